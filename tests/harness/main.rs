@@ -29,10 +29,7 @@ fn smoke(harness: impl Harness + 'static) {
 
     rig.age(BREAK);
     let idle = Timestamp::now().duration_since(rig.last_logged());
-    assert!(
-        (BREAK..BREAK * 2).contains(&idle.unsigned_abs()),
-        "{idle:#}"
-    );
+    assert!((BREAK..BREAK * 2).contains(&idle.unsigned_abs()), "{idle:#}");
 
     rig.prompt("Carry on after the break");
     assert!(rig.api.last().contains("Write the answer down"));

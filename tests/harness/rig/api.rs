@@ -78,29 +78,16 @@ pub struct Usage {
 impl Usage {
     /// A warm request whose three input counts add up to `tokens`.
     pub fn context(tokens: u64) -> Self {
-        Self {
-            input: 3,
-            cache_read: tokens - 1_003,
-            cache_write: 1_000,
-            output: 40,
-            ttl: None,
-        }
+        Self { input: 3, cache_read: tokens - 1_003, cache_write: 1_000, output: 40, ttl: None }
     }
 
     pub fn ttl(self, ttl: Ttl) -> Self {
-        Self {
-            ttl: Some(ttl),
-            ..self
-        }
+        Self { ttl: Some(ttl), ..self }
     }
 
     /// The same context, all of it written anew.
     pub fn cold(self) -> Self {
-        Self {
-            cache_read: 0,
-            cache_write: self.cache_read + self.cache_write,
-            ..self
-        }
+        Self { cache_read: 0, cache_write: self.cache_read + self.cache_write, ..self }
     }
 }
 
@@ -128,17 +115,9 @@ impl Api {
     pub(super) fn start() -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let url = format!("http://{}", server.server_addr());
-        let api = Self {
-            url,
-            server: Arc::clone(&server),
-            state: Arc::default(),
-        };
+        let api = Self { url, server: Arc::clone(&server), state: Arc::default() };
         let state = Arc::clone(&api.state);
-        thread::spawn(move || {
-            server
-                .incoming_requests()
-                .for_each(|http| serve(http, &state))
-        });
+        thread::spawn(move || server.incoming_requests().for_each(|http| serve(http, &state)));
         api
     }
 
@@ -161,12 +140,7 @@ impl Api {
     }
 
     pub fn requests(&self, kind: Kind) -> Vec<Request> {
-        self.state()
-            .requests
-            .iter()
-            .filter(|request| request.kind == kind)
-            .cloned()
-            .collect()
+        self.state().requests.iter().filter(|request| request.kind == kind).cloned().collect()
     }
 
     pub fn conversation(&self) -> Vec<Request> {
@@ -175,17 +149,12 @@ impl Api {
 
     /// The latest request in the conversation.
     pub fn last(&self) -> Request {
-        self.conversation()
-            .pop()
-            .expect("no prompt has reached the API")
+        self.conversation().pop().expect("no prompt has reached the API")
     }
 
     /// Whether a request of any kind has carried this text.
     pub fn saw(&self, text: &str) -> bool {
-        self.state()
-            .requests
-            .iter()
-            .any(|request| request.contains(text))
+        self.state().requests.iter().any(|request| request.contains(text))
     }
 
     /// The texts that have ended a turn.
@@ -221,10 +190,7 @@ impl State {
                 }
                 (reply, self.usage)
             }
-            Kind::Summary => (
-                Reply::Text(summary(request)),
-                std::mem::take(&mut self.usage),
-            ),
+            Kind::Summary => (Reply::Text(summary(request)), std::mem::take(&mut self.usage)),
             Kind::Other => (Reply::text("Untitled work"), Usage::context(1_003)),
         }
     }
@@ -253,31 +219,15 @@ fn serve(mut http: tiny_http::Request, state: &Mutex<State>) {
     let _ = http.as_reader().read_to_end(&mut bytes);
     let body = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
     let path = http.url().split('?').next().unwrap_or_default().to_owned();
-    let request = Request {
-        kind: wire::classify(&path, http.headers(), &body),
-        path,
-        body,
-    };
+    let request = Request { kind: wire::classify(&path, http.headers(), &body), path, body };
 
     let mut state = state.lock().unwrap();
     let (reply, usage) = state.answer(&request);
     let id = state.requests.len();
     let (status, media, text) = match request.path.as_str() {
-        "/v1/messages" => (
-            200,
-            "text/event-stream",
-            wire::messages(&request, id, reply, usage),
-        ),
-        "/v1/responses" => (
-            200,
-            "text/event-stream",
-            wire::responses(&request, id, reply, usage),
-        ),
-        "/v1/messages/count_tokens" => (
-            200,
-            "application/json",
-            json!({"input_tokens": bytes.len() / 4}).to_string(),
-        ),
+        "/v1/messages" => (200, "text/event-stream", wire::messages(&request, id, reply, usage)),
+        "/v1/responses" => (200, "text/event-stream", wire::responses(&request, id, reply, usage)),
+        "/v1/messages/count_tokens" => (200, "application/json", json!({"input_tokens": bytes.len() / 4}).to_string()),
         _ => (404, "application/json", "{}".to_owned()),
     };
     state.requests.push(request);
@@ -285,9 +235,5 @@ fn serve(mut http: tiny_http::Request, state: &Mutex<State>) {
 
     let media = Header::from_bytes("Content-Type", media).unwrap();
     // A harness that was interrupted has hung up, which is its right.
-    let _ = http.respond(
-        Response::from_string(text)
-            .with_status_code(status)
-            .with_header(media),
-    );
+    let _ = http.respond(Response::from_string(text).with_status_code(status).with_header(media));
 }

@@ -24,8 +24,7 @@ impl Harness for ClaudeCode {
             "projects": {home.project().to_str().unwrap(): {"hasTrustDialogAccepted": true}},
         });
         home.write(".claude.json", answers);
-        let permissions =
-            json!({"allow": ["Bash", "Edit", "Read", "Write"], "defaultMode": "default"});
+        let permissions = json!({"allow": ["Bash", "Edit", "Read", "Write"], "defaultMode": "default"});
         home.write(".claude/settings.json", json!({"permissions": permissions}));
     }
 
@@ -35,11 +34,7 @@ impl Harness for ClaudeCode {
     }
 
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
-        if resume {
-            &["--continue", "--print"]
-        } else {
-            &["--print"]
-        }
+        if resume { &["--continue", "--print"] } else { &["--print"] }
     }
 
     fn quit_command(&self) -> &'static str {

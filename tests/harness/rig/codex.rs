@@ -36,8 +36,7 @@ trust_level = "trusted"
     fn wait_until_ready(&self, terminal: &Terminal) {
         const REVIEW: &str = "Hooks need review";
         // The input box is drawn at once, but the model is named only when the session is up.
-        let started =
-            |screen: &str| screen.contains(REVIEW) || screen.to_lowercase().contains("gpt-");
+        let started = |screen: &str| screen.contains(REVIEW) || screen.to_lowercase().contains("gpt-");
         terminal.wait_until("Codex to start", started);
         terminal.settle();
         if terminal.screen().contains(REVIEW) {
@@ -51,11 +50,7 @@ trust_level = "trusted"
     /// Without the flag, hooks that nobody has reviewed would be skipped and so go untested.
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
         const TRUST: &str = "--dangerously-bypass-hook-trust";
-        if resume {
-            &["exec", TRUST, "resume", "--last"]
-        } else {
-            &["exec", TRUST]
-        }
+        if resume { &["exec", TRUST, "resume", "--last"] } else { &["exec", TRUST] }
     }
 
     fn quit_command(&self) -> &'static str {

@@ -25,11 +25,7 @@ impl Home {
         // PATH has this harness under its usual name, and none of the others.
         let bin = root.path().join(".local/bin");
         let harness = bin.join(launcher.trim_end_matches(char::is_numeric));
-        let mut home = Self {
-            root,
-            env: BTreeMap::new(),
-            harness,
-        };
+        let mut home = Self { root, env: BTreeMap::new(), harness };
 
         for folder in [".local/bin", "downloads", "tmp"] {
             fs::create_dir_all(home.path(folder)).unwrap();
@@ -42,30 +38,18 @@ impl Home {
         home.set_env("LANG", "C.UTF-8");
         home.set_env("TERM", "xterm-256color");
 
-        home.write(
-            ".gitconfig",
-            "[user]\nname = Dev\nemail = dev@example.com\n",
-        );
+        home.write(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n");
         home.write("project/README.md", "# Invoices\n");
         home.git(&["init", "--initial-branch", "main"]);
         home.git(&["add", "."]);
         home.git(&["commit", "--message", "Start"]);
 
         for (from, to) in [(launcher, &home.harness), ("node", &bin.join("node"))] {
-            home.stdout(
-                home.command("ln")
-                    .arg("-s")
-                    .arg(launchers.join(from))
-                    .arg(to),
-            );
+            home.stdout(home.command("ln").arg("-s").arg(launchers.join(from)).arg(to));
         }
         // Copied by a child: a file that this process had open for writing could be inherited by
         // another test's fork, and would then be too busy to execute.
-        home.stdout(
-            home.command("cp")
-                .arg(env!("CARGO_BIN_EXE_rewarm"))
-                .arg(home.rewarm_path()),
-        );
+        home.stdout(home.command("cp").arg(env!("CARGO_BIN_EXE_rewarm")).arg(home.rewarm_path()));
         home
     }
 
@@ -98,8 +82,7 @@ impl Home {
     }
 
     pub fn read(&self, relative: &str) -> String {
-        fs::read_to_string(self.path(relative))
-            .unwrap_or_else(|error| panic!("{relative}: {error}"))
+        fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
     }
 
     /// Runs rewarm in the project, requires success, and returns what it printed.
@@ -114,11 +97,7 @@ impl Home {
     /// A command that starts in the project, with this home's environment and no input.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command
-            .env_clear()
-            .envs(&self.env)
-            .current_dir(self.project())
-            .stdin(Stdio::null());
+        command.env_clear().envs(&self.env).current_dir(self.project()).stdin(Stdio::null());
         command
     }
 
@@ -126,19 +105,13 @@ impl Home {
     pub fn output(&self, command: &mut Command) -> Output {
         // Files rather than pipes, which a daemon would hold open after its parent has gone.
         let [out, err] = [(); 2].map(|()| NamedTempFile::new().unwrap());
-        command
-            .stdout(out.reopen().unwrap())
-            .stderr(err.reopen().unwrap());
+        command.stdout(out.reopen().unwrap()).stderr(err.reopen().unwrap());
         let mut child = command.spawn().unwrap();
         let ended = wait::until(|| child.try_wait().unwrap().is_some());
         let _ = child.kill();
         let status = child.wait().unwrap();
         let [stdout, stderr] = [out, err].map(|file| fs::read(file).unwrap());
-        let output = Output {
-            status,
-            stdout,
-            stderr,
-        };
+        let output = Output { status, stdout, stderr };
         assert!(ended, "{command:?} hung: {output:?}");
         output
     }

@@ -6,25 +6,16 @@ use std::{env, fs};
 
 use super::wait;
 
-const REFUSAL: &str =
-    "these tests start real agents, so they run only through tests/harness/run.sh";
+const REFUSAL: &str = "these tests start real agents, so they run only through tests/harness/run.sh";
 
 /// With a tunnel module loaded, the kernel puts its dormant device into every new namespace.
-const DORMANT: [&str; 9] = [
-    "tunl0", "sit0", "gre0", "gretap0", "erspan0", "ip_vti0", "ip6_vti0", "ip6tnl0", "ip6gre0",
-];
+const DORMANT: [&str; 9] = ["tunl0", "sit0", "gre0", "gretap0", "erspan0", "ip_vti0", "ip6_vti0", "ip6tnl0", "ip6gre0"];
 
 /// Panics unless this process has loopback only, and a process namespace of its own.
 pub fn require() {
     let devices = fs::read_to_string("/proc/net/dev").expect(REFUSAL);
-    for (name, _) in devices
-        .lines()
-        .filter_map(|line| line.trim().split_once(':'))
-    {
-        assert!(
-            name == "lo" || DORMANT.contains(&name),
-            "{REFUSAL} (found {name})"
-        );
+    for (name, _) in devices.lines().filter_map(|line| line.trim().split_once(':')) {
+        assert!(name == "lo" || DORMANT.contains(&name), "{REFUSAL} (found {name})");
     }
     let init = fs::read_to_string("/proc/1/comm").expect(REFUSAL);
     assert_eq!(init.trim(), "bwrap", "{REFUSAL}");
@@ -41,9 +32,7 @@ pub fn end_processes(home: &Path) {
     let _ = wait::until(|| {
         let ids = processes_with(&mark);
         for id in &ids {
-            let _ = Command::new("sh")
-                .args(["-c", "kill -KILL $0", id])
-                .output();
+            let _ = Command::new("sh").args(["-c", "kill -KILL $0", id]).output();
         }
         ids.is_empty()
     });
@@ -56,9 +45,7 @@ fn processes_with(variable: &str) -> Vec<String> {
         .filter(|id| id.parse::<u32>().is_ok())
         .filter(|id| {
             let environment = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
-            environment
-                .split(|&byte| byte == 0)
-                .any(|pair| pair == variable.as_bytes())
+            environment.split(|&byte| byte == 0).any(|pair| pair == variable.as_bytes())
         })
         .collect()
 }

@@ -33,19 +33,14 @@ impl Log {
 
     pub fn latest(&self) -> Timestamp {
         let text = self.text();
-        times(text.as_bytes())
-            .map(|(_, _, time)| time)
-            .max()
-            .expect("nothing is logged")
+        times(text.as_bytes()).map(|(_, _, time)| time).max().expect("nothing is logged")
     }
 
     /// Whole seconds only, so that fractions can stay as they were written.
     pub fn age(&self, by: Duration) {
         let by = Duration::from_secs(by.as_secs());
         match self {
-            Self::Lines(folder) => jsonl_files(folder)
-                .iter()
-                .for_each(|file| age_file(file, by)),
+            Self::Lines(folder) => jsonl_files(folder).iter().for_each(|file| age_file(file, by)),
             Self::Database(path) => age_database(&open(path), by),
         }
     }
@@ -63,12 +58,8 @@ fn age_file(path: &Path, by: Duration) {
 fn age_database(db: &Connection, by: Duration) {
     db.execute_batch("BEGIN IMMEDIATE").unwrap();
     for (table, column) in columns(db, "time_*") {
-        let update = format!(
-            "UPDATE {table} SET {column} = {column} - {}",
-            by.as_millis()
-        );
-        db.execute_batch(&format!("{update} WHERE {column} > 0"))
-            .unwrap();
+        let update = format!("UPDATE {table} SET {column} = {column} - {}", by.as_millis());
+        db.execute_batch(&format!("{update} WHERE {column} > 0")).unwrap();
     }
     for (table, _) in columns(db, "data") {
         for (row, old) in rows(db, &table) {
@@ -113,21 +104,11 @@ fn times(json: &[u8]) -> impl Iterator<Item = (usize, Notation, Timestamp)> {
                 let text = std::str::from_utf8(json.get(at + 1..at + 20)?).ok()?;
                 return Some((at + 1, Notation::Iso, format!("{text}Z").parse().ok()?));
             }
-            let digits = json[at..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_digit())
-                .count();
-            let number = std::str::from_utf8(&json[at..at + digits])
-                .ok()?
-                .parse()
-                .ok()?;
+            let digits = json[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let number = std::str::from_utf8(&json[at..at + digits]).ok()?.parse().ok()?;
             match digits {
                 10 => Some((at, Notation::Seconds, Timestamp::from_second(number).ok()?)),
-                13 => Some((
-                    at,
-                    Notation::Milliseconds,
-                    Timestamp::from_millisecond(number).ok()?,
-                )),
+                13 => Some((at, Notation::Milliseconds, Timestamp::from_millisecond(number).ok()?)),
                 _ => None,
             }
         })
@@ -135,16 +116,11 @@ fn times(json: &[u8]) -> impl Iterator<Item = (usize, Notation, Timestamp)> {
 }
 
 fn jsonl_files(path: &Path) -> Vec<PathBuf> {
-    if path
-        .extension()
-        .is_some_and(|extension| extension == "jsonl")
-    {
+    if path.extension().is_some_and(|extension| extension == "jsonl") {
         return vec![path.to_owned()];
     }
     let entries = fs::read_dir(path).into_iter().flatten().flatten();
-    entries
-        .flat_map(|entry| jsonl_files(&entry.path()))
-        .collect()
+    entries.flat_map(|entry| jsonl_files(&entry.path())).collect()
 }
 
 fn open(path: &Path) -> Connection {
@@ -164,9 +140,7 @@ fn columns(db: &Connection, pattern: &str) -> Vec<(String, String)> {
 }
 
 fn rows(db: &Connection, table: &str) -> Vec<(i64, String)> {
-    let mut statement = db
-        .prepare(&format!("SELECT rowid, data FROM {table}"))
-        .unwrap();
+    let mut statement = db.prepare(&format!("SELECT rowid, data FROM {table}")).unwrap();
     let rows = statement.query_map([], |row| row.try_into());
     rows.unwrap().map(Result::unwrap).collect()
 }

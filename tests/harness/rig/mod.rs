@@ -63,12 +63,7 @@ impl Rig {
         let mut home = Home::create(harness.program());
         let api = Api::start();
         harness.configure(&mut home, api.url());
-        Self {
-            home,
-            api,
-            harness: Box::new(harness),
-            terminal: None,
-        }
+        Self { home, api, harness: Box::new(harness), terminal: None }
     }
 
     pub fn start(&mut self) {
@@ -99,17 +94,10 @@ impl Rig {
     pub fn turn(&self, start: impl FnOnce(&Terminal)) {
         let (terminal, before) = (self.terminal(), self.api.replies().len());
         start(terminal);
-        terminal.wait_until("a reply from the API", |_| {
-            self.api.replies().len() > before
-        });
+        terminal.wait_until("a reply from the API", |_| self.api.replies().len() > before);
         // The last words, since the rest may have scrolled away or been rendered as Markdown.
         let reply = self.api.replies().remove(before);
-        let words: Vec<_> = reply
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .split(' ')
-            .collect();
+        let words: Vec<_> = reply.lines().last().unwrap_or_default().split(' ').collect();
         let ending = words[words.len().saturating_sub(3)..].join(" ");
         terminal.wait_for(&ending);
         let quoted = serde_json::json!(ending).to_string();
@@ -135,8 +123,7 @@ impl Rig {
 
     /// Runs the harness's own command line, which must succeed, and returns what it printed.
     pub fn cli(&self, args: &[&str]) -> String {
-        self.home
-            .stdout(self.home.command(self.home.harness()).args(args))
+        self.home.stdout(self.home.command(self.home.harness()).args(args))
     }
 
     /// Sends one unattended prompt in a new session, and returns what was printed.

@@ -31,10 +31,7 @@ impl Harness for OpenCode {
         if *self == Self::V1 {
             // It would stall on fetching its plugin package, unless that looks installed.
             let package = json!({"dependencies": {"@opencode-ai/plugin": "*"}});
-            home.write(
-                ".config/opencode/package-lock.json",
-                json!({"packages": {"": package}}),
-            );
+            home.write(".config/opencode/package-lock.json", json!({"packages": {"": package}}));
             home.write(".config/opencode/package.json", package);
             home.write(".config/opencode/node_modules/.keep", "");
         }
@@ -47,11 +44,7 @@ impl Harness for OpenCode {
     }
 
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
-        if resume {
-            &["run", "--continue"]
-        } else {
-            &["run"]
-        }
+        if resume { &["run", "--continue"] } else { &["run"] }
     }
 
     fn quit_command(&self) -> &'static str {

@@ -16,10 +16,7 @@ impl Harness for Pi {
     fn configure(&self, home: &mut Home, url: &str) {
         home.set_env("PI_OFFLINE", "1");
         let provider = json!({"apiKey": "not-a-real-key", "baseUrl": url});
-        home.write(
-            ".pi/agent/models.json",
-            json!({"providers": {"anthropic": provider}}),
-        );
+        home.write(".pi/agent/models.json", json!({"providers": {"anthropic": provider}}));
         let settings = json!({
             // Pi measures the text itself, and a test's few words would leave nothing to compact.
             "compaction": {"keepRecentTokens": 1},
@@ -35,11 +32,7 @@ impl Harness for Pi {
     }
 
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
-        if resume {
-            &["--continue", "--print"]
-        } else {
-            &["--print"]
-        }
+        if resume { &["--continue", "--print"] } else { &["--print"] }
     }
 
     fn quit_command(&self) -> &'static str {

@@ -15,20 +15,11 @@ impl Terminal {
     pub(super) fn open(home: &Home, args: &[&str]) -> Self {
         // A server keeps the environment that it began with, so each start gets a new one.
         static OPENED: AtomicUsize = AtomicUsize::new(0);
-        let socket = home.path(&format!(
-            "tmp/tmux-{}",
-            OPENED.fetch_add(1, Ordering::Relaxed)
-        ));
+        let socket = home.path(&format!("tmp/tmux-{}", OPENED.fetch_add(1, Ordering::Relaxed)));
         // A program that dies leaves its last words on the screen.
-        home.write(
-            "tmp/tmux.conf",
-            "set -g remain-on-exit on\nset -g status off\n",
-        );
+        home.write("tmp/tmux.conf", "set -g remain-on-exit on\nset -g status off\n");
         let mut tmux = home.command("tmux");
-        tmux.arg("-S")
-            .arg(&socket)
-            .arg("-f")
-            .arg(home.path("tmp/tmux.conf"));
+        tmux.arg("-S").arg(&socket).arg("-f").arg(home.path("tmp/tmux.conf"));
         tmux.args(["new-session", "-d", "-x", "120", "-y", "50", "env"]);
         home.stdout(tmux.arg(home.harness()).args(args));
         Self { socket }
@@ -39,13 +30,7 @@ impl Terminal {
     }
 
     pub fn resize(&self, columns: u16, rows: u16) {
-        self.tmux(&[
-            "resize-window",
-            "-x",
-            &columns.to_string(),
-            "-y",
-            &rows.to_string(),
-        ]);
+        self.tmux(&["resize-window", "-x", &columns.to_string(), "-y", &rows.to_string()]);
         self.settle();
     }
 
@@ -53,9 +38,7 @@ impl Terminal {
     pub fn type_text(&self, text: &str) {
         let before = self.screen();
         // tmux reads a final semicolon as the end of its own command.
-        let text = text
-            .strip_suffix(';')
-            .map_or(text.to_owned(), |rest| format!("{rest}\\;"));
+        let text = text.strip_suffix(';').map_or(text.to_owned(), |rest| format!("{rest}\\;"));
         self.tmux(&["send-keys", "-l", "--", &text]);
         self.wait_until("the typed text", |screen| screen != before);
         self.settle();
@@ -91,11 +74,7 @@ impl Terminal {
             met = condition(&screen);
             met || exited
         });
-        assert!(
-            met,
-            "gave up waiting for {what}. The screen:\n{}",
-            screen.trim_end()
-        );
+        assert!(met, "gave up waiting for {what}. The screen:\n{}", screen.trim_end());
         screen
     }
 
@@ -123,12 +102,7 @@ impl Terminal {
 
     fn tmux(&self, args: &[&str]) -> String {
         let mut tmux = Command::new("tmux");
-        let output = tmux
-            .arg("-uS")
-            .arg(&self.socket)
-            .args(args)
-            .output()
-            .unwrap();
+        let output = tmux.arg("-uS").arg(&self.socket).args(args).output().unwrap();
         assert!(output.status.success(), "tmux {args:?}: {output:?}");
         String::from_utf8_lossy(&output.stdout).into_owned()
     }

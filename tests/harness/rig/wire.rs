@@ -18,15 +18,9 @@ pub fn classify(path: &str, headers: &[Header], body: &Value) -> Kind {
     if !matches!(path, "/v1/messages" | "/v1/responses") {
         return Kind::Other;
     }
-    if let Some(header) = headers
-        .iter()
-        .find(|header| header.field.equiv("x-codex-turn-metadata"))
-    {
+    if let Some(header) = headers.iter().find(|header| header.field.equiv("x-codex-turn-metadata")) {
         let labels: Value = serde_json::from_str(header.value.as_str()).unwrap_or_default();
-        return match (
-            labels["request_kind"].as_str(),
-            labels["thread_source"].as_str(),
-        ) {
+        return match (labels["request_kind"].as_str(), labels["thread_source"].as_str()) {
             (Some("compaction"), _) => Kind::Summary,
             (_, Some("thread_title")) => Kind::Other,
             _ => Kind::Conversation,
@@ -45,21 +39,15 @@ pub fn classify(path: &str, headers: &[Header], body: &Value) -> Kind {
 /// The JSON of the last message that has the user's role.
 pub fn last_message(body: &Value) -> String {
     let messages = body["messages"].as_array().or(body["input"].as_array());
-    let last = messages
-        .into_iter()
-        .flatten()
-        .rfind(|message| message["role"] == "user");
-    last.map(|message| message["content"].to_string())
-        .unwrap_or_default()
+    let last = messages.into_iter().flatten().rfind(|message| message["role"] == "user");
+    last.map(|message| message["content"].to_string()).unwrap_or_default()
 }
 
 pub fn messages(request: &Request, id: usize, reply: Reply, usage: Usage) -> String {
     let (block, delta, stop) = match resolve(reply, &request.body) {
-        Content::Text(text) => (
-            json!({"type": "text", "text": ""}),
-            json!({"type": "text_delta", "text": text}),
-            "end_turn",
-        ),
+        Content::Text(text) => {
+            (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), "end_turn")
+        }
         Content::Call(name, input) => (
             json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": input.to_string()}),
@@ -95,9 +83,7 @@ pub fn messages(request: &Request, id: usize, reply: Reply, usage: Usage) -> Str
 
 pub fn responses(request: &Request, id: usize, reply: Reply, usage: Usage) -> String {
     let (item_id, call_id) = (format!("item_{id}"), format!("call_{id}"));
-    let last_input = request.body["input"]
-        .as_array()
-        .and_then(|items| items.last());
+    let last_input = request.body["input"].as_array().and_then(|items| items.last());
     let remote = last_input.is_some_and(|item| item["type"] == "compaction_trigger");
     let item = match resolve(reply, &request.body) {
         Content::Text(text) if remote => json!({"type": "compaction", "encrypted_content": text}),
@@ -156,35 +142,21 @@ fn resolve(reply: Reply, body: &Value) -> Content {
         Reply::Shell(command) => command,
     };
     let shells = ["Bash", "bash", "shell", "exec_command"];
-    let name = tools(body)
-        .find(|name| shells.contains(name))
-        .unwrap_or("exec");
+    let name = tools(body).find(|name| shells.contains(name)).unwrap_or("exec");
     let input = match name {
         "exec_command" => json!({"cmd": command}),
         // Codex's newer models reach every tool through a script.
-        "exec" => json!(format!(
-            "text(await tools.exec_command({}))",
-            json!({"cmd": command})
-        )),
+        "exec" => json!(format!("text(await tools.exec_command({}))", json!({"cmd": command}))),
         _ => json!({"command": command, "description": "Run a command"}),
     };
     Content::Call(name.to_owned(), input)
 }
 
 fn tools(body: &Value) -> impl Iterator<Item = &str> {
-    body["tools"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|tool| tool["name"].as_str())
+    body["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["name"].as_str())
 }
 
 fn stream(events: impl IntoIterator<Item = Value>) -> String {
-    let frame = |event: Value| {
-        format!(
-            "event: {}\ndata: {event}\n\n",
-            event["type"].as_str().unwrap()
-        )
-    };
+    let frame = |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
     events.into_iter().map(frame).collect()
 }
