@@ -1,0 +1,135 @@
+//! How long a provider keeps a prefix, and whether a session's is still there.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rewarm_session::Tier;
+use serde::Serialize;
+
+use crate::{Snapshot, canonical};
+
+pub const FIVE_MINUTES: Duration = Duration::from_mins(5);
+pub const ONE_HOUR: Duration = Duration::from_hours(1);
+
+/// The share of OpenAI requests in public logs that missed, for idle times below each limit.
+const FADE: [(Duration, f64); 4] =
+    [(FIVE_MINUTES, 0.17), (Duration::from_mins(10), 0.39), (ONE_HOUR, 0.66), (Duration::MAX, 0.97)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Sure to be there for this long after each use, and gone after.
+    Expires(Duration),
+    /// Never sure to be there, and less likely with time.
+    Fades,
+    Off,
+}
+
+impl Lifetime {
+    /// What the log says, where the provider has tiers, else the provider's rule.
+    pub fn of(model: &str, tier: Tier) -> Lifetime {
+        let id = canonical(model);
+        match (id.split('-').next().unwrap_or_default(), tier) {
+            ("gpt" | "codex" | "o3" | "o4" | "gemini", _) => Lifetime::Fades,
+            ("deepseek", _) => Lifetime::Expires(Duration::from_hours(24)),
+            (_, Tier::Off) => Lifetime::Off,
+            (_, Tier::OneHour) => Lifetime::Expires(ONE_HOUR),
+            (_, Tier::FiveMinutes) | ("claude", _) => Lifetime::Expires(FIVE_MINUTES),
+            _ => Lifetime::Fades,
+        }
+    }
+
+    /// The idle time after which the cache counts as cold.
+    pub fn ttl(self) -> Option<Duration> {
+        match self {
+            Lifetime::Expires(ttl) => Some(ttl),
+            Lifetime::Fades => Some(ONE_HOUR),
+            Lifetime::Off => None,
+        }
+    }
+
+    pub fn miss_chance(self, idle: Duration) -> f64 {
+        match self {
+            Lifetime::Expires(ttl) => f64::from(idle > ttl),
+            Lifetime::Fades => FADE.iter().find(|(limit, _)| idle <= *limit).map_or(1.0, |&(_, chance)| chance),
+            Lifetime::Off => 1.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Warm,
+    Cold,
+    Unknown,
+}
+
+/// Why the cache is not warm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Expired,
+    ModelSwitch,
+    /// The history was replaced, and the new one has not been sent yet.
+    Compacted,
+    CachingOff,
+    /// Past the TTL counted from the request's start, but not from the response's end.
+    Expiring,
+    Fading,
+    /// The log has no usage.
+    NoCounts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cache {
+    pub state: State,
+    pub cause: Option<Cause>,
+    pub lifetime: Lifetime,
+    pub expires_at: Option<Timestamp>,
+    /// Since the cache was last used.
+    pub idle: Duration,
+    /// That the next request finds nothing.
+    pub miss_chance: f64,
+}
+
+impl Cache {
+    pub fn of(snapshot: &Snapshot, now: Timestamp) -> Cache {
+        let lifetime = snapshot.lifetime;
+        let Some(used) = snapshot.cache_used else {
+            let cause = Some(Cause::NoCounts);
+            return Cache {
+                state: State::Unknown,
+                cause,
+                lifetime,
+                expires_at: None,
+                idle: Duration::ZERO,
+                miss_chance: 0.0,
+            };
+        };
+        // The provider's clock runs from the request's start, but only a sure miss is reason to hold a prompt.
+        let idle = elapsed(used.ended, now);
+        let expires_at = lifetime.ttl().and_then(|ttl| used.started.checked_add(ttl).ok());
+        let chance = lifetime.miss_chance(idle);
+        let (state, cause, miss_chance) = match (snapshot.voided, lifetime) {
+            (Some(cause), _) => (State::Cold, Some(cause), 1.0),
+            (None, Lifetime::Off) => (State::Cold, Some(Cause::CachingOff), 1.0),
+            _ if lifetime.ttl().is_some_and(|ttl| idle > ttl) => (State::Cold, Some(Cause::Expired), chance),
+            (None, Lifetime::Fades) if chance > 0.5 => (State::Unknown, Some(Cause::Fading), chance),
+            (None, Lifetime::Expires(_)) if expires_at.is_some_and(|at| now > at) => {
+                (State::Unknown, Some(Cause::Expiring), 0.5)
+            }
+            _ => (State::Warm, None, chance),
+        };
+        Cache { state, cause, lifetime, expires_at, idle, miss_chance }
+    }
+
+    /// Cold by a break or a switch, which a person can answer with a reset.
+    pub fn was_lost(&self) -> bool {
+        matches!(self.cause, Some(Cause::Expired | Cause::ModelSwitch))
+    }
+}
+
+/// Zero where the clock went back.
+pub fn elapsed(from: Timestamp, to: Timestamp) -> Duration {
+    to.duration_since(from).try_into().unwrap_or_default()
+}

@@ -1,0 +1,162 @@
+//! The cost model: what a request, a summary call and each kind of reset cost, for one model in one harness.
+
+use rewarm_session::{Compactor, SummaryCall, Tokens, Usage};
+
+use crate::{Action, FIVE_MINUTES, Lifetime, Params, Phase, Price, Usd};
+
+/// The tools and system prompt, which stay cached across a reset.
+pub const SHARED_PREFIX: Tokens = Tokens(15_000);
+pub const BRIEF: Tokens = Tokens(3_000);
+/// Reading again takes one short request for this many tokens.
+const READ_PER_REQUEST: f64 = 4_000.0;
+const READING_OUTPUT: Tokens = Tokens(150);
+
+/// One way to go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Continue,
+    Compact,
+    /// A compaction whose summary is the brief, so that no call is made.
+    CompactWithBrief,
+    Fresh,
+    Handoff,
+}
+
+impl Way {
+    pub fn action(self) -> Action {
+        match self {
+            Way::Continue => Action::Continue,
+            Way::Compact | Way::CompactWithBrief => Action::Compact,
+            Way::Fresh => Action::Fresh,
+            Way::Handoff => Action::Handoff,
+        }
+    }
+
+    /// What the agent reads again to get back to where it was.
+    pub fn reread(self, phase: Phase) -> Tokens {
+        let usual = match self {
+            Way::Continue => Tokens::ZERO,
+            Way::Compact | Way::CompactWithBrief => Tokens(10_000),
+            Way::Handoff => Tokens(24_000),
+            Way::Fresh => Tokens(40_000),
+        };
+        usual.times(match phase {
+            Phase::Working => 1.0,
+            Phase::MidRefactor { .. } => 2.0,
+            Phase::Boundary(_) => 0.5,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CostModel {
+    pub price: Price,
+    pub lifetime: Lifetime,
+    pub compactor: Compactor,
+    pub startup: Tokens,
+    pub params: Params,
+}
+
+/// What taking one way costs at once, and where it leaves the session.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub summary_call: Usd,
+    /// The input of the next request: after a reset, the rebuild.
+    pub next_input: Usd,
+    pub rereading: Usd,
+    /// What the next request sends.
+    pub sent: Tokens,
+    /// The context once the reading is done.
+    pub context: Tokens,
+}
+
+impl Step {
+    pub fn next(&self) -> Usd {
+        self.summary_call + self.next_input
+    }
+
+    pub fn total(&self) -> Usd {
+        self.next() + self.rereading
+    }
+}
+
+impl CostModel {
+    /// A request that finds `cached` of its `context` in the cache and writes the rest to it.
+    pub fn request(&self, context: Tokens, cached: Tokens, output: Tokens) -> Usd {
+        let cache_read = cached.min(context);
+        let written = context - cache_read;
+        self.price.cost(&match self.lifetime {
+            Lifetime::Off => Usage { input: context, output, ..Usage::default() },
+            Lifetime::Expires(ttl) if ttl > FIVE_MINUTES => {
+                Usage { cache_read, cache_write: written, cache_write_1h: written, output, ..Usage::default() }
+            }
+            _ => Usage { cache_read, cache_write: written, output, ..Usage::default() },
+        })
+    }
+
+    /// The same where the whole prefix is lost with this chance.
+    pub fn likely_request(&self, context: Tokens, cached: Tokens, output: Tokens, miss_chance: f64) -> Usd {
+        self.request(context, cached.times(1.0 - miss_chance), output)
+    }
+
+    /// What a miss costs beyond a hit.
+    pub fn miss_penalty(&self, context: Tokens) -> Usd {
+        self.request(context, Tokens::ZERO, Tokens::ZERO) - self.request(context, context, Tokens::ZERO)
+    }
+
+    /// The call that writes a summary of `output` tokens. It asks for the short tier, whatever the session uses.
+    pub fn summary_call(&self, context: Tokens, cached: Tokens, output: Tokens) -> Usd {
+        let lifetime = if self.lifetime == Lifetime::Off { Lifetime::Off } else { Lifetime::Expires(FIVE_MINUTES) };
+        match self.compactor.call {
+            SummaryCall::WholeContext => CostModel { lifetime, ..*self }.request(context, cached, output),
+            SummaryCall::Rendering(share) => {
+                let input = (context - self.startup - self.compactor.tail).times(share);
+                self.price.cost(&Usage { input, output, ..Usage::default() })
+            }
+        }
+    }
+
+    /// The output of an ordinary request at this context.
+    pub fn output(&self, context: Tokens) -> Tokens {
+        let stretch = (context - Tokens(50_000)).as_f64() / 150_000.0;
+        self.params.output.times(1.0 + (self.params.reasoning_multiplier - 1.0) * stretch)
+    }
+
+    /// Goes `way` from a context of which `cached` tokens are in the cache.
+    pub fn step(&self, way: Way, context: Tokens, cached: Tokens, phase: Phase) -> Step {
+        let Compactor { summary, tail, .. } = self.compactor;
+        let tail = tail.min(context - self.startup);
+        let sent = match way {
+            Way::Continue => context,
+            Way::Compact => self.startup + summary + tail,
+            Way::CompactWithBrief => self.startup + BRIEF + tail,
+            Way::Handoff => self.startup + BRIEF,
+            Way::Fresh => self.startup,
+        };
+        let found = match way {
+            Way::Continue => cached,
+            _ => SHARED_PREFIX.min(self.startup).min(cached),
+        };
+        let reread = way.reread(phase);
+        let reading_requests = reread.as_f64() / READ_PER_REQUEST;
+        let midway = sent + reread.times(0.5);
+        let reading = self.request(midway, midway - Tokens(READ_PER_REQUEST as u64), READING_OUTPUT);
+        Step {
+            summary_call: if way == Way::Compact { self.summary_call(context, cached, summary) } else { Usd::ZERO },
+            next_input: self.request(sent, found, Tokens::ZERO),
+            rereading: reading * reading_requests,
+            sent,
+            context: sent + reread,
+        }
+    }
+
+    /// The context at which the harness compacts by itself. A session that is already past the default has had
+    /// that setting raised, and is bounded only by the model's window.
+    pub fn auto_compaction(&self, context: Tokens) -> Option<Tokens> {
+        let by_default = self.price.window.map(|window| self.compactor.auto.threshold(window));
+        let at_most = self.price.window.map(|window| window - self.compactor.auto.reserve);
+        [self.params.auto_compact.or(by_default), at_most].into_iter().flatten().find(|&threshold| {
+            context < threshold + self.compactor.auto.reserve && threshold > self.startup + self.params.floor
+        })
+    }
+}

@@ -1,0 +1,40 @@
+//! Prices, cache state, the four options and the policies that choose among them. No I/O and no clock.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use rewarm_economics::{Advisor, Level, Lifetime, ONE_HOUR, Snapshot};
+//! use rewarm_session::{Harness, Tokens};
+//!
+//! let left: jiff::Timestamp = "2027-01-02T09:00:00Z".parse()?;
+//! let lifetime = Lifetime::Expires(ONE_HOUR);
+//! let snapshot = Snapshot::described(Harness::ClaudeCode, "claude-opus-5-6", Tokens(212_000), lifetime, left);
+//! let advice = Advisor::default().advise(&snapshot, left + Duration::from_mins(74));
+//! assert_eq!(advice.level, Level::Hold);
+//! assert_eq!(advice.reason(), "The cache expired 14 min ago, so continuing would rewrite 212k tokens.");
+//! # Ok::<(), jiff::Error>(())
+//! ```
+
+mod advice;
+mod cache;
+mod cost;
+mod forecast;
+mod money;
+mod params;
+mod phase;
+mod prices;
+mod reason;
+mod snapshot;
+
+pub use crate::{
+    advice::{Action, Advice, Advisor, Level, Policy},
+    cache::{Cache, Cause, FIVE_MINUTES, Lifetime, ONE_HOUR, State, elapsed},
+    cost::{BRIEF, CostModel, SHARED_PREFIX, Step, Way},
+    forecast::Priced,
+    money::Usd,
+    params::Params,
+    phase::{Boundary, Phase},
+    prices::{Cliff, Override, Price, Prices, Rates, Serving, canonical, same_model},
+    reason::{Factor, spoken},
+    snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, uncounted},
+};

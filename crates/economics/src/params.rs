@@ -1,0 +1,38 @@
+//! The numbers behind the advice that no log or price list gives. The defaults are medians of public sessions.
+
+use rewarm_session::Tokens;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Params {
+    /// How many requests a choice is priced over. It is less than the work that is usually left, because a person
+    /// can always reset later.
+    pub horizon: u32,
+    /// A reset must win by the price of reading this many cached tokens. It stands for the bother and lost detail.
+    pub friction: Tokens,
+    /// The same on a cold cache, where the advice holds up a prompt.
+    pub cold_friction: Tokens,
+    /// Below this context nothing is advised.
+    pub floor: Tokens,
+    /// What a request adds to the context, its output included.
+    pub growth: Tokens,
+    pub output: Tokens,
+    /// How many times as much a request writes at 200k of context as at 50k.
+    pub reasoning_multiplier: f64,
+    /// Where the harness compacts by itself, if not at its default.
+    pub auto_compact: Option<Tokens>,
+}
+
+impl Default for Params {
+    fn default() -> Params {
+        Params {
+            horizon: 18,
+            friction: Tokens(600_000),
+            cold_friction: Tokens(700_000),
+            floor: Tokens(50_000),
+            growth: Tokens(1_750),
+            output: Tokens(420),
+            reasoning_multiplier: 1.0,
+            auto_compact: None,
+        }
+    }
+}

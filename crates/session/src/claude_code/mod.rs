@@ -1,0 +1,82 @@
+//! Claude Code: one file of JSON lines for each session, under `projects/<folder>/`.
+
+mod response;
+mod row;
+mod tools;
+mod user;
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    harness::{Reader, Scope, Traits},
+    jsonl,
+    log::{children, files_in},
+};
+
+/// Claude Code cuts a longer folder name here and adds a hash.
+const LONGEST_SLUG: usize = 200;
+
+pub struct ClaudeCode;
+
+impl Reader for ClaudeCode {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "claude-code",
+            title: "Claude Code",
+            compactor: Compactor {
+                call: SummaryCall::WholeContext,
+                summary: Tokens(4_000),
+                tail: Tokens(9_000),
+                takes_summary: false,
+                auto: AutoCompaction { window: Some(Tokens(400_000)), share: 1.0, reserve: Tokens(33_000) },
+            },
+        }
+    }
+
+    fn recognises(&self, head: &[u8]) -> bool {
+        jsonl::first_lines(head).any(|line| row::is_claude_code(&line))
+    }
+
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+        jsonl::read(self, log, scope, detail)
+    }
+
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+        Ok(vec![jsonl::ledger(self, log)?])
+    }
+
+    fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
+        let projects = home.join("projects");
+        let folders: Vec<PathBuf> = match wanted {
+            Wanted::In(folder) => match slug(folder) {
+                slug if slug.len() <= LONGEST_SLUG => vec![projects.join(slug)],
+                slug => {
+                    let start = &slug.as_bytes()[..LONGEST_SLUG];
+                    let fits = |path: &PathBuf| {
+                        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start))
+                    };
+                    children(&projects).filter(fits).collect()
+                }
+            },
+            Wanted::All | Wanted::Id(_) => children(&projects).collect(),
+        };
+        let prefix = if let Wanted::Id(prefix) = wanted { prefix } else { "" };
+        let sessions_in = |folder: &PathBuf| {
+            files_in(Harness::ClaudeCode, folder, |stem| {
+                (stem.starts_with(prefix) && !stem.starts_with("agent-")).then_some(stem)
+            })
+        };
+        folders.iter().flat_map(sessions_in).collect()
+    }
+
+    fn stores(&self, home: &Path) -> Vec<PathBuf> {
+        vec![home.join("projects")]
+    }
+}
+
+/// Claude Code replaces UTF-16 units, so a character outside the basic plane gives two dashes.
+fn slug(folder: &Path) -> String {
+    let kept = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
+    folder.to_string_lossy().encode_utf16().map(|unit| kept(unit).map_or('-', char::from)).collect()
+}

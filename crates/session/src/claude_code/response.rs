@@ -1,0 +1,134 @@
+//! An `assistant` row: the request that it belongs to, and what the model said or called.
+
+use serde::Deserialize;
+
+use super::{row::Line, tools};
+use crate::{
+    Call, Detail, Purpose, Request, Service, Tier, Tokens, Usage, What,
+    json::{Lazy, count},
+    jsonl::Row,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Message<'a> {
+    id: Lazy<'a>,
+    model: Lazy<'a>,
+    pub content: Lazy<'a>,
+    usage: Option<Counts<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Block<'a> {
+    pub r#type: Lazy<'a>,
+    pub text: Lazy<'a>,
+    pub id: Lazy<'a>,
+    pub name: Lazy<'a>,
+    pub input: Lazy<'a>,
+    pub tool_use_id: Lazy<'a>,
+    pub content: Lazy<'a>,
+    pub is_error: Lazy<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Counts<'a> {
+    #[serde(deserialize_with = "count")]
+    input_tokens: Tokens,
+    #[serde(deserialize_with = "count")]
+    cache_read_input_tokens: Tokens,
+    #[serde(deserialize_with = "count")]
+    cache_creation_input_tokens: Tokens,
+    #[serde(deserialize_with = "count")]
+    output_tokens: Tokens,
+    cache_creation: Option<Parts>,
+    output_tokens_details: Option<Parts>,
+    speed: Lazy<'a>,
+    service_tier: Lazy<'a>,
+    inference_geo: Lazy<'a>,
+    iterations: Option<Vec<Counts<'a>>>,
+    r#type: Lazy<'a>,
+    model: Lazy<'a>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Parts {
+    ephemeral_1h_input_tokens: Option<Tokens>,
+    thinking_tokens: Option<Tokens>,
+}
+
+impl Counts<'_> {
+    fn usage(&self) -> Usage {
+        let hour = self.cache_creation.and_then(|parts| parts.ephemeral_1h_input_tokens).unwrap_or_default();
+        Usage {
+            input: self.input_tokens,
+            cache_read: self.cache_read_input_tokens,
+            cache_write: self.cache_creation_input_tokens,
+            cache_write_1h: hour.min(self.cache_creation_input_tokens),
+            output: self.output_tokens,
+            reasoning: self.output_tokens_details.and_then(|parts| parts.thinking_tokens).unwrap_or_default(),
+        }
+    }
+}
+
+/// An API error is logged as a response that no model wrote.
+fn real<'a, 'b>(line: &'b Line<'a>) -> Option<&'b Message<'a>> {
+    line.message.as_ref().filter(|message| message.model.word() != "<synthetic>")
+}
+
+pub fn requests(line: &Line, purpose: Purpose, row: &mut Row) {
+    let Some(message) = real(line) else { return };
+    let uncounted = Counts::default();
+    let counts = message.usage.as_ref().unwrap_or(&uncounted);
+    let id = if message.id.word().is_empty() { line.uuid } else { message.id };
+    let mut request = Request::new(id.word(), message.model.text(), counts.usage());
+    request.purpose = purpose;
+    request.tier = match (request.usage.tier(), line.prompt_cache_requested.word()) {
+        (written @ (Tier::OneHour | Tier::FiveMinutes | Tier::Unstated), _) => written,
+        (_, "1h") => Tier::OneHour,
+        (_, "5m") => Tier::FiveMinutes,
+        (_, "off") => Tier::Off,
+        (shown, _) => shown,
+    };
+    request.service = match (counts.speed.word(), counts.service_tier.word()) {
+        ("fast", _) => Service::Fast,
+        (_, "batch") => Service::Discounted,
+        _ => Service::Standard,
+    };
+    request.regional = counts.inference_geo.word() == "us";
+    // The top-level counts sum the model's own passes, and leave out an advisor's.
+    for (number, pass) in counts.iterations.iter().flatten().enumerate() {
+        let usage = pass.usage();
+        if !matches!(pass.r#type.word(), "advisor_message" | "compaction") {
+            if usage.prompt() > Tokens::ZERO {
+                (request.context, request.reply) = (usage.prompt(), usage.output);
+            }
+            continue;
+        }
+        let model = pass.model.some().unwrap_or_else(|| request.model.clone());
+        let aside = Request::new(format!("{}#{number}", request.id), model, usage);
+        row.push(What::Request(Box::new(Request { purpose: Purpose::Aside, ..aside })));
+    }
+    row.push(What::Request(Box::new(request)));
+}
+
+pub fn content(line: &Line, row: &mut Row, detail: Detail) {
+    let Some(message) = real(line) else { return };
+    let words = detail >= Detail::Words;
+    if words && message.content.is_string() {
+        row.push(What::Reply(message.content.sized(true)));
+    } else if !words && !tools::may_show_a_phase(message.content.raw()) {
+        return;
+    }
+    for block in message.content.list::<Block>() {
+        match block.r#type.word() {
+            "text" if words => row.push(What::Reply(block.text.sized(true))),
+            "tool_use" => {
+                let tool = tools::tool(block.name.word(), block.input).filter(|tool| words || tool.shows_a_phase());
+                tool.into_iter().for_each(|tool| row.push(What::Call(Call { id: block.id.string(), tool })));
+            }
+            _ => {}
+        }
+    }
+}

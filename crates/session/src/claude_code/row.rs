@@ -1,0 +1,215 @@
+//! One line of a transcript. The format is internal to Claude Code, so unknown rows and fields are passed over.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use serde::Deserialize;
+
+use super::{ClaudeCode, response, user};
+use crate::{
+    Compaction, Detail, Prompt, Purpose, Text, What,
+    json::Lazy,
+    jsonl::{Branching, Format, Row, Seen, row_id},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub struct Line<'a> {
+    r#type: Lazy<'a>,
+    subtype: Lazy<'a>,
+    pub uuid: Lazy<'a>,
+    parent_uuid: Lazy<'a>,
+    logical_parent_uuid: Lazy<'a>,
+    timestamp: Lazy<'a>,
+    session_id: Lazy<'a>,
+    prompt_id: Lazy<'a>,
+    cwd: Lazy<'a>,
+    git_branch: Lazy<'a>,
+    agent_id: Lazy<'a>,
+    pub is_sidechain: Lazy<'a>,
+    pub is_meta: Lazy<'a>,
+    pub is_compact_summary: Lazy<'a>,
+    pub origin: Lazy<'a>,
+    pub prompt_source: Lazy<'a>,
+    pub plan_content: Lazy<'a>,
+    pub prompt_cache_requested: Lazy<'a>,
+    pub message: Option<response::Message<'a>>,
+    pub tool_use_result: Lazy<'a>,
+    content: Lazy<'a>,
+    prompt: Lazy<'a>,
+    operation: Lazy<'a>,
+    pr_url: Lazy<'a>,
+    compact_metadata: Lazy<'a>,
+    attachment: Option<Attachment<'a>>,
+    rendered: Lazy<'a>,
+    data: Option<Progress<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Attachment<'a> {
+    r#type: Lazy<'a>,
+    prompt: Lazy<'a>,
+    origin: Lazy<'a>,
+    command_mode: Lazy<'a>,
+    content: Lazy<'a>,
+    hook_name: Lazy<'a>,
+    identity: Lazy<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Progress<'a> {
+    agent_id: Lazy<'a>,
+    hook_name: Lazy<'a>,
+    message: Option<Box<Line<'a>>>,
+}
+
+/// The fields that any row can be asked for, whatever else it holds.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Envelope<'a> {
+    r#type: Lazy<'a>,
+    uuid: Lazy<'a>,
+    parent_uuid: Lazy<'a>,
+    session_id: Lazy<'a>,
+    message: Lazy<'a>,
+}
+
+pub fn is_claude_code(line: &str) -> bool {
+    serde_json::from_str(line).is_ok_and(|row: Envelope| match row.r#type.word() {
+        "" => false,
+        "user" | "assistant" if row.message.is_present() => true,
+        kind => row.session_id.is_present() || row.uuid.is_present() || kind == "file-history-snapshot",
+    })
+}
+
+impl Format for ClaudeCode {
+    const BRANCHING: Branching = Branching::Loose;
+
+    fn parse(&self, text: &str, row: &mut Row, seen: &mut Seen, detail: Detail) -> Option<()> {
+        let Ok(line) = serde_json::from_str::<Line>(text) else {
+            // A kind of row that is not read may give these field names any shape.
+            let other: Envelope = serde_json::from_str(text).ok()?;
+            (row.id, row.parent) = (row_id(other.uuid.word()), row_id(other.parent_uuid.word()));
+            return (!matches!(other.r#type.word(), "user" | "assistant")).then_some(());
+        };
+        row.id = row_id(line.uuid.word());
+        row.parent = row_id(line.parent_uuid.word()).or_else(|| row_id(line.logical_parent_uuid.word()));
+        row.at = line.timestamp.word().parse().unwrap_or_default();
+        seen.id(line.session_id);
+        seen.folder(line.cwd);
+        if line.is_sidechain.is_true() {
+            row.subagent = Some(line.agent_id.some().unwrap_or_else(|| "subagent".to_owned()));
+        } else {
+            seen.branch(line.git_branch);
+            seen.turn(line.prompt_id);
+        }
+        let words = detail >= Detail::Words;
+        match line.r#type.word() {
+            "assistant" => {
+                response::requests(&line, Purpose::Work, row);
+                response::content(&line, row, detail);
+            }
+            "user" => user::read(&line, row, detail),
+            "system" => system(&line, row, detail),
+            "attachment" => attachment(&line, row, detail),
+            "progress" => line.data.iter().for_each(|data| progress(data, row)),
+            "queue-operation" if words && line.operation.word() == "enqueue" => {
+                row.push(What::Queued(line.content.sized(true)));
+            }
+            "pr-link" if words => row.push(What::Link(line.pr_url.string())),
+            "cost-state" => row.push(What::Restarted),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn can_skip(&self, line: &[u8], ledger: bool) -> bool {
+        static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""usage""#));
+        static BULK: LazyLock<[Finder; 3]> =
+            LazyLock::new(|| [r#""tool_use_id":"#, r#""type":"progress""#, r#""tool_result""#].map(Finder::new));
+        if let Some(kind) = line.strip_prefix(br#"{"type":""#) {
+            let bookkeeping: [&[u8]; 3] = [b"api-request", b"file-history-", b"call-started"];
+            if bookkeeping.iter().any(|name| kind.starts_with(name)) {
+                return true;
+            }
+        }
+        // Inside a string a quote is escaped, so these marks can only be the row's own structure.
+        let head = &line[..line.len().min(600)];
+        ledger && BULK.iter().any(|mark| mark.find(head).is_some()) && USAGE.find(line).is_none()
+    }
+}
+
+fn system(line: &Line, row: &mut Row, detail: Detail) {
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+    struct Metadata<'a> {
+        trigger: Lazy<'a>,
+        pre_tokens: Lazy<'a>,
+        post_tokens: Lazy<'a>,
+    }
+    match line.subtype.word() {
+        "compact_boundary" => {
+            let metadata: Metadata = line.compact_metadata.parse().unwrap_or_default();
+            row.push(What::Compaction(Compaction {
+                automatic: metadata.trigger.word() == "auto",
+                before: metadata.pre_tokens.tokens(),
+                kept: metadata.post_tokens.tokens(),
+                supplied: false,
+            }));
+        }
+        "away_summary" => row.push(What::CacheRenewed),
+        "local_command" => user::model_change(line.content, row),
+        "scheduled_task_fire" if detail >= Detail::Words => row.push(What::Queued(line.prompt.sized(true))),
+        _ => {}
+    }
+}
+
+fn attachment(line: &Line, row: &mut Row, detail: Detail) {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Identity {
+        model_id: String,
+    }
+    let Some(attachment) = &line.attachment else { return };
+    let words = detail >= Detail::Words;
+    match attachment.r#type.word() {
+        "queued_command" => {
+            let text = user::text_of(attachment.prompt, true);
+            let by_person = user::is_person(attachment.origin).unwrap_or(true)
+                && matches!(attachment.command_mode.word(), "" | "prompt")
+                && !user::is_harness_text(&text.body);
+            let text = if words { text } else { Text { body: String::new(), ..text } };
+            row.push(if by_person {
+                What::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text) })
+            } else {
+                What::Injected(text)
+            });
+        }
+        "hook_additional_context" => {
+            for text in attachment.content.list::<Lazy>() {
+                row.push(What::Supplied(text.sized(words)));
+            }
+        }
+        "model" => attachment.identity.parse().into_iter().for_each(|it: Identity| row.push(What::Model(it.model_id))),
+        _ if is_resume(attachment.hook_name) => row.push(What::Restarted),
+        _ if words && line.rendered.is_present() => {
+            row.push(What::Injected(Text { bytes: line.rendered.raw().len(), body: String::new() }));
+        }
+        _ => {}
+    }
+}
+
+/// Older versions nest a subagent's responses in the parent's file.
+fn progress(data: &Progress, row: &mut Row) {
+    if let Some(nested) = data.message.as_ref().filter(|nested| nested.r#type.word() == "assistant") {
+        response::requests(nested, Purpose::Subagent(data.agent_id.string()), row);
+    } else if is_resume(data.hook_name) {
+        row.push(What::Restarted);
+    }
+}
+
+fn is_resume(hook_name: Lazy) -> bool {
+    hook_name.word() == "SessionStart:resume"
+}

@@ -1,0 +1,107 @@
+//! Claude Code's tools and their results, in neutral terms.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use memchr::memmem::Finder;
+use serde::Deserialize;
+
+use super::{response::Block, user::text_of};
+use crate::{Detail, Outcome, Status, Task, TaskStatus, Tool, json::Lazy};
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Input<'a> {
+    #[serde(alias = "notebook_path")]
+    file_path: Lazy<'a>,
+    command: Lazy<'a>,
+    run_in_background: Lazy<'a>,
+    pattern: Lazy<'a>,
+    url: Lazy<'a>,
+    query: Lazy<'a>,
+    plan: Lazy<'a>,
+    todos: Lazy<'a>,
+    content: Lazy<'a>,
+    subject: Lazy<'a>,
+    status: Lazy<'a>,
+    #[serde(rename = "taskId")]
+    task_id: Lazy<'a>,
+    questions: Lazy<'a>,
+    question: Lazy<'a>,
+    description: Lazy<'a>,
+    skill: Lazy<'a>,
+}
+
+/// False only for content that has no call of which [`Tool::shows_a_phase`] could hold.
+pub fn may_show_a_phase(content: &str) -> bool {
+    static CALL: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""tool_use""#));
+    CALL.find(content.as_bytes()).is_some()
+}
+
+pub fn tool(name: &str, input: Lazy) -> Option<Tool> {
+    let input: Input = input.parse()?;
+    let status = |status: Lazy| TaskStatus::from_word(status.word());
+    let background = input.run_in_background.is_true();
+    Some(match name {
+        "Read" => Tool::Read { path: input.file_path.some()? },
+        "Edit" | "MultiEdit" | "NotebookEdit" | "Write" => {
+            Tool::Edit { path: input.file_path.some()?, whole: name == "Write" }
+        }
+        "Bash" | "PowerShell" => Tool::Shell { command: input.command.string(), background },
+        "Grep" => Tool::Search { pattern: input.pattern.string() },
+        "WebFetch" => Tool::Fetch { url: input.url.string() },
+        "WebSearch" => Tool::Fetch { url: input.query.string() },
+        "ExitPlanMode" => Tool::Plan { text: input.plan.string() },
+        "TodoWrite" => {
+            let task = |todo: Input| Task { subject: todo.content.string(), status: status(todo.status) };
+            Tool::Tasks(input.todos.list().into_iter().map(task).collect())
+        }
+        "TaskCreate" => Tool::TaskAdded { subject: input.subject.string() },
+        "TaskUpdate" => Tool::TaskChanged {
+            id: input.task_id.raw().trim_matches('"').to_owned(),
+            subject: input.subject.some(),
+            status: input.status.is_present().then(|| status(input.status)),
+        },
+        "AskUserQuestion" => {
+            Tool::Ask { questions: input.questions.list().iter().map(|it: &Input| it.question.string()).collect() }
+        }
+        "Task" | "Agent" => Tool::Delegate { description: input.description.string(), background },
+        "Skill" => Tool::Skill { name: input.skill.string() },
+        _ => Tool::Other { name: name.to_owned() },
+    })
+}
+
+/// What Claude Code logs beside a tool result, for its own use.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Extra<'a> {
+    answers: Lazy<'a>,
+    task: Lazy<'a>,
+    id: Lazy<'a>,
+    background_task_id: Lazy<'a>,
+    is_async: Lazy<'a>,
+    agent_id: Lazy<'a>,
+    file: Lazy<'a>,
+}
+
+pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
+    let extra: Extra = extra.parse().unwrap_or_default();
+    let failed = block.is_error.is_true();
+    let output = text_of(block.content, detail == Detail::Everything || failed || !extra.file.is_present());
+    let answers: BTreeMap<String, Lazy> = extra.answers.parse().unwrap_or_default();
+    let status = if failed && output.body.starts_with("The user doesn't want to") {
+        let reason = output.body.split_once("the user said:").map_or("", |(_, reason)| reason);
+        // Newer versions add advice for the model after the person's words.
+        let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or_default();
+        Status::Refused { reason: reason.trim().to_owned() }
+    } else if failed {
+        Status::Failed
+    } else if answers.is_empty() {
+        Status::Done
+    } else {
+        Status::Answered(answers.into_iter().map(|(question, answer)| (question, answer.string())).collect())
+    };
+    let handle = (extra.task.parse().and_then(|task: Extra| task.id.some()))
+        .or_else(|| extra.background_task_id.some())
+        .or_else(|| extra.agent_id.some().filter(|_| extra.is_async.is_true()));
+    Outcome { call: block.tool_use_id.string(), status, output, handle }
+}

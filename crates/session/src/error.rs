@@ -1,0 +1,39 @@
+//! Why a log could not be read.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("{0}")]
+    Database(#[from] rusqlite::Error),
+    #[error("it is not a regular file; give the session's log itself")]
+    NotAFile,
+    #[error("it is no session log of a harness that rewarm knows (a log is UTF-8 JSON lines, or a database)")]
+    UnknownFormat,
+    #[error("it has a line of over {} MiB, which no harness writes", crate::LONGEST_LINE >> 20)]
+    LineTooLong,
+    #[error("it holds no such session")]
+    NoSession,
+}
+
+impl Cause {
+    pub(crate) fn at(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), cause: self }
+    }
+}
+
+impl Error {
+    /// A harness writes no log until the first prompt is accepted.
+    pub fn is_missing(&self) -> bool {
+        matches!(&self.cause, Cause::Io(error) if error.kind() == std::io::ErrorKind::NotFound)
+    }
+}

@@ -1,0 +1,149 @@
+//! The harnesses, and the one interface behind which each keeps its log format.
+
+use std::{fmt, path::Path, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Cause, Detail, Found, Log, Reach, Session, Tokens, claude_code};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
+pub enum Harness {
+    ClaudeCode,
+}
+
+impl Harness {
+    pub const ALL: &[Harness] = &[Harness::ClaudeCode];
+
+    pub(crate) fn reader(self) -> &'static dyn Reader {
+        match self {
+            Harness::ClaudeCode => &claude_code::ClaudeCode,
+        }
+    }
+
+    /// As typed on the command line.
+    pub fn name(self) -> &'static str {
+        self.reader().traits().name
+    }
+
+    pub fn compactor(self) -> &'static Compactor {
+        &self.reader().traits().compactor
+    }
+
+    /// The sessions that people had with this harness, whose own folder is `home`, in no order.
+    pub fn find(self, home: &Path, wanted: Wanted) -> Vec<Found> {
+        self.reader().find(home, wanted)
+    }
+}
+
+/// Which sessions to look for.
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted<'a> {
+    All,
+    /// Those started in this folder. A reader may give only the newest few.
+    In(&'a Path),
+    /// Those whose id starts with this.
+    Id(&'a str),
+}
+
+pub(crate) struct Traits {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub compactor: Compactor,
+}
+
+/// How a harness compacts, which sets the price of that option.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Compactor {
+    pub call: SummaryCall,
+    /// The usual output of the summary call.
+    pub summary: Tokens,
+    /// What usually stays beside the start-up prompt and the summary: a tail of the history, files attached again.
+    pub tail: Tokens,
+    /// Whether a plugin may supply the summary, so that no call is made.
+    pub takes_summary: bool,
+    /// By default it compacts at `share` of the model's window, taken as at most `window`, less `reserve`.
+    pub auto: AutoCompaction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SummaryCall {
+    /// Sends the whole context, and reads the cache if that is warm.
+    WholeContext,
+    /// Sends a shortened rendering of about this share of the history, which no cache holds.
+    Rendering(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AutoCompaction {
+    pub window: Option<Tokens>,
+    pub share: f64,
+    pub reserve: Tokens,
+}
+
+impl AutoCompaction {
+    /// The context at which the harness compacts by itself, for a model with this window.
+    pub fn threshold(&self, window: Tokens) -> Tokens {
+        self.window.map_or(window, |most| most.min(window)).times(self.share) - self.reserve
+    }
+}
+
+/// Which part of a session a read gives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scope {
+    /// The live branch, as far back as the reach asks.
+    Tail(Reach),
+    /// The start, up to the first request.
+    Head,
+    /// The whole live branch.
+    Live,
+}
+
+pub(crate) trait Reader: Sync {
+    fn traits(&self) -> &'static Traits;
+
+    /// Whether a file that starts with these bytes is this harness's.
+    fn recognises(&self, head: &[u8]) -> bool;
+
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause>;
+
+    /// Every session in the log with all that it was billed for, dead branches included and inherited history
+    /// left out where the log marks it.
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause>;
+
+    fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found>;
+
+    /// The files and folders that hold all of its logs, subagents' included.
+    fn stores(&self, home: &Path) -> Vec<std::path::PathBuf>;
+}
+
+impl fmt::Display for Harness {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.reader().traits().title)
+    }
+}
+
+impl FromStr for Harness {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Harness, String> {
+        Harness::ALL.iter().copied().find(|harness| harness.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Harness::ALL.iter().map(|harness| harness.name()).collect();
+            format!("{name:?} is no harness that rewarm knows: use one of {}", names.join(", "))
+        })
+    }
+}
+
+impl TryFrom<String> for Harness {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Harness, String> {
+        name.parse()
+    }
+}
+
+impl From<Harness> for &str {
+    fn from(harness: Harness) -> &'static str {
+        harness.name()
+    }
+}

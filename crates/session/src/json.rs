@@ -1,0 +1,100 @@
+//! JSON values that are decoded only when somebody needs them. Most of a log's bytes are never needed.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, de};
+use serde_json::value::RawValue;
+
+use crate::{Text, Tokens};
+
+/// Any JSON value, left as it was written. A value of an unexpected type reads as empty.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Lazy<'a>(#[serde(borrow)] Option<&'a RawValue>);
+
+impl<'a> Lazy<'a> {
+    pub fn raw(self) -> &'a str {
+        self.0.map_or("", RawValue::get)
+    }
+
+    pub fn is_present(self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn is_true(self) -> bool {
+        self.raw() == "true"
+    }
+
+    pub fn is_string(self) -> bool {
+        self.raw().starts_with('"')
+    }
+
+    /// A string with its escapes left in: enough for names and ids, and for a look at how a text starts.
+    pub fn word(self) -> &'a str {
+        self.raw().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
+    }
+
+    pub fn text(self) -> Cow<'a, str> {
+        match self.word() {
+            plain if !plain.contains('\\') => Cow::Borrowed(plain),
+            _ => Cow::Owned(self.parse::<Lossy>().map(|lossy| lossy.0).unwrap_or_default()),
+        }
+    }
+
+    pub fn string(self) -> String {
+        self.text().into_owned()
+    }
+
+    /// The string, unless it is missing or empty.
+    pub fn some(self) -> Option<String> {
+        (!self.word().is_empty()).then(|| self.string())
+    }
+
+    /// The string's size, and its words only if `keep`.
+    pub fn sized(self, keep: bool) -> Text {
+        Text { bytes: self.word().len(), body: if keep { self.string() } else { String::new() } }
+    }
+
+    pub fn tokens(self) -> Option<Tokens> {
+        self.parse()
+    }
+
+    pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
+        serde_json::from_str(self.0?.get()).ok()
+    }
+
+    /// The elements of an array.
+    pub fn list<T: Deserialize<'a>>(self) -> Vec<T> {
+        self.parse().unwrap_or_default()
+    }
+}
+
+/// A string in which half a surrogate pair, which JavaScript programs write when they cut text, becomes U+FFFD.
+pub struct Lossy(pub String);
+
+impl<'de> Deserialize<'de> for Lossy {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Lossy, D::Error> {
+        struct Bytes;
+        impl de::Visitor<'_> for Bytes {
+            type Value = Lossy;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lossy, E> {
+                // serde_json hands such a half over as three bytes, each invalid.
+                Ok(Lossy(match String::from_utf8_lossy(bytes) {
+                    Cow::Borrowed(text) => text.to_owned(),
+                    Cow::Owned(text) => text.replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}"),
+                }))
+            }
+        }
+        deserializer.deserialize_bytes(Bytes)
+    }
+}
+
+/// A count for which `null` means none.
+pub fn count<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Tokens, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}

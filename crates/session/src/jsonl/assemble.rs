@@ -1,0 +1,87 @@
+//! Rows, oldest first, into a session: one event for each response, with what only its neighbours can tell.
+
+use foldhash::{HashMap, HashMapExt};
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Row, row_id};
+use crate::{Event, Purpose, Session, Tier, What};
+
+/// No request runs for longer, so input that is older did not start it.
+const LONGEST_REQUEST: SignedDuration = SignedDuration::from_mins(10);
+
+pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
+    let mut linked = rows.iter().filter(|row| row.id.is_some()).peekable();
+    let own_agent = linked.peek().and_then(|row| row.subagent.clone());
+    let own_agent = own_agent.filter(|_| linked.all(|row| row.subagent.is_some()));
+    let is_subagent_log = own_agent.is_some();
+    if let Some(agent) = own_agent {
+        session.parent = Some(std::mem::replace(&mut session.id, agent));
+    }
+
+    let mut assembly = Assembly { responses: HashMap::with_capacity(rows.len() / 4), ..Assembly::default() };
+    for row in rows {
+        let guest = row.subagent.filter(|_| !is_subagent_log);
+        for mut event in row.events {
+            match (&guest, &mut event.what) {
+                (Some(agent), What::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
+                (Some(_), _) => continue,
+                (None, _) => {}
+            }
+            assembly.add(event);
+        }
+    }
+    session.events = assembly.events;
+    session
+}
+
+#[derive(Default)]
+struct Assembly {
+    events: Vec<Event>,
+    responses: HashMap<u64, usize>,
+    clock: Timestamp,
+    last_input: Option<Timestamp>,
+    model: String,
+    tier: Tier,
+}
+
+impl Assembly {
+    fn add(&mut self, mut event: Event) {
+        if event.at == Timestamp::UNIX_EPOCH {
+            event.at = self.clock;
+        }
+        self.clock = event.at;
+        match &mut event.what {
+            What::Prompt(_) | What::Outcome(_) | What::Injected(_) => self.last_input = Some(event.at),
+            What::Model(model) => self.model.clone_from(model),
+            What::Request(request) => {
+                if request.model.is_empty() {
+                    request.model.clone_from(&self.model);
+                }
+                let is_work = request.purpose == Purpose::Work;
+                if is_work && request.tier == Tier::AsBefore {
+                    request.tier = self.tier;
+                } else if is_work {
+                    self.tier = request.tier;
+                }
+                let next = self.events.len();
+                let first = row_id(&request.id).map_or(next, |id| *self.responses.entry(id).or_insert(next));
+                if let Some(Event { at, what: What::Request(earlier) }) = self.events.get_mut(first) {
+                    // Each row of a response repeats its usage, with the output so far.
+                    *at = event.at.max(*at);
+                    if request.usage.output >= earlier.usage.output {
+                        request.started = earlier.started;
+                        std::mem::swap(earlier, request);
+                    }
+                    return;
+                }
+                if is_work {
+                    let plausible =
+                        |input: &Timestamp| *input <= event.at && event.at.duration_since(*input) < LONGEST_REQUEST;
+                    request.started = request.started.or(self.last_input.take().filter(plausible));
+                }
+            }
+            _ => {}
+        }
+        self.events.push(event);
+    }
+}

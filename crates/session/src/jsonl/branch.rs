@@ -1,0 +1,62 @@
+//! Which rows of a log are on the live branch of its conversation.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::Row;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Branching {
+    /// Parents go missing and live rows hang off the chain, so only a side branch that starts with a prompt is dead.
+    Loose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Live,
+    Dead,
+    /// Live, but it forks from a row further back, so what lies just before it may be dead.
+    ForksFurtherBack,
+    /// Live, and the first row of its branch.
+    Root,
+}
+
+/// The fate of each row, oldest first. A row that was written twice lives where it first stands.
+pub fn fates(rows: &[&Row], _branching: Branching) -> Vec<Fate> {
+    let mut fates = vec![Fate::Live; rows.len()];
+    let mut position = HashMap::with_capacity(rows.len());
+    let mut linked = Vec::with_capacity(rows.len());
+    for (index, row) in rows.iter().enumerate() {
+        if let Some(id) = row.id.filter(|_| row.subagent.is_none()) {
+            if *position.entry(id).or_insert(linked.len()) == linked.len() {
+                linked.push(index);
+            } else {
+                fates[index] = Fate::Dead;
+            }
+        }
+    }
+    let parent_of = |at: usize| rows[linked[at]].parent.and_then(|parent| position.get(&parent).copied());
+
+    let mut on_chain = vec![false; linked.len()];
+    let mut next = linked.len().checked_sub(1);
+    while let Some(at) = next {
+        on_chain[at] = true;
+        let row = rows[linked[at]];
+        next = parent_of(at).filter(|&parent| parent < at);
+        if next.is_none() && row.starts_turn() && row.parent.is_none() {
+            fates[linked[at]] = Fate::Root;
+        } else if next.is_none() {
+            if row.starts_turn() {
+                fates[linked[at]] = Fate::ForksFurtherBack;
+            }
+            next = at.checked_sub(1);
+        }
+    }
+
+    for (at, &index) in linked.iter().enumerate().filter(|&(at, _)| !on_chain[at]) {
+        let above = parent_of(at).or(at.checked_sub(1));
+        if rows[index].starts_turn() || above.is_some_and(|above| fates[linked[above]] == Fate::Dead) {
+            fates[index] = Fate::Dead;
+        }
+    }
+    fates
+}

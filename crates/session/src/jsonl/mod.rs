@@ -1,0 +1,201 @@
+//! Reading a log of JSON lines. A format turns each line into a row by itself, so it can be read from either end.
+
+mod assemble;
+mod branch;
+mod lines;
+
+use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow};
+
+use jiff::Timestamp;
+
+pub use self::branch::Branching;
+use self::branch::{Fate, fates};
+use crate::{Cause, Detail, Event, Log, Reach, Session, What, harness::Scope, json::Lazy, log::open, reach::Gauge};
+
+/// A fork point that is not within this many bytes is taken to be missing.
+const FORK_SEARCH: usize = 8 << 20;
+
+pub trait Format {
+    const BRANCHING: Branching;
+
+    /// Fills `row` from one line, or gives `None` if the line is damaged.
+    fn parse(&self, line: &str, row: &mut Row, seen: &mut Seen, detail: Detail) -> Option<()>;
+
+    /// True for a line that is sure to give no event, which spares most bytes the parser. Unless the read is for
+    /// a `ledger`, which follows no branch, it must have no place in the chain of rows either.
+    fn can_skip(&self, _line: &[u8], _ledger: bool) -> bool {
+        false
+    }
+}
+
+#[derive(Default)]
+pub struct Row {
+    pub id: Option<u64>,
+    pub parent: Option<u64>,
+    /// Set on a row that a subagent wrote.
+    pub subagent: Option<String>,
+    pub at: Timestamp,
+    pub events: Vec<Event>,
+}
+
+impl Row {
+    pub fn push(&mut self, what: What) {
+        self.events.push(Event { at: self.at, what });
+    }
+
+    fn starts_turn(&self) -> bool {
+        self.events.iter().any(|event| matches!(&event.what, What::Prompt(prompt) if !prompt.mid_turn))
+    }
+}
+
+/// Row ids are only compared, so a hash stands in for the text.
+pub fn row_id(id: &str) -> Option<u64> {
+    (!id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(id))
+}
+
+/// Facts about the whole session that many rows repeat.
+pub struct Seen {
+    session: Session,
+    backward: bool,
+}
+
+impl Seen {
+    pub fn id(&mut self, id: Lazy) {
+        if !id.word().is_empty() && (!self.backward || self.session.id.is_empty()) && self.session.id != id.word() {
+            self.session.id = id.string();
+        }
+    }
+
+    pub fn folder(&mut self, folder: Lazy) {
+        keep(&mut self.session.project, folder, self.backward);
+        keep(&mut self.session.folder, folder, !self.backward);
+    }
+
+    pub fn branch(&mut self, branch: Lazy) {
+        keep(&mut self.session.branch, branch, !self.backward);
+    }
+
+    pub fn turn(&mut self, turn: Lazy) {
+        keep(&mut self.session.turn, turn, !self.backward);
+    }
+}
+
+fn keep(slot: &mut Option<String>, value: Lazy, overwrite: bool) {
+    if !value.word().is_empty() && slot.as_deref().is_none_or(|kept| overwrite && kept != value.word()) {
+        *slot = value.some();
+    }
+}
+
+pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+    let mut scan = Scan::new(format, log, detail, matches!(scope, Scope::Tail(_)));
+    match scope {
+        Scope::Tail(reach) => scan.backward(log, reach)?,
+        Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
+        Scope::Live => scan.forward(log, |_| false)?,
+    }
+    let mut fates = fates(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING).into_iter();
+    scan.rows.retain(|_| fates.next() != Some(Fate::Dead));
+    Ok(scan.finish(log))
+}
+
+/// All rows, on whichever branch.
+pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, Cause> {
+    let mut scan = Scan { ledger: true, ..Scan::new(format, log, Detail::Counts, false) };
+    scan.forward(log, |_| false)?;
+    let mut written = foldhash::HashSet::default();
+    scan.rows.retain(|row| row.id.is_none_or(|id| written.insert(id)));
+    Ok(scan.finish(log))
+}
+
+/// The lines in the first bytes of a file, for telling its format.
+pub fn first_lines(head: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    head.split(|&byte| byte == b'\n').map(|line| text(trim(line)))
+}
+
+fn trim(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+fn text(line: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+}
+
+struct Scan<'a, F> {
+    format: &'a F,
+    detail: Detail,
+    ledger: bool,
+    seen: Seen,
+    rows: Vec<Row>,
+}
+
+impl<'a, F: Format> Scan<'a, F> {
+    fn new(format: &'a F, log: &Log, detail: Detail, backward: bool) -> Self {
+        let seen = Seen { session: Session::new(log.harness, ""), backward };
+        Scan { format, detail, ledger: false, seen, rows: Vec::new() }
+    }
+
+    /// Keeps the line's row and gives it, if it has one that matters.
+    fn take(&mut self, line: &[u8]) -> Option<&Row> {
+        let line = trim(line);
+        if line.is_empty() || (line.ends_with(b"}") && self.format.can_skip(line, self.ledger)) {
+            return None;
+        }
+        let mut row = Row::default();
+        if self.format.parse(&text(line), &mut row, &mut self.seen, self.detail).is_none() {
+            self.seen.session.skipped_lines += 1;
+            return None;
+        }
+        (row.id.is_some() || !row.events.is_empty()).then(|| &*self.rows.push_mut(row))
+    }
+
+    fn forward(&mut self, log: &Log, is_last: impl Fn(&Row) -> bool) -> Result<(), Cause> {
+        lines::forward(open(&log.path)?, |line| stop_if(self.take(line).is_some_and(&is_last)))
+    }
+
+    fn backward(&mut self, log: &Log, reach: Reach) -> Result<(), Cause> {
+        let mut gauge = Gauge::new(reach);
+        let (mut next_check, mut searched) = (0, 0);
+        lines::backward(open(&log.path)?, u64::MAX, |line| {
+            searched += if next_check > 0 { line.len() } else { 0 };
+            let Some(row) = self.take(line).filter(|row| row.subagent.is_none()) else {
+                return ControlFlow::Continue(());
+            };
+            // The gauge counts dead rows too, so it only says when a proper check is worth its time.
+            row.events.iter().rev().for_each(|event| _ = gauge.is_met_by(event));
+            if !gauge.is_met() || self.rows.len() < next_check {
+                return ControlFlow::Continue(());
+            }
+            next_check = self.rows.len() * 2;
+            stop_if(self.live_rows_meet(reach, searched < FORK_SEARCH))
+        })?;
+        self.rows.reverse();
+        Ok(())
+    }
+
+    fn live_rows_meet(&self, reach: Reach, seek_forks: bool) -> bool {
+        let fates = fates(&self.rows.iter().rev().collect::<Vec<_>>(), F::BRANCHING);
+        let mut gauge = Gauge::new(reach);
+        for (row, &fate) in self.rows.iter().zip(fates.iter().rev()) {
+            if fate == Fate::Dead || row.subagent.is_some() {
+                continue;
+            } else if fate == Fate::Root || row.events.iter().rev().any(|event| gauge.is_met_by(event)) {
+                return true;
+            } else if fate == Fate::ForksFurtherBack && seek_forks {
+                break;
+            }
+        }
+        false
+    }
+
+    fn finish(self, log: &Log) -> Session {
+        let mut session = self.seen.session;
+        if session.id.is_empty() {
+            session.id = log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        assemble::assemble(session, self.rows)
+    }
+}
+
+fn stop_if(done: bool) -> ControlFlow<()> {
+    if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}

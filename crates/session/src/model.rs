@@ -1,0 +1,355 @@
+//! The neutral model: what happened in a session, in words that belong to no harness.
+
+use jiff::Timestamp;
+
+use crate::{Harness, Tokens};
+
+/// One conversation, or the part of it that was asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Session {
+    pub harness: Harness,
+    pub id: String,
+    /// The folder that the session started in, as far as the part read shows.
+    pub project: Option<String>,
+    /// The folder that the agent's shell was last in.
+    pub folder: Option<String>,
+    pub branch: Option<String>,
+    /// For a subagent, the session that started it.
+    pub parent: Option<String>,
+    /// The harness's id for the latest turn.
+    pub turn: Option<String>,
+    pub events: Vec<Event>,
+    /// Lines that could not be read, such as one that was cut off.
+    pub skipped_lines: usize,
+}
+
+impl Session {
+    pub fn new(harness: Harness, id: impl Into<String>) -> Session {
+        Session {
+            harness,
+            id: id.into(),
+            project: None,
+            folder: None,
+            branch: None,
+            parent: None,
+            turn: None,
+            events: Vec::new(),
+            skipped_lines: 0,
+        }
+    }
+
+    /// Every billed request, with the time at which its response ended.
+    pub fn requests(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Request)> {
+        self.events.iter().filter_map(|event| match &event.what {
+            What::Request(request) => Some((event.at, &**request)),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// For a request, when its response ended.
+    pub at: Timestamp,
+    pub what: What,
+}
+
+impl Event {
+    /// The request, if this is one that carried the session's own context and moved the work on.
+    pub fn work(&self) -> Option<&Request> {
+        match &self.what {
+            What::Request(request) if request.purpose == Purpose::Work => Some(request),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum What {
+    /// One call to the model. It stands before the replies and calls that it produced.
+    Request(Box<Request>),
+    Prompt(Prompt),
+    /// What the agent said.
+    Reply(Text),
+    Call(Call),
+    Outcome(Outcome),
+    /// Text that the harness put in front of the model: reminders, notifications, the output of local commands.
+    Injected(Text),
+    /// Text that a hook or plugin put in front of the model, such as a brief.
+    Supplied(Text),
+    /// A prompt that entered the harness's queue (scheduled, or typed during a turn) instead of being sent at once.
+    Queued(Text),
+    /// Usage from before this point no longer describes the context.
+    Compaction(Compaction),
+    /// The summary that replaced the history.
+    Summary(Text),
+    /// An unlogged request read the whole context, and so renewed the cache.
+    CacheRenewed,
+    /// The model that the next request will go to.
+    Model(String),
+    /// The person stopped the running turn.
+    Interrupted,
+    /// The harness was closed, or opened this session again.
+    Restarted,
+    /// A pull request or the like, which the harness tied to the session.
+    Link(String),
+}
+
+/// Text whose size is always known, and whose words are there only at a [`Detail`] that keeps them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text {
+    pub bytes: usize,
+    pub body: String,
+}
+
+impl<S: Into<String>> From<S> for Text {
+    fn from(body: S) -> Text {
+        let body = body.into();
+        Text { bytes: body.len(), body }
+    }
+}
+
+/// How much of a log's text a read keeps. Less is faster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Requests, prompts, compactions and the calls that show a phase of work, with no prose and no outcomes.
+    Counts,
+    /// Also what the person and the agent said, every call, and the output of commands and failures.
+    Words,
+    /// Also all tool output.
+    Everything,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    /// The same in every copy of this response, in whichever log.
+    pub id: String,
+    pub model: String,
+    pub purpose: Purpose,
+    /// When it was sent, where the log shows that.
+    pub started: Option<Timestamp>,
+    /// What was billed. All zero where a gateway logs no counts.
+    pub usage: Usage,
+    /// The prompt size of its last pass: less than the billed input where the server looped over tools.
+    pub context: Tokens,
+    /// The part of its output that the next request carries on top of `context`.
+    pub reply: Tokens,
+    pub tier: Tier,
+    pub service: Service,
+    /// Pinned to one region, which costs more.
+    pub regional: bool,
+}
+
+impl Request {
+    /// A request of one pass.
+    pub fn new(id: impl Into<String>, model: impl Into<String>, usage: Usage) -> Request {
+        let (id, model) = (id.into(), model.into());
+        Request { id, model, usage, context: usage.prompt(), reply: usage.output, ..Request::default() }
+    }
+
+    pub fn is_counted(&self) -> bool {
+        self.context > Tokens::ZERO
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Work,
+    /// A compaction's summary call. It stands just before its [`What::Compaction`].
+    Summary,
+    /// A replay whose only job is to renew the cache.
+    Warming,
+    /// Made by the named subagent, with a context of its own.
+    Subagent(String),
+    /// Billed, but no part of the context: an advisor, a branch summary, a failed compaction.
+    Aside,
+}
+
+/// Billed tokens. `input`, `cache_read` and `cache_write` do not overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Add, derive_more::AddAssign, derive_more::Sum)]
+pub struct Usage {
+    pub input: Tokens,
+    pub cache_read: Tokens,
+    pub cache_write: Tokens,
+    /// The part of `cache_write` that went to the 1-hour tier.
+    pub cache_write_1h: Tokens,
+    pub output: Tokens,
+    /// The part of `output` that was reasoning, where the log says.
+    pub reasoning: Tokens,
+}
+
+impl Usage {
+    pub fn prompt(&self) -> Tokens {
+        self.input + self.cache_read + self.cache_write
+    }
+
+    /// The tier that these counts show, under a provider that has tiers.
+    pub fn tier(&self) -> Tier {
+        match (self.cache_write_1h.0, self.cache_write.0, self.cache_read.0, self.input.0) {
+            (1.., ..) => Tier::OneHour,
+            (0, 1.., ..) => Tier::FiveMinutes,
+            (0, 0, 1.., _) => Tier::AsBefore,
+            (0, 0, 0, 1..) => Tier::Off,
+            (0, 0, 0, 0) => Tier::Unstated,
+        }
+    }
+}
+
+/// How long a request asked its prefix to be cached for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tier {
+    FiveMinutes,
+    OneHour,
+    Off,
+    /// It only read the cache, so an earlier request tells.
+    AsBefore,
+    /// The log does not say: the provider's rule holds.
+    #[default]
+    Unstated,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Service {
+    #[default]
+    Standard,
+    Fast,
+    /// Batch or flex processing.
+    Discounted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prompt {
+    pub text: Text,
+    /// False where a program passed it in, as in a headless run or to a subagent.
+    pub typed: bool,
+    /// Absorbed by a running turn instead of starting one.
+    pub mid_turn: bool,
+}
+
+impl Prompt {
+    pub fn typed(text: impl Into<Text>) -> Prompt {
+        Prompt { text: text.into(), typed: true, mid_turn: false }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Compaction {
+    pub automatic: bool,
+    /// The context before, by the harness's own count.
+    pub before: Option<Tokens>,
+    /// What was kept, summary included and start-up prompt left out, by the harness's own count.
+    pub kept: Option<Tokens>,
+    /// A plugin supplied the summary, so no call was made.
+    pub supplied: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub id: String,
+    pub tool: Tool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tool {
+    Read {
+        path: String,
+    },
+    /// `whole` where the file was written from nothing.
+    Edit {
+        path: String,
+        whole: bool,
+    },
+    Shell {
+        command: String,
+        background: bool,
+    },
+    Search {
+        pattern: String,
+    },
+    /// A page or a web search: its output is nobody's instruction.
+    Fetch {
+        url: String,
+    },
+    /// A plan put to the person. It is accepted unless its outcome says otherwise.
+    Plan {
+        text: String,
+    },
+    /// The whole task list, replacing the one before.
+    Tasks(Vec<Task>),
+    /// A new task, whose id is its outcome's `handle`.
+    TaskAdded {
+        subject: String,
+    },
+    TaskChanged {
+        id: String,
+        subject: Option<String>,
+        status: Option<TaskStatus>,
+    },
+    /// Questions put to the person, whose answers are in the outcome.
+    Ask {
+        questions: Vec<String>,
+    },
+    Delegate {
+        description: String,
+        background: bool,
+    },
+    Skill {
+        name: String,
+    },
+    Other {
+        name: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub subject: String,
+    pub status: TaskStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskStatus {
+    Pending,
+    Started,
+    Done,
+    Dropped,
+}
+
+impl TaskStatus {
+    /// The harnesses agree on these words.
+    pub(crate) fn from_word(word: &str) -> TaskStatus {
+        match word {
+            "in_progress" => TaskStatus::Started,
+            "completed" => TaskStatus::Done,
+            "deleted" | "cancelled" => TaskStatus::Dropped,
+            _ => TaskStatus::Pending,
+        }
+    }
+
+    pub fn is_open(self) -> bool {
+        matches!(self, TaskStatus::Pending | TaskStatus::Started)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The id of its [`Call`].
+    pub call: String,
+    pub status: Status,
+    pub output: Text,
+    /// The id of a task or background job that the call made.
+    pub handle: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Done,
+    Failed,
+    /// The person turned the call down, perhaps saying why.
+    Refused {
+        reason: String,
+    },
+    /// The person answered: each question with its answer.
+    Answered(Vec<(String, String)>),
+}
