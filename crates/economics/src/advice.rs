@@ -86,7 +86,7 @@ impl Advisor {
         let model = CostModel {
             price: price.unwrap_or(Price::UNITS),
             lifetime: snapshot.lifetime,
-            compactor: *snapshot.harness.compactor(),
+            compactor: snapshot.compactor,
             startup: snapshot.startup,
             params: self.params,
         };

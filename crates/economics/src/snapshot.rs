@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rewarm_session::{Event, Harness, Purpose, Reach, Text, Tier, Tokens, What, estimate};
+use rewarm_session::{Compactor, Event, Harness, Purpose, Reach, Session, Text, Tier, Tokens, What, estimate};
 
 use crate::{Cause, Lifetime, Phase, Serving, elapsed, same_model};
 
@@ -15,6 +15,7 @@ pub const LARGEST_STARTUP: Tokens = Tokens(70_000);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub harness: Harness,
+    pub compactor: Compactor,
     /// The model that the next request goes to.
     pub model: String,
     pub serving: Serving,
@@ -59,9 +60,24 @@ impl Snapshot {
     /// The state after `events`, which may be a whole session or its end. `first_context` is the size of the
     /// session's first request.
     pub fn fold(harness: Harness, first_context: Option<Tokens>, events: &[Event]) -> Snapshot {
+        Snapshot::fold_with(harness, *harness.compactor(), first_context, events)
+    }
+
+    /// The state at the end of `session`, which compacts as its log shows and not by its harness's default.
+    pub fn of(session: &Session, first_context: Option<Tokens>) -> Snapshot {
+        Snapshot::fold_with(session.harness, session.compactor, first_context, &session.events)
+    }
+
+    /// [`Snapshot::fold`] for a part of a session whose compactor is known.
+    pub fn fold_with(
+        harness: Harness,
+        compactor: Compactor,
+        first_context: Option<Tokens>,
+        events: &[Event],
+    ) -> Snapshot {
         let events = Reach::RECENT.cut(events);
-        let mut snapshot =
-            Snapshot::empty(harness, first_context.map_or(USUAL_STARTUP, |first| first.min(LARGEST_STARTUP)));
+        let startup = first_context.map_or(USUAL_STARTUP, |first| first.min(LARGEST_STARTUP));
+        let mut snapshot = Snapshot { compactor, ..Snapshot::empty(harness, startup) };
         let (mut tier, mut cached_for) = (Tier::Unstated, "");
         for event in events {
             match &event.what {
@@ -82,7 +98,7 @@ impl Snapshot {
                 What::Request(request) if request.purpose == Purpose::Warming => snapshot.renew(event.at),
                 What::CacheRenewed => snapshot.renew(event.at),
                 What::Compaction(compaction) => {
-                    snapshot.counted = snapshot.startup + compaction.kept.unwrap_or(harness.compactor().tail);
+                    snapshot.counted = snapshot.startup + compaction.kept.unwrap_or(compactor.tail);
                     snapshot.voided = Some(Cause::Compacted);
                 }
                 What::Model(model) => {
@@ -120,6 +136,7 @@ impl Snapshot {
     fn empty(harness: Harness, startup: Tokens) -> Snapshot {
         Snapshot {
             harness,
+            compactor: *harness.compactor(),
             model: String::new(),
             serving: Serving::default(),
             lifetime: Lifetime::Fades,

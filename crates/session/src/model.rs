@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{Harness, Tokens};
+use crate::{Compactor, Harness, Tokens};
 
 /// One conversation, or the part of it that was asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,12 @@ pub struct Session {
     pub parent: Option<String>,
     /// The harness's id for the latest turn.
     pub turn: Option<String>,
+    /// The log shows that a program, and no person, started the latest turn.
+    pub unattended: bool,
+    /// The log shows that the latest turn has had its prompt and has not ended.
+    pub under_way: bool,
+    /// The harness's way of compacting, for the version and the context window that the log shows.
+    pub compactor: Compactor,
     pub events: Vec<Event>,
     /// Lines that could not be read, such as one that was cut off.
     pub skipped_lines: usize,
@@ -33,6 +39,9 @@ impl Session {
             branch: None,
             parent: None,
             turn: None,
+            unattended: false,
+            under_way: false,
+            compactor: *harness.compactor(),
             events: Vec::new(),
             skipped_lines: 0,
         }
