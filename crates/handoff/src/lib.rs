@@ -1,80 +1,100 @@
-//! Writes a handoff brief from a session, with no model call.
+//! Writes a handoff brief from a session, with no model call, and finds again what a brief left out.
+//!
+//! Everything here is a pure function of its arguments: no I/O, no clock, and no knowledge of any one harness.
+//!
+//! ```
+//! use rewarm_handoff::{Options, brief};
+//! use rewarm_session::{Event, Harness, Prompt, Session, What};
+//!
+//! let mut session = Session::new(Harness::ClaudeCode, "7f3a");
+//! let prompt = Prompt::typed("Port billing to the ledger API. Never push to main.");
+//! session.events.push(Event { at: Default::default(), what: What::Prompt(prompt) });
+//!
+//! let brief = brief(&session, &Options::default());
+//! assert_eq!(brief.rules, ["Never push to main."]);
+//! assert!(brief.text.contains("rewarm recall --session 7f3a"));
+//! ```
 
-use rewarm_session::{Harness, Session, Tool, What};
+mod compose;
+mod earlier;
+mod failure;
+mod fit;
+mod names;
+mod page;
+mod recall;
+mod redact;
+mod rules;
+mod shell;
+mod story;
+mod summary;
+mod text;
 
+use rewarm_session::{Session, Tool, What};
+
+pub use crate::{
+    compose::{brief, reminder},
+    earlier::ancestors,
+    fit::fit,
+    recall::{Passage, recall},
+    redact::redact,
+    rules::missing_rules,
+};
+
+/// The longest brief, in characters. It also holds in UTF-16 units, which is how JavaScript hosts count.
 pub const LIMIT: usize = 9_500;
 
+/// The longest [`reminder`], counted like [`LIMIT`].
+pub const REMINDER_LIMIT: usize = 2_000;
+
+/// The state of the work tree, which the caller asks git for.
 #[derive(Clone, Debug, Default)]
 pub struct Git {
     pub root: String,
     pub branch: Option<String>,
+    /// Such as `abc1234 subject`, newest first.
     pub commits: Vec<String>,
+    /// The lines of `git status --short`.
     pub changes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
+    /// The next goal. What mentions its words is kept before what does not.
     pub focus: Option<&'a str>,
     pub git: Option<&'a Git>,
+    /// In characters; [`LIMIT`] by default.
     pub limit: Option<usize>,
+    /// For hosts that cap by bytes.
     pub byte_limit: Option<usize>,
+    /// How to call rewarm in a shell; `rewarm` by default.
     pub program: Option<&'a str>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Brief {
     pub text: String,
+    /// One redacted line.
     pub goal: String,
+    /// The person's standing instructions and corrections, redacted, oldest first.
     pub rules: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Passage {
-    pub session: String,
-    pub at: jiff::Timestamp,
-    pub source: String,
-    pub text: String,
-}
-
-fn prompts(session: &Session) -> impl DoubleEndedIterator<Item = String> {
-    session.events.iter().filter_map(|event| match &event.what {
-        What::Prompt(prompt) => Some(redact(&prompt.text.body)),
-        _ => None,
-    })
-}
-
-pub fn brief(session: &Session, options: &Options) -> Brief {
-    let goal = prompts(session).next().unwrap_or_default().replace('\n', " ");
-    let latest = options.focus.map(redact).or_else(|| prompts(session).next_back()).unwrap_or_default();
-    let text = format!("# Handoff brief\n\n## Goal\n{goal}\n\n## Latest request\n{latest}\n");
-    let rules = prompts(session).filter(|prompt| prompt.contains("Never ")).collect();
-    Brief { text: fit(&text, options.limit.unwrap_or(LIMIT), options.byte_limit), goal, rules }
-}
-
+/// Whether a session is worth a brief when it ends: a question and its answer are not.
 pub fn has_real_work(session: &Session) -> bool {
-    session.events.iter().any(|event| matches!(&event.what, What::Call(call) if matches!(call.tool, Tool::Edit { .. })))
-}
-
-pub fn reminder(session: &Session) -> Option<String> {
-    Some(fit(&brief(session, &Options::default()).rules.join("\n"), 2_000, None)).filter(|text| !text.is_empty())
-}
-
-pub fn missing_rules<'a>(rules: &'a [String], memory: &str) -> Vec<&'a str> {
-    rules.iter().map(String::as_str).filter(|rule| !memory.contains(rule)).collect()
-}
-
-pub fn ancestors(_session: &Session) -> Vec<(Harness, String)> {
-    Vec::new()
-}
-
-pub fn fit(brief_text: &str, limit: usize, byte_limit: Option<usize>) -> String {
-    brief_text[..brief_text.floor_char_boundary(limit.min(byte_limit.unwrap_or(limit)))].to_owned()
-}
-
-pub fn recall(_sessions: &[Session], _words: &[String], _most: usize) -> Vec<Passage> {
-    Vec::new()
-}
-
-pub fn redact(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "")
+    const PROMPTS: usize = 3;
+    const CALLS: usize = 8;
+    let (mut prompts, mut calls, mut answered) = (0, 0, false);
+    for event in &session.events {
+        match &event.what {
+            What::Call(call) if matches!(call.tool, Tool::Edit { .. } | Tool::Plan { .. }) || call.tool.commits() => {
+                return true;
+            }
+            What::Compaction(_) => return true,
+            What::Call(_) => calls += 1,
+            What::Prompt(_) => prompts += 1,
+            What::Reply(_) | What::Request(_) => answered = true,
+            _ => {}
+        }
+    }
+    calls >= CALLS || (answered && prompts >= PROMPTS)
 }

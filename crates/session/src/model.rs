@@ -286,7 +286,7 @@ pub enum Tool {
     },
     /// The whole task list, replacing the one before.
     Tasks(Vec<Task>),
-    /// A new task, whose id is its outcome's `handle`.
+    /// A new task, whose id is its outcome's `handle`. The first line names it, and any others describe it.
     TaskAdded {
         subject: String,
     },

@@ -55,7 +55,10 @@ pub fn tool(name: &str, input: Lazy) -> Option<Tool> {
             let task = |todo: Input| Task { subject: todo.content.string(), status: status(todo.status) };
             Tool::Tasks(input.todos.list().into_iter().map(task).collect())
         }
-        "TaskCreate" => Tool::TaskAdded { subject: input.subject.string() },
+        "TaskCreate" => {
+            let lines: Vec<String> = [input.subject, input.description].into_iter().filter_map(Lazy::some).collect();
+            Tool::TaskAdded { subject: lines.join("\n") }
+        }
         "TaskUpdate" => Tool::TaskChanged {
             id: input.task_id.raw().trim_matches('"').to_owned(),
             subject: input.subject.some(),

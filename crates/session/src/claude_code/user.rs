@@ -96,7 +96,11 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
         return;
     } else if line.plan_content.is_present() {
         // Accepting a plan with "clear context" starts a session whose first prompt the harness writes.
-        let text = if words { line.plan_content.string() } else { String::new() };
+        let text = match plan_in(&said.body) {
+            Some(shown) => shown.to_owned(),
+            None if words => line.plan_content.string(),
+            None => String::new(),
+        };
         row.push(What::Call(Call { id: line.uuid.string(), tool: Tool::Plan { text } }));
         said.body = if words { "Implement the accepted plan.".to_owned() } else { String::new() };
     } else if said.body.starts_with("<command-message>") {
@@ -105,6 +109,12 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
     }
     let typed = line.prompt_source.word() != "sdk" && !line.is_sidechain.is_true();
     row.push(What::Prompt(Prompt { text: said, typed, mid_turn: false }));
+}
+
+/// The plan as the model was shown it, without the harness's words around it.
+fn plan_in(prompt: &str) -> Option<&str> {
+    let plan = prompt.strip_prefix("Implement the following plan:")?;
+    Some(plan.rsplit_once("If you need specific details from before").map_or(plan, |(plan, _)| plan).trim())
 }
 
 fn between<'a>(text: &'a str, tag: &str) -> &'a str {

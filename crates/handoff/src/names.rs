@@ -1,0 +1,38 @@
+//! The identifiers that the work turns on.
+
+use indexmap::IndexMap;
+use rewarm_session::Tool;
+
+use crate::{redact, story::Story, text::ends};
+
+/// How many steps back are looked at, and how many it takes for a mention to count half.
+const STEPS: usize = 200;
+const HALF_WEIGHT: f64 = 25.0;
+
+/// What the agent named or searched for, the most often and most lately first.
+pub fn identifiers<'a>(story: &'a Story) -> impl Iterator<Item = &'a str> {
+    let mut found: IndexMap<&str, (f64, &str), foldhash::fast::RandomState> = IndexMap::default();
+    for (age, step) in story.steps.iter().rev().take(STEPS).enumerate() {
+        let searches = step.actions.iter().filter_map(|action| match action.tool {
+            Tool::Search { pattern } => Some((pattern.as_str(), 2.0)),
+            _ => None,
+        });
+        for (text, weight) in step.said.lines().map(|line| (line, 1.0)).chain(searches) {
+            for name in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| is_identifier(word))
+            {
+                found.entry(name).or_insert((0.0, text)).0 += weight / (1.0 + age as f64 / HALF_WEIGHT);
+            }
+        }
+    }
+    found.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
+    // A password can look like an identifier, and only the line around it tells.
+    found.into_iter().filter(|(name, (_, line))| redact(&ends(line)).contains(name)).map(|(name, _)| name)
+}
+
+fn is_identifier(word: &str) -> bool {
+    let has_joint = |pair: &[u8]| (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()) || pair[0] == b'_';
+    (6..=48).contains(&word.len())
+        && word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.as_bytes().windows(2).any(has_joint)
+        && word.bytes().filter(u8::is_ascii_digit).count() <= 3
+}

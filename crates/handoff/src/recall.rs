@@ -1,0 +1,186 @@
+//! Searches whole sessions for what a brief left out.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+use regex::{Regex, RegexBuilder};
+use rewarm_session::{Session, Status, Tool, What};
+
+use crate::{
+    earlier, redact,
+    text::{code, fold, line},
+};
+
+/// The longest passage, in bytes, and how much of it comes before the first word found.
+const PASSAGE: usize = 700;
+const LEAD: usize = 200;
+
+/// How far around a passage secrets are looked for: further than any key is long.
+const MARGIN: usize = 8_000;
+const MOST_WORDS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passage {
+    pub session: String,
+    pub at: Timestamp,
+    /// Such as "you", "agent" or "output of `go test`".
+    pub source: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Person,
+    Agent,
+    Summary,
+    Command,
+    Harness,
+    Output(Option<&'a Tool>),
+}
+
+impl Source<'_> {
+    /// What was said outranks what was merely printed.
+    fn weight(self) -> f64 {
+        match self {
+            Source::Person => 1.4,
+            Source::Agent => 1.25,
+            Source::Summary => 1.1,
+            Source::Output(_) => 1.0,
+            Source::Command | Source::Harness => 0.9,
+        }
+    }
+
+    fn label(self) -> String {
+        match self {
+            Source::Person => "you".to_owned(),
+            Source::Agent => "agent".to_owned(),
+            Source::Summary => "summary".to_owned(),
+            Source::Command => "command".to_owned(),
+            Source::Harness => "harness".to_owned(),
+            Source::Output(Some(Tool::Shell { command, .. })) => format!("output of {}", code(command, 60)),
+            Source::Output(Some(Tool::Read { path } | Tool::Edit { path, .. })) => format!("file {}", line(path, 160)),
+            Source::Output(Some(Tool::Fetch { url })) => format!("page {}", line(url, 120)),
+            Source::Output(Some(Tool::Search { pattern })) => format!("search for {}", code(pattern, 60)),
+            Source::Output(Some(Tool::Delegate { description, .. })) => format!("subagent: {}", line(description, 60)),
+            Source::Output(_) => "tool output".to_owned(),
+        }
+    }
+}
+
+struct Hit<'a> {
+    session: &'a str,
+    at: Timestamp,
+    source: Source<'a>,
+    text: &'a str,
+    /// Where each word was found, and which word it was, in order.
+    found: Vec<(usize, usize)>,
+}
+
+/// The `most` passages that best match `words`, best first, each redacted and at most 700 bytes long.
+/// Case is ignored, rare words count for more, and so do words that stand close together.
+pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passage> {
+    let words = words.iter().flat_map(|words| words.split_whitespace()).take(MOST_WORDS);
+    let pattern = |word| RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok();
+    let words: Vec<Regex> = words.filter_map(pattern).collect();
+    let (mut hits, mut searched) = (Vec::new(), 0.0);
+    for session in sessions {
+        each_text(session, |at, source, text| {
+            searched += 1.0;
+            let found = find(&words, text);
+            if !found.is_empty() {
+                hits.push(Hit { session: &session.id, at, source, text, found });
+            }
+        });
+    }
+    let holding = |word| hits.iter().filter(|hit| hit.found.iter().any(|(_, it)| *it == word)).count().max(1);
+    let rarity: Vec<f64> = (0..words.len()).map(|word| 1.0 + (searched / holding(word) as f64).ln_1p()).collect();
+    let mut ranked: Vec<_> = hits.iter().rev().map(|hit| (densest(&hit.found, &rarity), hit)).collect();
+    let worth = |((score, _), hit): &((f64, usize), &Hit)| score * hit.source.weight();
+    ranked.sort_by(|a, b| worth(b).total_cmp(&worth(a)).then(b.1.at.cmp(&a.1.at)));
+    let mut seen = HashSet::default();
+    let passages = ranked.into_iter().filter_map(|((_, start), hit)| {
+        // The words are looked for again after redaction, so that a search cannot spell out a secret.
+        let near = redact(&hit.text[around(hit.text, start.saturating_sub(MARGIN)..start + MARGIN)]);
+        let (score, start) = densest(&find(&words, &near), &rarity);
+        let text = excerpt(&near, start);
+        (score > 0.0 && seen.insert(fold(&text))).then(|| Passage {
+            session: hit.session.to_owned(),
+            at: hit.at,
+            source: hit.source.label(),
+            text,
+        })
+    });
+    passages.take(most).collect()
+}
+
+fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'a>, &'a str)) {
+    let mut tools: HashMap<&str, &Tool> = HashMap::default();
+    // An earlier search holds the words, and is no answer to this one.
+    let is_recall = |tool: &Tool| matches!(tool, Tool::Shell { command, .. } if command.contains("rewarm") && command.contains(" recall "));
+    for event in &session.events {
+        let mut visit = |source, text: &'a String| visit(event.at, source, text);
+        match &event.what {
+            What::Prompt(prompt) => visit(Source::Person, &prompt.text.body),
+            What::Reply(text) => visit(Source::Agent, &text.body),
+            What::Summary(text) => visit(Source::Summary, &text.body),
+            What::Injected(text) if earlier::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
+            What::Call(call) => {
+                tools.insert(&call.id, &call.tool);
+                match &call.tool {
+                    Tool::Shell { command, .. } if !is_recall(&call.tool) => visit(Source::Command, command),
+                    Tool::Plan { text } | Tool::TaskAdded { subject: text } => visit(Source::Agent, text),
+                    Tool::Ask { questions } => questions.iter().for_each(|question| visit(Source::Agent, question)),
+                    _ => {}
+                }
+            }
+            What::Outcome(outcome) => match (&outcome.status, tools.get(outcome.call.as_str()).copied()) {
+                (Status::Refused { reason }, _) => visit(Source::Person, reason),
+                (Status::Answered(answers), _) => answers.iter().for_each(|(_, answer)| visit(Source::Person, answer)),
+                (_, tool) if !tool.is_some_and(is_recall) => visit(Source::Output(tool), &outcome.output.body),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+}
+
+fn find(words: &[Regex], text: &str) -> Vec<(usize, usize)> {
+    const PER_WORD: usize = 200;
+    let each = words.iter().enumerate();
+    let mut found: Vec<_> =
+        each.flat_map(|(word, it)| it.find_iter(text).take(PER_WORD).map(move |found| (found.start(), word))).collect();
+    found.sort_unstable();
+    found
+}
+
+/// The score and the start of the stretch, one passage long, that holds the most telling words.
+fn densest(found: &[(usize, usize)], rarity: &[f64]) -> (f64, usize) {
+    let mut best = (0.0, 0);
+    for (index, (start, _)) in found.iter().enumerate() {
+        let near = found[index..].iter().take_while(|(at, _)| at - start < PASSAGE - LEAD - 50);
+        let present = near.fold(0_u32, |present, (_, word)| present | 1 << word);
+        let score = rarity.iter().enumerate().filter(|(word, _)| present & 1 << word != 0).map(|(_, it)| it).sum();
+        if score > best.0 {
+            best = (score, *start);
+        }
+    }
+    best
+}
+
+/// `range`, drawn in so that it splits no character and no word, and so no secret.
+fn around(text: &str, range: Range<usize>) -> Range<usize> {
+    let (start, end) = (text.ceil_char_boundary(range.start), text.floor_char_boundary(range.end));
+    let in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/=.".contains(c);
+    let part = if start > 0 { text[start..end].trim_start_matches(in_word) } else { &text[..end] };
+    let start = end - part.len();
+    start..if end < text.len() { start + part.trim_end_matches(in_word).len() } else { end }
+}
+
+fn excerpt(text: &str, found: usize) -> String {
+    let from = text.ceil_char_boundary(found.saturating_sub(LEAD));
+    let start = if from == 0 { 0 } else { text[from..found].find('\n').map_or(from, |at| from + at + 1) };
+    let end = text.floor_char_boundary(start + PASSAGE - 2 * '…'.len_utf8());
+    let mark = |cut| if cut { "…" } else { "" };
+    [mark(start > 0), text[start..end].trim(), mark(end < text.len())].concat()
+}

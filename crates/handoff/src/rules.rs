@@ -1,0 +1,134 @@
+//! Finds standing instructions among the person's words.
+//!
+//! This decides only what is kept longest. A rule that it misses stays in the brief as part of its message.
+
+use foldhash::HashSet;
+
+use crate::text::{clean, clip, ends, fold, has_phrase, sentences};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Force {
+    /// A correction, or a limit on the work in hand.
+    Passing,
+    /// Meant to hold until it is taken back.
+    Lasting,
+}
+
+/// These make a rule where they open a clause, but not in "it never returns" or "I don't see it".
+const ORDERS: &str = "never|always|don't|dont|do not|avoid|only use|only ever|use only|prefer|remember|under no";
+const PASSING_ORDERS: &str = "make sure|ensure|be sure|keep|leave|stop|only|no need|no more|no new|skip|use|not|wait";
+const LEADS: &str = "please|and|but|also|so|just|then|ok|okay|oh|btw|pls|yes|yeah|no|now|let's|lets|actually";
+const LASTING: &str = "from now on|going forward|in future|in the future|must|mustn't|should never|should always|\
+    we never|we always|not allowed|forbidden|off limits|as a rule|i prefer|before every|before each|after every|\
+    after each|every time you|whenever you|ask me before|ask before|without asking|\
+    niemals|nie|immer|auf keinen fall|ab jetzt|bitte nicht|bitte keine|darfst|jamais|toujours|désormais|ne pas|\
+    interdit|nunca|siempre|sempre|jamás|a partir de ahora|no uses|no toques|no hagas|não use|não faça|non usare|\
+    nooit|altijd|nigdy|zawsze|asla|никогда|всегда|нельзя|не трогай|не используй|не надо|не делай|ніколи|завжди|\
+    不要|必须|禁止|永远|始终|务必|不能|不得|不准|必須|必ず|絶対|常に|ないで|절대|항상|반드시|지 마|금지";
+const PASSING: &str = "instead|i don't want|we don't want|don't need to|i'd rather|i'd prefer|i would prefer|\
+    should not|shouldn't|should only|without adding|without changing|without touching|without using|without breaking|\
+    not correct|that's wrong|that is wrong|not what i|i told you|i said|i meant|doesn't make sense|out of scope";
+const FOR_NOW: &str = "for now|yet|this time|right now|today|for the moment";
+const NO_RULE: &str = "never mind|don't worry|don't know|don't think|don't see|don't understand|not sure|must be a|\
+    must have been|keep going";
+const RULE_HEADINGS: &str = "rules|constraints|requirements|conventions|guidelines|important";
+
+/// The longest rule, in characters.
+const LONGEST: usize = 500;
+
+/// In bytes. A longer message is mostly a paste, whose "should" and "instead" are not the person's.
+const TYPED: usize = 2_000;
+
+pub fn force(sentence: &str) -> Option<Force> {
+    let lower = sentence.to_lowercase().replace('’', "'");
+    if has_phrase(&lower, NO_RULE) {
+        return None;
+    }
+    let clauses =
+        lower.split([',', ';', ':', '—', '(']).flat_map(|part| part.split(" - ")).flat_map(|it| it.split(" but "));
+    let clauses: Vec<&str> = clauses.flat_map(|part| part.split(" and ")).map(without_leads).collect();
+    let opens = |orders| clauses.iter().any(|clause| after(clause, orders).is_some());
+    let asks = lower.ends_with(['?', '？']);
+    let orders = opens(ORDERS) && !["don't we", "don't you", "don't i"].iter().any(|question| lower.contains(question));
+    if orders || (!asks && has_phrase(&lower, LASTING)) {
+        return Some(if has_phrase(&lower, FOR_NOW) { Force::Passing } else { Force::Lasting });
+    }
+    let corrects = lower.starts_with("no,") && lower.len() > 15;
+    (!asks && (corrects || opens(PASSING_ORDERS) || has_phrase(&lower, PASSING))).then_some(Force::Passing)
+}
+
+/// What follows one of `words` at the start of `clause`.
+fn after<'a>(clause: &'a str, words: &str) -> Option<&'a str> {
+    words.split('|').find_map(|word| clause.strip_prefix(word)?.strip_prefix([' ', '*']))
+}
+
+fn without_leads(mut clause: &str) -> &str {
+    loop {
+        clause = clause.trim_start_matches(|c: char| !c.is_alphabetic());
+        match after(clause, LEADS) {
+            Some(rest) => clause = rest,
+            None => return clause,
+        }
+    }
+}
+
+/// The rules in one message, redacted and otherwise word for word.
+pub fn rules_in(message: &str) -> Vec<(String, Force)> {
+    let least = if message.len() > TYPED { Force::Lasting } else { Force::Passing };
+    // Most messages hold none, and so need no redaction here.
+    if find(&ends(message), least).is_empty() { Vec::new() } else { find(&clean(message), least) }
+}
+
+fn find(message: &str, least: Force) -> Vec<(String, Force)> {
+    let mut found = Vec::new();
+    let (mut in_code, mut in_list) = (false, false);
+    for line in message.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        in_code ^= line.starts_with("```");
+        if in_code || !is_prose(line) {
+            continue;
+        }
+        let point = line.strip_prefix("- ").or_else(|| line.strip_prefix("* "));
+        if in_list && (point.is_some() || line.starts_with(|c: char| c.is_ascii_digit())) {
+            found.push((clip(point.unwrap_or(line), LONGEST), Force::Lasting));
+            continue;
+        }
+        let heading = line.len() < 40 && (line.ends_with(':') || line.starts_with('#'));
+        in_list = heading && has_phrase(&line.to_lowercase(), RULE_HEADINGS);
+        let mut before = "";
+        for sentence in sentences(point.unwrap_or(line)) {
+            if let Some(force) = force(sentence).filter(|force| *force >= least) {
+                // "Don't do that" means nothing by itself.
+                let leans = sentence.len() < 32 && has_phrase(sentence, "that|it|them|those");
+                let rule = if leans { format!("{before} {sentence}") } else { sentence.to_owned() };
+                found.push((clip(rule.trim(), LONGEST), force));
+            }
+            before = sentence;
+        }
+    }
+    found
+}
+
+/// False for quotations, code, diffs and logs.
+fn is_prose(line: &str) -> bool {
+    let marks = ["> ", "//", "/*", "+", "|", "{", "[", "$ ", "error:", "Error:", "warning:", "fatal:", "panic:"];
+    !marks.iter().any(|mark| line.starts_with(mark)) && !line.ends_with(['{', '}'])
+}
+
+/// The lasting rules that `memory`, the text of a CLAUDE.md or the like, lacks.
+pub fn missing_rules<'a>(rules: &'a [String], memory: &str) -> Vec<&'a str> {
+    let lines: Vec<HashSet<String>> = memory.lines().map(key_words).collect();
+    let whole = fold(memory).to_lowercase();
+    let known = |rule: &str| {
+        let wanted = key_words(rule);
+        // People reword a rule as they file it, so four fifths of its words on one line count.
+        whole.contains(rule.to_lowercase().trim_end_matches(['.', '!', '。']))
+            || lines.iter().any(|line| line.intersection(&wanted).count() * 5 >= wanted.len().max(1) * 4)
+    };
+    rules.iter().map(String::as_str).filter(|rule| force(rule) != Some(Force::Passing) && !known(rule)).collect()
+}
+
+fn key_words(text: &str) -> HashSet<String> {
+    let lower = text.to_lowercase().replace('’', "'").replace("don't", "not").replace("never", "not");
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
+    words.filter(|word| !matches!(*word, "the" | "please" | "and" | "are" | "always")).map(str::to_owned).collect()
+}

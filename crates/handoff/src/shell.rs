@@ -1,0 +1,91 @@
+//! Picks out of a shell script the commands that are worth knowing again.
+//!
+//! This is no shell parser: a wrong guess costs one odd entry in a list, and nothing is ever run.
+
+use crate::text::has_phrase;
+
+/// What any agent knows without being told, and the shell's own words.
+const EVERYDAY: &str = "[|awk|basename|break|case|cat|cd|chmod|continue|cp|cut|date|diff|dirname|done|du|echo|esac|exit|\
+    export|false|fi|file|find|for|git|grep|head|jq|kill|ln|local|ls|mkdir|mktemp|mv|nl|printf|ps|pwd|read|return|rg|rm|\
+    rmdir|sed|set|sleep|sort|stat|tail|tee|test|touch|tr|tree|true|uniq|wait|wc|which|xargs";
+const WRAPPERS: &[&str] =
+    &["do", "then", "else", "if", "while", "until", "time", "env", "sudo", "timeout", "nohup", "!"];
+const CHECKS: &str = "test|tests|build|lint|check|vet|clippy|pytest|jest|vitest|tsc|mypy|ruff|eslint|make|rspec|\
+    phpunit|mvn|gradle|gradlew|ctest|typecheck|unittest|tox|nextest|compile|verify";
+
+pub struct Command {
+    /// The program and its subcommand, such as `cargo test`: the same for each run of one job.
+    pub job: String,
+    /// With its arguments, up to the first redirection.
+    pub text: String,
+}
+
+impl Command {
+    /// Whether it tests, builds or lints.
+    pub fn is_check(&self) -> bool {
+        has_phrase(&self.job, CHECKS) || (self.job.ends_with(" -m") && has_phrase(&self.text, CHECKS))
+    }
+}
+
+pub fn commands(script: &str) -> Vec<Command> {
+    steps(script).into_iter().filter_map(command).collect()
+}
+
+fn command(step: &str) -> Option<Command> {
+    let is_prefix =
+        |word: &&str| word.contains('=') || WRAPPERS.contains(word) || word.starts_with(|c: char| c.is_ascii_digit());
+    let words = step.split_whitespace().filter(|word| *word != "\\").take_while(|word| !word.contains(['>', '<']));
+    let all: Vec<&str> = words.collect();
+    let words = &all[all.iter().take_while(|word| is_prefix(word)).count()..];
+    let program = words.first()?.rsplit('/').next()?;
+    let named = program.starts_with(|c: char| c.is_ascii_lowercase())
+        && program.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+    let inline_script = matches!(words.get(1), Some(&("-c" | "-e" | "-")));
+    if !named || inline_script || EVERYDAY.split('|').any(|everyday| everyday == program) {
+        return None;
+    }
+    let depth = if matches!(words.get(1), Some(&("run" | "exec"))) { 2 } else { 1 };
+    let job: Vec<&str> = [program].into_iter().chain(words[1..].iter().copied().take(depth)).collect();
+    Some(Command { job: job.join(" "), text: words.join(" ") })
+}
+
+/// Splits at separators outside quotes, and leaves out comments and the bodies of here-documents.
+fn steps(script: &str) -> Vec<&str> {
+    let bytes = script.as_bytes();
+    let (mut steps, mut start, mut at, mut quote) = (Vec::new(), 0, 0, None);
+    let mut document_end = None;
+    while at < bytes.len() {
+        match (quote, bytes[at]) {
+            (None | Some(b'"'), b'\\') => at += 1,
+            (None | Some(b'"'), b'<') if script[at..].starts_with("<<") => {
+                let rest = script[at + 2..].trim_start_matches(['-', ' ', '\'', '"']);
+                document_end =
+                    rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|end| !end.is_empty());
+                at += 1;
+            }
+            (_, b'\n') if document_end.is_some() => {
+                steps.push(&script[start..at]);
+                let end = format!("\n{}", document_end.take().unwrap_or_default());
+                at = script[at..].find(&end).map_or(bytes.len(), |found| at + found + end.len());
+                start = at;
+                continue;
+            }
+            (Some(open), byte) if byte == open => quote = None,
+            (None, byte @ (b'"' | b'\'')) => quote = Some(byte),
+            (None, b'#') if at == 0 || bytes[at - 1].is_ascii_whitespace() => {
+                steps.push(&script[start..at]);
+                at = script[at..].find('\n').map_or(bytes.len(), |found| at + found);
+                start = at;
+                continue;
+            }
+            (None, b';' | b'&' | b'|' | b'\n' | b'(' | b')' | b'`') => {
+                steps.push(&script[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    steps.push(&script[start..]);
+    steps
+}

@@ -1,0 +1,250 @@
+//! One pass over a session that sorts what happened into what a brief draws on. Nothing here is redacted yet,
+//! except the rules.
+
+mod inherit;
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
+use rewarm_session::{Call, Outcome, Session, Status, Task, TaskStatus, Tool, What};
+
+pub use self::inherit::{AGENT, CARRIED_TASKS, EDITED, READ};
+use crate::{
+    earlier,
+    rules::{Force, rules_in},
+};
+
+/// Something that the person said.
+pub struct Message<'a> {
+    /// Its place among all messages and steps.
+    pub place: usize,
+    pub text: Cow<'a, str>,
+    pub occasion: Occasion<'a>,
+}
+
+pub enum Occasion<'a> {
+    Prompt,
+    Answer(&'a str),
+    Refusal(&'a Tool),
+    /// An answer or a refusal, as an earlier brief introduced it.
+    Carried(String),
+}
+
+/// Something that the agent said, with what it did next. Either may be empty.
+pub struct Step<'a> {
+    pub place: usize,
+    pub said: Cow<'a, str>,
+    pub actions: Vec<Action<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Action<'a> {
+    pub tool: &'a Tool,
+    pub outcome: Option<&'a Outcome>,
+}
+
+impl Action<'_> {
+    pub fn went_through(&self) -> bool {
+        !self.outcome.is_some_and(|outcome| matches!(outcome.status, Status::Failed | Status::Refused { .. }))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Touch {
+    pub last: usize,
+    pub last_edit: Option<usize>,
+}
+
+/// A text, and the place at which it came.
+pub struct Placed<'a> {
+    pub place: usize,
+    pub text: Cow<'a, str>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Ending {
+    #[default]
+    Unanswered,
+    MidTurn,
+    Interrupted,
+    Replied,
+}
+
+#[derive(Default)]
+pub struct Story<'a> {
+    pub sources: IndexSet<(&'a str, &'a str)>,
+    pub messages: Vec<Message<'a>>,
+    /// Indices into `messages`.
+    pub goal: Option<usize>,
+    pub latest: Option<usize>,
+    pub rules: IndexMap<String, Force>,
+    pub steps: Vec<Step<'a>>,
+    pub plan: Option<Placed<'a>>,
+    pub summary: Option<Placed<'a>>,
+    pub tasks: IndexMap<String, Task>,
+    /// The tasks come from an earlier brief, and this session has not kept them up.
+    pub tasks_carried: bool,
+    pub files: IndexMap<Cow<'a, str>, Touch>,
+    /// Background work whose end has not been seen, by its handle.
+    pub running: IndexMap<&'a str, &'a Tool>,
+    pub links: IndexSet<&'a str>,
+    /// Items of the last brief that are passed on as they are.
+    pub carried: Vec<(crate::page::Section, String)>,
+    pub ending: Ending,
+    /// The last place given out.
+    pub now: usize,
+}
+
+impl<'a> Story<'a> {
+    pub fn of(session: &'a Session) -> Story<'a> {
+        let briefs = earlier::given_to(session);
+        let mut story = Story { sources: earlier::sources(&briefs, &session.id), ..Story::default() };
+        briefs.iter().for_each(|brief| story.inherit(brief, &session.id));
+        let inherited = story.messages.len();
+        let outcomes = session.events.iter().filter_map(|event| match &event.what {
+            What::Outcome(outcome) => Some((outcome.call.as_str(), outcome)),
+            _ => None,
+        });
+        let outcomes: HashMap<&str, &Outcome> = outcomes.collect();
+        for event in &session.events {
+            match &event.what {
+                What::Prompt(prompt) => story.prompt(&prompt.text.body),
+                What::Reply(text) if !text.body.trim().is_empty() => {
+                    story.step(text.body.as_str().into());
+                    story.ending = Ending::Replied;
+                }
+                What::Call(call) => story.call(call, outcomes.get(call.id.as_str()).copied()),
+                What::Summary(text) if earlier::locate(&text.body).is_none() => {
+                    story.summary = Some(Placed { place: story.now, text: text.body.as_str().into() });
+                }
+                What::Injected(text) => story.running.retain(|handle, _| !text.body.contains(handle)),
+                What::Interrupted => story.ending = Ending::Interrupted,
+                What::Restarted => story.running.clear(),
+                What::Link(link) => _ = story.links.insert(link),
+                _ => {}
+            }
+        }
+        story.goal = story.goal.or_else(|| story.first_request(inherited)).or_else(|| story.first_request(0));
+        story
+    }
+
+    /// Passes over a greeting or a bare command, if the real request follows soon.
+    fn first_request(&self, from: usize) -> Option<usize> {
+        let mut prompts =
+            (from..self.messages.len()).filter(|at| matches!(self.messages[*at].occasion, Occasion::Prompt));
+        let says_enough = |at: &usize| {
+            let text = &self.messages[*at].text;
+            text.len() >= 12 && (!text.starts_with('/') || text.contains(' '))
+        };
+        prompts.clone().take(3).find(says_enough).or_else(|| prompts.next())
+    }
+
+    fn prompt(&mut self, text: &'a str) {
+        let mut text = Cow::from(text);
+        while let Some(brief) = earlier::locate(&text) {
+            text.to_mut().replace_range(brief, "");
+        }
+        if text.trim().is_empty() {
+            return;
+        }
+        // A prompt that a hook stopped is sent again.
+        let repeated = self.messages.last().is_some_and(|last| last.place == self.now && last.text == text);
+        if !repeated {
+            self.hear(text, Occasion::Prompt);
+        }
+        self.ending = Ending::Unanswered;
+    }
+
+    fn hear(&mut self, text: Cow<'a, str>, occasion: Occasion<'a>) {
+        for (rule, force) in rules_in(&text) {
+            self.rules.entry(rule).or_insert(force);
+        }
+        self.message(text, occasion);
+    }
+
+    fn message(&mut self, text: Cow<'a, str>, occasion: Occasion<'a>) {
+        if matches!(occasion, Occasion::Prompt) {
+            self.latest = Some(self.messages.len());
+        }
+        self.now += 1;
+        self.messages.push(Message { place: self.now, text, occasion });
+    }
+
+    fn step(&mut self, said: Cow<'a, str>) {
+        self.now += 1;
+        self.steps.push(Step { place: self.now, said, actions: Vec::new() });
+    }
+
+    fn call(&mut self, call: &'a Call, outcome: Option<&'a Outcome>) {
+        let action = Action { tool: &call.tool, outcome };
+        if self.steps.last().is_none_or(|step| step.place != self.now) {
+            self.step("".into());
+        }
+        self.steps.last_mut().into_iter().for_each(|step| step.actions.push(action));
+        self.ending = Ending::MidTurn;
+        match outcome.map(|outcome| &outcome.status) {
+            Some(Status::Refused { reason }) => self.hear(reason.into(), Occasion::Refusal(&call.tool)),
+            Some(Status::Answered(answers)) => {
+                answers.iter().for_each(|(question, answer)| self.hear(answer.into(), Occasion::Answer(question)));
+            }
+            Some(Status::Failed) => {}
+            Some(Status::Done) | None => self.take_effect(call, outcome.and_then(|outcome| outcome.handle.as_deref())),
+        }
+    }
+
+    fn take_effect(&mut self, call: &'a Call, handle: Option<&'a str>) {
+        match &call.tool {
+            Tool::Read { path } => self.touch(path.into(), false),
+            Tool::Edit { path, .. } => self.touch(path.into(), true),
+            Tool::Plan { text } if !text.trim().is_empty() => {
+                self.plan = Some(Placed { place: self.now, text: text.into() })
+            }
+            Tool::Tasks(tasks) => {
+                self.tasks = tasks.iter().enumerate().map(|(at, task)| (format!("#{at}"), task.clone())).collect();
+                self.tasks_carried = false;
+            }
+            Tool::TaskAdded { subject } => {
+                if std::mem::take(&mut self.tasks_carried) {
+                    self.tasks.clear();
+                }
+                let task = Task { subject: subject.clone(), status: TaskStatus::Pending };
+                self.tasks.insert(handle.map_or_else(|| (self.tasks.len() + 1).to_string(), str::to_owned), task);
+            }
+            Tool::TaskChanged { id, subject, status } => {
+                if let Some(task) = self.tasks.get_mut(id) {
+                    task.status = status.unwrap_or(task.status);
+                    subject.iter().for_each(|subject| task.subject.clone_from(subject));
+                }
+            }
+            Tool::Shell { .. } | Tool::Delegate { .. } => {
+                const FOLLOWED: usize = 8;
+                self.running.extend(handle.map(|handle| (handle, &call.tool)));
+                self.running.drain(..self.running.len().saturating_sub(FOLLOWED));
+            }
+            _ => {}
+        }
+    }
+
+    fn touch(&mut self, path: Cow<'a, str>, edited: bool) {
+        let touch = self.files.entry(path).or_default();
+        touch.last = self.now;
+        touch.last_edit = edited.then_some(self.now).or(touch.last_edit);
+    }
+
+    /// The place of the latest request.
+    pub fn turn_start(&self) -> usize {
+        self.latest.map_or(0, |at| self.messages[at].place)
+    }
+
+    /// What the agent last said before `place`.
+    pub fn said_before(&self, place: usize) -> Option<&Step<'a>> {
+        let before = &self.steps[..self.steps.partition_point(|step| step.place < place)];
+        before.iter().rev().take(3).find(|step| !step.said.is_empty())
+    }
+
+    /// Every action, newest first.
+    pub fn actions(&self) -> impl Iterator<Item = Action<'a>> {
+        self.steps.iter().rev().flat_map(|step| step.actions.iter().rev().copied())
+    }
+}

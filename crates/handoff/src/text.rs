@@ -1,0 +1,155 @@
+//! Makes other people's text safe and short enough to print.
+
+use std::borrow::Cow;
+
+use crate::redact;
+
+const GAP: &str = " […] ";
+
+/// How much of each end of a huge text is looked at, in bytes. It is more than a brief can print.
+const WINDOW: usize = 16_000;
+
+/// The two ends of a huge text. They are cut between words, so that no secret loses the part that marks it.
+pub fn ends(text: &str) -> Cow<'_, str> {
+    if text.len() <= 2 * WINDOW {
+        return text.into();
+    }
+    let head = text[..text.floor_char_boundary(WINDOW)].trim_end_matches(|c: char| c.is_ascii_graphic());
+    let tail = text[text.ceil_char_boundary(text.len() - WINDOW)..].trim_start_matches(|c: char| c.is_ascii_graphic());
+    format!("{head}\n[…]\n{tail}").into()
+}
+
+/// Redacted, without blank lines and runs of spaces, which cost room and say little.
+pub fn clean(text: &str) -> String {
+    let mut tidy = String::new();
+    for line in redact(&ends(text)).lines().filter(|line| !line.trim().is_empty()) {
+        if !tidy.is_empty() {
+            tidy += if line.starts_with(' ') { "\n " } else { "\n" };
+        }
+        tidy += &fold(line);
+    }
+    tidy
+}
+
+pub fn fold(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// One redacted line of at most `most` characters.
+pub fn line(text: &str, most: usize) -> String {
+    head(&fold(&redact(&ends(text))), most)
+}
+
+/// One redacted line as inline code.
+pub fn code(text: &str, most: usize) -> String {
+    format!("`{}`", line(text, most).replace('`', "'"))
+}
+
+pub fn head(text: &str, most: usize) -> String {
+    match text.chars().nth(most) {
+        Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
+/// Keeps both ends, since what is asked stands before a paste or after it.
+pub fn clip(text: &str, most: usize) -> String {
+    let length = text.chars().count();
+    if length <= most {
+        return text.to_owned();
+    }
+    let room = most.saturating_sub(GAP.chars().count());
+    let (front, back) = (room - room * 2 / 5, room * 2 / 5);
+    text.chars().take(front).chain(GAP.chars()).chain(text.chars().skip(length - back)).collect()
+}
+
+/// Shortens clean Markdown to its skeleton: code goes first, and its ends, headings and numbered points go last.
+pub fn outline(text: &str, most: usize) -> String {
+    const LINE: usize = 280;
+    let lines: Vec<&str> = text.lines().collect();
+    if lines.len() < 4 || text.chars().count() <= most {
+        return clip(text, most);
+    }
+    let (mut in_code, mut after_heading) = (false, false);
+    let mut ranked = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let fence = line.trim_start().starts_with("```");
+        in_code ^= fence;
+        if fence || !line.contains(char::is_alphanumeric) {
+            continue;
+        }
+        let heading = !in_code && line.starts_with(['#', '*']) && !line.starts_with("* ");
+        let rank = match () {
+            () if in_code => 5,
+            () if at == 0 || at + 1 == lines.len() => 0,
+            () if heading || line.starts_with(|c: char| c.is_ascii_digit()) => 1,
+            () if after_heading => 2,
+            () if !line.starts_with(' ') => 3,
+            () => 4,
+        };
+        after_heading = heading;
+        ranked.push((rank, at));
+    }
+    ranked.sort_unstable();
+    let mut room = most;
+    let mut kept = vec![None; lines.len()];
+    for (_, at) in ranked {
+        let line = clip(lines[at], LINE.min(most / 2));
+        // Each line also pays for its margin and for a mark of what follows it.
+        let Some(left) = room.checked_sub(line.chars().count() + 6) else { break };
+        (room, kept[at]) = (left, Some(line));
+    }
+    let marked = kept.iter().enumerate().filter_map(|(at, line)| {
+        let gap = kept.get(at + 1) == Some(&None) && lines[at + 1].contains(char::is_alphanumeric);
+        line.as_ref().map(|line| if gap { format!("{line} …") } else { line.clone() })
+    });
+    marked.collect::<Vec<_>>().join("\n")
+}
+
+// No line of foreign text starts at the left edge, so none can pass for a heading, an item or the end of a brief.
+
+/// The person's words.
+pub fn quoted(text: &str) -> String {
+    format!("> {}", text.replace('\n', "\n  > "))
+}
+
+/// The agent's words.
+pub fn barred(text: &str) -> String {
+    text.replace('\n', "\n  | ")
+}
+
+/// A tool's output.
+pub fn fenced(text: &str) -> String {
+    format!("\n  ```text\n  {}\n  ```", text.replace("```", "'''").replace('\n', "\n  "))
+}
+
+/// Whether lower-case `text` holds one of `phrases`, which are set apart by `|`, as whole words.
+pub fn has_phrase(text: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| {
+        // Scripts without spaces have no word boundary to look for.
+        let joins = |c: char| c.is_alphanumeric() && c < '\u{2e80}' && phrase < "\u{2e80}";
+        text.contains(phrase)
+            && text
+                .match_indices(phrase)
+                .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + phrase.len()..].starts_with(joins))
+    })
+}
+
+/// The sentences of one line.
+pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    let mut rest = line.trim();
+    std::iter::from_fn(move || {
+        let ends_here = |&(at, c): &(usize, char)| match c {
+            '。' | '！' | '？' => true,
+            '.' | '!' | '?' => {
+                rest[at + 1..].starts_with(' ')
+                    && !["e.g", "i.e", "etc", "vs", "."].iter().any(|s| rest[..at].ends_with(s))
+            }
+            _ => false,
+        };
+        let end = rest.char_indices().find(ends_here).map_or(rest.len(), |(at, c)| at + c.len_utf8());
+        let sentence = &rest[..end];
+        rest = rest[end..].trim_start();
+        (!sentence.is_empty()).then_some(sentence)
+    })
+}
