@@ -20,6 +20,7 @@ mod earlier;
 mod failure;
 mod fit;
 mod names;
+mod outline;
 mod page;
 mod recall;
 mod redact;

@@ -16,7 +16,7 @@ pub enum Force {
 
 /// These make a rule where they open a clause, but not in "it never returns" or "I don't see it".
 const ORDERS: &str = "never|always|don't|dont|do not|avoid|only use|only ever|use only|prefer|remember|under no";
-const PASSING_ORDERS: &str = "make sure|ensure|be sure|keep|leave|stop|only|no need|no more|no new|skip|use|not|wait";
+const PASSING_ORDERS: &str = "make sure|ensure|be sure|keep|leave|stop|only|no need|no more|no new|skip|use";
 const LEADS: &str = "please|and|but|also|so|just|then|ok|okay|oh|btw|pls|yes|yeah|no|now|let's|lets|actually";
 const LASTING: &str = "from now on|going forward|in future|in the future|must|mustn't|should never|should always|\
     we never|we always|not allowed|forbidden|off limits|as a rule|i prefer|before every|before each|after every|\
@@ -25,7 +25,7 @@ const LASTING: &str = "from now on|going forward|in future|in the future|must|mu
     interdit|nunca|siempre|sempre|jamás|a partir de ahora|no uses|no toques|no hagas|não use|não faça|non usare|\
     nooit|altijd|nigdy|zawsze|asla|никогда|всегда|нельзя|не трогай|не используй|не надо|не делай|ніколи|завжди|\
     不要|必须|禁止|永远|始终|务必|不能|不得|不准|必須|必ず|絶対|常に|ないで|절대|항상|반드시|지 마|금지";
-const PASSING: &str = "instead|i don't want|we don't want|don't need to|i'd rather|i'd prefer|i would prefer|\
+const PASSING: &str = "instead|make sure|i don't want|we don't want|don't need to|i'd rather|i'd prefer|i would prefer|\
     should not|shouldn't|should only|without adding|without changing|without touching|without using|without breaking|\
     not correct|that's wrong|that is wrong|not what i|i told you|i said|i meant|doesn't make sense|out of scope";
 const FOR_NOW: &str = "for now|yet|this time|right now|today|for the moment";
@@ -47,14 +47,18 @@ pub fn force(sentence: &str) -> Option<Force> {
     let clauses =
         lower.split([',', ';', ':', '—', '(']).flat_map(|part| part.split(" - ")).flat_map(|it| it.split(" but "));
     let clauses: Vec<&str> = clauses.flat_map(|part| part.split(" and ")).map(without_leads).collect();
-    let opens = |orders| clauses.iter().any(|clause| after(clause, orders).is_some());
     let asks = lower.ends_with(['?', '？']);
-    let orders = opens(ORDERS) && !["don't we", "don't you", "don't i"].iter().any(|question| lower.contains(question));
+    // The last clause of a question gives no order, whatever it opens with.
+    let told = &clauses[..clauses.len() - usize::from(asks)];
+    let opens = |orders| told.iter().any(|clause| after(clause, orders).is_some());
+    let orders = opens(ORDERS);
     if orders || (!asks && has_phrase(&lower, LASTING)) {
         return Some(if has_phrase(&lower, FOR_NOW) { Force::Passing } else { Force::Lasting });
     }
     let corrects = lower.starts_with("no,") && lower.len() > 15;
-    (!asks && (corrects || opens(PASSING_ORDERS) || has_phrase(&lower, PASSING))).then_some(Force::Passing)
+    // In a long sentence these words more often describe than direct.
+    let directs = opens(PASSING_ORDERS) || (lower.len() < 170 && has_phrase(&lower, PASSING));
+    (!asks && (corrects || directs)).then_some(Force::Passing)
 }
 
 /// What follows one of `words` at the start of `clause`.
@@ -82,7 +86,7 @@ pub fn rules_in(message: &str) -> Vec<(String, Force)> {
 fn find(message: &str, least: Force) -> Vec<(String, Force)> {
     let mut found = Vec::new();
     let (mut in_code, mut in_list) = (false, false);
-    for line in message.lines().map(str::trim).filter(|line| !line.is_empty()) {
+    for line in &unwrapped(message) {
         in_code ^= line.starts_with("```");
         if in_code || !is_prose(line) {
             continue;
@@ -108,10 +112,26 @@ fn find(message: &str, least: Force) -> Vec<(String, Force)> {
     found
 }
 
+/// The lines of a message, with those joined that an editor broke in mid-sentence, and without a leading command.
+fn unwrapped(message: &str) -> Vec<String> {
+    let command = message.split_once(' ').filter(|(first, _)| first.rfind('/') == Some(0) && !first.contains('\n'));
+    let (mut lines, mut broken) = (Vec::<String>::new(), false);
+    for line in command.map_or(message, |(_, rest)| rest).lines().map(str::trim).filter(|line| !line.is_empty()) {
+        match lines.last_mut().filter(|_| broken && line.starts_with(char::is_lowercase)) {
+            Some(last) => last.extend([" ", line]),
+            None => lines.push(line.to_owned()),
+        }
+        broken = (60..=120).contains(&line.len()) && !line.ends_with(['.', '!', '?', ':', ';']) && is_prose(line);
+    }
+    lines
+}
+
 /// False for quotations, code, diffs and logs.
 fn is_prose(line: &str) -> bool {
     let marks = ["> ", "//", "/*", "+", "|", "{", "[", "$ ", "error:", "Error:", "warning:", "fatal:", "panic:"];
-    !marks.iter().any(|mark| line.starts_with(mark)) && !line.ends_with(['{', '}'])
+    !marks.iter().any(|mark| line.starts_with(mark))
+        && !line.ends_with(['{', '}'])
+        && ![" := ", "\\n", "(\""].iter().any(|code| line.contains(code) && !line.contains('`'))
 }
 
 /// The lasting rules that `memory`, the text of a CLAUDE.md or the like, lacks.

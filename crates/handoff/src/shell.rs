@@ -31,6 +31,14 @@ pub fn commands(script: &str) -> Vec<Command> {
     steps(script).into_iter().filter_map(command).collect()
 }
 
+/// The first line of the message that a script gives to `git commit`.
+pub fn commit_subject(script: &str) -> Option<&str> {
+    let (_, rest) = script.split_once(" commit ")?;
+    let (_, message) = rest.split_once("m \"").or_else(|| rest.split_once("m '"))?;
+    let subject = message.lines().find(|line| !line.starts_with("$("))?;
+    subject.split(['"']).next().map(|subject| subject.trim_end_matches('\''))
+}
+
 fn command(step: &str) -> Option<Command> {
     let is_prefix =
         |word: &&str| word.contains('=') || WRAPPERS.contains(word) || word.starts_with(|c: char| c.is_ascii_digit());

@@ -63,49 +63,6 @@ pub fn clip(text: &str, most: usize) -> String {
     text.chars().take(front).chain(GAP.chars()).chain(text.chars().skip(length - back)).collect()
 }
 
-/// Shortens clean Markdown to its skeleton: code goes first, and its ends, headings and numbered points go last.
-pub fn outline(text: &str, most: usize) -> String {
-    const LINE: usize = 280;
-    let lines: Vec<&str> = text.lines().collect();
-    if lines.len() < 4 || text.chars().count() <= most {
-        return clip(text, most);
-    }
-    let (mut in_code, mut after_heading) = (false, false);
-    let mut ranked = Vec::new();
-    for (at, line) in lines.iter().enumerate() {
-        let fence = line.trim_start().starts_with("```");
-        in_code ^= fence;
-        if fence || !line.contains(char::is_alphanumeric) {
-            continue;
-        }
-        let heading = !in_code && line.starts_with(['#', '*']) && !line.starts_with("* ");
-        let rank = match () {
-            () if in_code => 5,
-            () if at == 0 || at + 1 == lines.len() => 0,
-            () if heading || line.starts_with(|c: char| c.is_ascii_digit()) => 1,
-            () if after_heading => 2,
-            () if !line.starts_with(' ') => 3,
-            () => 4,
-        };
-        after_heading = heading;
-        ranked.push((rank, at));
-    }
-    ranked.sort_unstable();
-    let mut room = most;
-    let mut kept = vec![None; lines.len()];
-    for (_, at) in ranked {
-        let line = clip(lines[at], LINE.min(most / 2));
-        // Each line also pays for its margin and for a mark of what follows it.
-        let Some(left) = room.checked_sub(line.chars().count() + 6) else { break };
-        (room, kept[at]) = (left, Some(line));
-    }
-    let marked = kept.iter().enumerate().filter_map(|(at, line)| {
-        let gap = kept.get(at + 1) == Some(&None) && lines[at + 1].contains(char::is_alphanumeric);
-        line.as_ref().map(|line| if gap { format!("{line} …") } else { line.clone() })
-    });
-    marked.collect::<Vec<_>>().join("\n")
-}
-
 // No line of foreign text starts at the left edge, so none can pass for a heading, an item or the end of a brief.
 
 /// The person's words.

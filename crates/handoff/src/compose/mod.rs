@@ -2,6 +2,7 @@
 
 mod files;
 mod progress;
+mod state;
 mod words;
 mod workspace;
 
@@ -110,12 +111,14 @@ impl<'a> Writer<'a> {
     /// What it takes to go on without asking or reading again. This may fill the page.
     fn particulars(&mut self) {
         self.latest_request(1_500);
+        self.messages_of_the_turn(800);
         self.rules(Force::Passing, 900);
         self.last_steps(6, 500);
         self.last_word(1_400);
         self.what_the_request_answers(900);
         self.edited_files(1_400);
         self.goal(800);
+        self.last_moves();
         self.loose_ends();
         self.checks(700);
         self.tasks(20, 220);
@@ -123,12 +126,13 @@ impl<'a> Writer<'a> {
         self.read_files(600);
         self.git();
         self.focused();
+        self.turn_landmarks(1, 900);
         self.plan(if self.plan_is_current() { 1_800 } else { 600 });
         self.summary(Topic::Intent, 600);
         self.summary(Topic::State, if self.summary_is_current() { 1_200 } else { 0 });
         self.recent_messages(6, 500);
         self.proposals(3, 350);
-        self.names(350);
+        self.names(400);
         self.links();
         self.recent_messages(ALL, 160);
         self.rules(Force::Passing, ALL);
@@ -137,7 +141,8 @@ impl<'a> Writer<'a> {
 
     /// What helps to understand how the work got here.
     fn background(&mut self) {
-        self.turn_landmarks(2, 1_000);
+        self.turn_landmarks(3, 1_000);
+        self.commits();
         self.commands(16);
         self.read_files(1_100);
         self.last_steps(12, 300);
@@ -164,10 +169,10 @@ impl<'a> Writer<'a> {
 
     fn tally(&mut self) {
         let shown = |place| self.page.has(self.section_at(place), place);
-        let messages = self.story.messages.iter().enumerate();
+        let messages = self.story.messages.iter();
         let counts = [
             (self.story.rules.len() - self.page.items(Section::Rules).count(), "instruction"),
-            (messages.filter(|(at, it)| !self.has_own_section(*at) && !shown(it.place)).count(), "message"),
+            (messages.filter(|it| !self.has_own_section(it) && !shown(it.place)).count(), "message"),
             (self.story.steps.iter().filter(|step| !shown(step.place)).count(), "agent step"),
             (self.files.unlisted(), "file"),
         ];

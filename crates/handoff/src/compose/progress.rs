@@ -1,24 +1,23 @@
-//! What the agent did, and where it stopped.
+//! What the agent said and did.
 
 use std::cmp::Reverse;
 
 use indexmap::IndexSet;
-use rewarm_session::{Status, TaskStatus, Tool};
+use rewarm_session::{Status, Tool};
 
 use super::Writer;
 use crate::{
-    failure::{looks_failed, telling_lines},
+    outline::outline,
     page::Section,
-    shell::commands,
-    story::{AGENT, Action, CARRIED_TASKS, Ending, Step},
-    text::{barred, clean, code, fenced, has_phrase, line, outline, sentences},
+    story::{AGENT, Action, Step},
+    text::{barred, clean, code, has_phrase, line},
 };
 
 const FINDING: &str = "root cause|the issue is|the problem is|the bug is|the cause|turns out|found the|won't work|\
     doesn't work|didn't work|does not work|did not work|didn't help|dead end|reverted|revert|ruled out|not the cause";
 
 /// How far back, in actions or steps, results and findings are looked for.
-const LOOK_BACK: usize = 300;
+pub(super) const LOOK_BACK: usize = 300;
 
 impl Writer<'_> {
     pub(super) fn step(&mut self, step: &Step, most: usize) -> bool {
@@ -36,36 +35,40 @@ impl Writer<'_> {
         self.page.put(self.section_at(step.place), step.place, item)
     }
 
+    /// The last few actions of a step, and the files that those before them changed.
     fn actions(&self, step: &Step) -> String {
-        const SHOWN: usize = 6;
-        let is_last = step.place == self.story.now;
-        let told = step.actions.iter().filter(|action| {
-            !matches!(
-                action.tool,
-                Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. } | Tool::Ask { .. }
-            )
-        });
-        let mut told = told.rev().peekable();
-        let mut shown: Vec<String> = Vec::new();
-        while let Some(action) = told.next_if(|_| shown.len() < if is_last { SHOWN } else { SHOWN / 2 }) {
-            let result = match action.outcome.map(|outcome| &outcome.status) {
-                Some(Status::Failed) => " (failed)",
-                Some(Status::Refused { .. }) => " (turned down)",
-                None if is_last => " (no result yet)",
-                _ => "",
-            };
-            let text = self.describe(action.tool, is_last) + result;
-            if !shown.contains(&text) {
-                shown.push(text);
-            }
+        let (count, most) = if self.story.now - step.place < 3 { (5, 170) } else { (3, 70) };
+        let mut told = step.actions.iter().rev().filter(|action| !action.is_bookkeeping()).peekable();
+        let mut shown = IndexSet::new();
+        while let Some(action) = told.next_if(|_| shown.len() < count) {
+            shown.insert(self.action(action, most));
         }
-        shown.extend(told.next().map(|_| "…".to_owned()));
-        shown.reverse();
-        shown.join("; ")
+        if told.peek().is_some() {
+            let edited = told.take(LOOK_BACK).filter_map(|action| match action.tool {
+                Tool::Edit { path, .. } if action.went_through() => Some(self.files.short(path)),
+                _ => None,
+            });
+            let edited: Vec<&str> = edited.collect::<IndexSet<_>>().into_iter().take(8).rev().collect();
+            shown.insert(if edited.is_empty() {
+                "…".to_owned()
+            } else {
+                line(&format!("edit {}; …", edited.join(", ")), 300)
+            });
+        }
+        shown.into_iter().rev().collect::<Vec<_>>().join("; ")
     }
 
-    pub(super) fn describe(&self, tool: &Tool, fully: bool) -> String {
-        let most = if fully { 160 } else { 70 };
+    pub(super) fn action(&self, action: &Action, most: usize) -> String {
+        let result = match action.outcome.map(|outcome| &outcome.status) {
+            Some(Status::Failed) => " (failed)",
+            Some(Status::Refused { .. }) => " (turned down)",
+            None => " (result not in the log)",
+            _ => "",
+        };
+        self.describe(action.tool, most) + result
+    }
+
+    pub(super) fn describe(&self, tool: &Tool, most: usize) -> String {
         let file = |path: &str| line(self.files.short(path), 120);
         match tool {
             Tool::Read { path } => format!("read {}", file(path)),
@@ -108,114 +111,6 @@ impl Writer<'_> {
         long.sort_by_key(|step| Reverse(step.said.len().min(800)));
         for step in long.into_iter().take(count) {
             _ = self.step(step, most) || self.step(step, most / 2);
-        }
-    }
-
-    pub(super) fn where_to_pick_up(&mut self) {
-        let state = match self.story.ending {
-            _ if self.story.latest.is_none() => return,
-            Ending::Unanswered => "Nothing has been done on the latest request yet.",
-            Ending::MidTurn => {
-                "The latest request is unfinished: the log ends in mid-turn. Go on from the last step, without redoing those before it."
-            }
-            Ending::Interrupted => "The person interrupted the last step. Do not resume it unless they ask.",
-            Ending::Replied => {
-                "The agent spoke last, as shown above. Unless that leaves something open, the next move is the person's."
-            }
-        };
-        self.page.put(Section::PickUp, 0, state.to_owned());
-        if self.story.ending == Ending::MidTurn
-            && let Some(step) = self.story.said_before(usize::MAX).filter(|step| step.place > self.story.turn_start())
-            && let Some(intent) = clean(&step.said).lines().last().and_then(|it| sentences(it).last())
-        {
-            self.page.put(Section::PickUp, 1, format!("The agent's last words: {}", line(intent, 200)));
-        }
-    }
-
-    pub(super) fn loose_ends(&mut self) {
-        for (place, (handle, tool)) in self.story.running.iter().enumerate().rev().take(3) {
-            let item =
-                format!("In the background, with no end seen ({}): {}", line(handle, 40), self.describe(tool, false));
-            self.page.put(Section::PickUp, 10 + place, item);
-        }
-    }
-
-    /// Up to `count` open tasks, the first few with `detail` characters of description, and what is done.
-    pub(super) fn tasks(&mut self, count: usize, detail: usize) {
-        let tasks = &self.story.tasks;
-        let open: Vec<_> = tasks.values().filter(|task| task.status.is_open()).collect();
-        for (at, task) in open.iter().enumerate().take(count) {
-            let text = clean(&task.subject);
-            let (name, description) = text.split_once('\n').unwrap_or((&text, ""));
-            let started = if task.status == TaskStatus::Started { "(in progress) " } else { "" };
-            let mut item = format!("[ ] {started}{}", line(name, 200));
-            if detail > 0 && at < 4 && !description.is_empty() {
-                item = format!("{item}: {}", line(description, detail));
-            }
-            self.page.put(Section::Tasks, 2 + at, item);
-        }
-        if self.story.tasks_carried {
-            self.page.put(Section::Tasks, 0, CARRIED_TASKS.to_owned());
-        }
-        if detail == 0 {
-            return;
-        }
-        if open.len() > count {
-            self.page.put(Section::Tasks, 2 + count, format!("And {} more.", open.len() - count));
-        }
-        let done: Vec<_> = tasks.values().filter(|task| task.status == TaskStatus::Done).collect();
-        let names = done[done.len().saturating_sub(if open.is_empty() { 3 } else { 6 })..].iter();
-        let names: Vec<String> = names.map(|task| line(task.subject.lines().next().unwrap_or_default(), 70)).collect();
-        if !done.is_empty() {
-            let lead = if names.len() < done.len() { "…; " } else { "" };
-            self.page.put(Section::Tasks, 1, format!("[x] {} done: {lead}{}", done.len(), names.join("; ")));
-        }
-    }
-
-    /// The last run of the last few checks, and any other command that has just failed.
-    pub(super) fn checks(&mut self, most: usize) {
-        let (mut jobs, mut edits, mut shown, mut explained) = (IndexSet::new(), 0, 0, false);
-        for (age, action) in self.story.actions().take(LOOK_BACK).enumerate() {
-            edits += usize::from(matches!(action.tool, Tool::Edit { .. }) && action.went_through());
-            let Action { tool: Tool::Shell { command, .. }, outcome: Some(outcome) } = action else { continue };
-            if outcome.handle.is_some() || matches!(outcome.status, Status::Refused { .. }) {
-                continue;
-            }
-            let checks: Vec<_> = commands(command).into_iter().filter(|command| command.is_check()).collect();
-            let known = jobs.len();
-            jobs.extend(checks.into_iter().map(|check| check.job));
-            let exited_badly = outcome.status == Status::Failed;
-            if jobs.len() == known && !(exited_badly && age < 2) {
-                continue;
-            }
-            let piped = command.contains('|');
-            let failed = exited_badly || (piped && looks_failed(&outcome.output.body));
-            // A failure from before a later check and further edits has most likely been dealt with.
-            if shown > 0 && edits > 0 {
-                break;
-            }
-            let result = if failed {
-                "failed"
-            } else if piped {
-                "ran (a pipe hid its exit status)"
-            } else {
-                "passed"
-            };
-            let since = match edits {
-                0 => "no edit since".to_owned(),
-                1 => "1 edit since".to_owned(),
-                _ => format!("{edits} edits since"),
-            };
-            let mut item = format!("{} {result}; {since}", self.command(command, 140));
-            if failed && !std::mem::replace(&mut explained, true) {
-                let lines = telling_lines(&outcome.output.body, if edits > 5 { 300 } else { most });
-                item.extend((!lines.is_empty()).then(|| fenced(&lines)));
-            }
-            self.page.put(Section::Checks, shown, item);
-            shown += 1;
-            if shown == 3 {
-                break;
-            }
         }
     }
 

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use super::{ALL, Writer};
 use crate::{
+    outline::outline,
     page::Section,
     rules::Force,
     story::{Message, Occasion},
     summary::{self, Topic},
-    text::{barred, clean, clip, ends, has_phrase, line, outline, quoted},
+    text::{barred, clean, clip, ends, has_phrase, line, quoted},
 };
 
 /// After this many items in a row find no room, the older ones are not tried.
@@ -48,8 +49,11 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn has_own_section(&self, message: usize) -> bool {
-        [self.story.goal, self.story.latest].contains(&Some(message))
+    pub(super) fn has_own_section(&self, message: &Message) -> bool {
+        [self.story.goal, self.story.latest]
+            .into_iter()
+            .flatten()
+            .any(|at| self.story.messages[at].place == message.place)
     }
 
     /// Spends up to `most` characters on rules of one force. Where not all fit, it takes from both ends: the first
@@ -67,12 +71,12 @@ impl Writer<'_> {
     /// The messages back to the `count`th last request. Among all, answers and refusals outlive routine prompts.
     pub(super) fn recent_messages(&mut self, count: usize, most: usize) {
         let story = self.story;
-        let mut chosen: Vec<usize> = (0..story.messages.len()).rev().filter(|at| !self.has_own_section(*at)).collect();
+        let mut chosen: Vec<&Message> = story.messages.iter().rev().filter(|it| !self.has_own_section(it)).collect();
         if count == ALL {
-            chosen.sort_by_key(|at| story.messages[*at].is_routine());
+            chosen.sort_by_key(|message| message.is_routine());
         }
         let (mut misses, mut prompts) = (0, 0);
-        for message in chosen.into_iter().map(|at| &story.messages[at]) {
+        for message in chosen {
             misses = if self.message(message, most) { 0 } else { misses + 1 };
             prompts += usize::from(message.is_routine() && message.text.len() >= 20);
             if misses == MISSES || prompts == count {
@@ -82,15 +86,27 @@ impl Writer<'_> {
     }
 
     fn message(&mut self, message: &Message, most: usize) -> bool {
+        if self.has_own_section(message) {
+            return true;
+        }
         let lead = match &message.occasion {
             Occasion::Prompt => None,
+            Occasion::Aside => Some("Added in mid-turn:".to_owned()),
             Occasion::Answer(question) => Some(format!("Asked: {}", line(question, 200))),
-            Occasion::Refusal(tool) => Some(format!("The person turned down: {}", self.describe(tool, true))),
+            Occasion::Refusal(tool) => Some(format!("The person turned down: {}", self.describe(tool, 120))),
             Occasion::Carried(lead) => Some(line(lead, 240)),
         };
         let words = Some(clip(&clean(&message.text), most)).filter(|words| !words.is_empty());
         let lines: Vec<String> = lead.into_iter().chain(words.as_deref().map(quoted)).collect();
         lines.is_empty() || self.page.put(self.section_at(message.place), message.place, lines.join("\n  "))
+    }
+
+    /// What the person added, answered or refused since the latest request.
+    pub(super) fn messages_of_the_turn(&mut self, most: usize) {
+        let story = self.story;
+        for message in story.messages.iter().rev().take_while(|message| message.place > story.turn_start()).take(6) {
+            self.message(message, most);
+        }
     }
 
     /// What the agent said just before the latest request, which that request often takes for granted.
@@ -123,10 +139,8 @@ impl Writer<'_> {
     /// The messages and replies that say most about the focus.
     pub(super) fn focused(&mut self) {
         let story = self.story;
-        for message in self.nearest_focus(story.messages.iter().enumerate(), |(_, message)| &message.text, 6) {
-            if !self.has_own_section(message.0) {
-                self.message(message.1, 400);
-            }
+        for message in self.nearest_focus(story.messages.iter(), |message| &message.text, 6) {
+            self.message(message, 400);
         }
         for step in self.nearest_focus(story.steps.iter(), |step| &step.said, 3) {
             self.step(step, 500);

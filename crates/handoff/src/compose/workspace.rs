@@ -8,7 +8,7 @@ use crate::{
     names::identifiers,
     page::Section,
     redact,
-    shell::commands,
+    shell::{commands, commit_subject},
     text::{clean, code, ends, line},
 };
 
@@ -56,6 +56,19 @@ impl Writer<'_> {
         }
         self.list(Place::Changes, "Uncommitted: ", changes);
         self.list(Place::Commits, "Last commits: ", git.commits.iter().take(3).map(|it| line(it, 80)).collect());
+    }
+
+    /// Where git was not asked, the log still shows what was committed.
+    pub(super) fn commits(&mut self) {
+        let subjects = self.story.actions().take(SCRIPTS).filter_map(|action| match action.tool {
+            Tool::Shell { command, .. } if action.went_through() && action.tool.commits() => {
+                commit_subject(&clean(command)).map(|subject| format!("\"{}\"", line(subject, 80)))
+            }
+            _ => None,
+        });
+        if self.options.git.is_none() {
+            self.list(Place::Commits, "Committed, newest first: ", subjects.take(3).collect());
+        }
     }
 
     /// The last `count` jobs that were run, each in its last form that worked, and those that never did.

@@ -26,10 +26,7 @@ pub const KINDS: &[Kind] = &[
     ),
     shape("ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"(?:gh[pousr]_|github_pat_)\w{20,}"),
     shape("glpat-|glrt-|gldt-|glptt-", r"gl(?:pat|rt|dt|ptt)-[\w.-]{19,}\w"),
-    random_shape(
-        " sk-|\nsk-|=sk-|:sk-|\"sk-|'sk-|`sk-|sk-ant-|sk-proj-",
-        r"sk-(?:ant|proj)-[\w-]{16,}|\bsk-[\w-]{20,}",
-    ),
+    random_shape("sk-", r"sk-(?:ant|proj)-[\w-]{16,}|\bsk-[\w-]{20,}"),
     shape("k_live_|k_test_|whsec_", r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9+/=]{16,}"),
     shape("akia|asia", r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     shape("aiza|ya29.|gocspx-", r"(?:AIza|ya29\.|GOCSPX-)[\w-]{24,}"),
@@ -44,7 +41,7 @@ pub const KINDS: &[Kind] = &[
         "pypi-age|_v1_|shpat_|shpss_|lin_api_|hvs.|dckr_pat_|age-secret-key-|sntrys_|tskey-|glsa_|atatt3",
         r"(?:pypi-AgE|do[opr]_v1_|shp(?:at|ss)_|lin_api_|hvs\.|dckr_pat_|AGE-SECRET-KEY-|sntrys_|tskey-|glsa_|ATATT3)[\w=-]{24,}",
     ),
-    shape(" sg.|\nsg.|=sg.|\"sg.|'sg.|`sg.", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
+    shape("sg.", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     shape(":aa", r"[0-9]{8,}:(AA[\w-]{30,})"),
     shape("://", r#"://[^\s/:@"']*:([^\s/"']+)@"#),
     Kind {
@@ -83,8 +80,12 @@ fn is_code(value: &str) -> bool {
     let value = value.trim_end_matches([',', ';', '.', ')']);
     let wordy = !value.contains(|c: char| c.is_ascii_digit());
     let keywords = ["string", "str", "&str", "none", "null", "nil", "true", "false", "bool", "undefined"];
-    keywords.iter().any(|word| value.eq_ignore_ascii_case(word))
-        || (wordy && (value.contains(['(', '[', '<', '.']) || value.starts_with(['/', '~'])))
+    // Such as `config.password`, but not `open.sesame`.
+    let lower = value.to_ascii_lowercase();
+    let field =
+        value.contains('.') && ["pass", "secret", "token", "key", "env", "self."].iter().any(|it| lower.contains(it));
+    keywords.contains(&lower.as_str())
+        || (wordy && (field || value.contains(['(', '[', '<']) || value.starts_with(['/', '~'])))
 }
 
 fn has_both_cases(value: &str) -> bool {

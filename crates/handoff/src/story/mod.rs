@@ -7,11 +7,12 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Call, Outcome, Session, Status, Task, TaskStatus, Tool, What};
+use rewarm_session::{Call, Outcome, Prompt, Session, Status, Task, TaskStatus, Tool, What};
 
 pub use self::inherit::{AGENT, CARRIED_TASKS, EDITED, READ};
 use crate::{
     earlier,
+    page::Section,
     rules::{Force, rules_in},
 };
 
@@ -25,6 +26,8 @@ pub struct Message<'a> {
 
 pub enum Occasion<'a> {
     Prompt,
+    /// Typed while the agent worked, so it adds to the request instead of replacing it.
+    Aside,
     Answer(&'a str),
     Refusal(&'a Tool),
     /// An answer or a refusal, as an earlier brief introduced it.
@@ -45,6 +48,11 @@ pub struct Action<'a> {
 }
 
 impl Action<'_> {
+    /// Whether it only keeps the task list.
+    pub fn is_bookkeeping(&self) -> bool {
+        matches!(self.tool, Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. })
+    }
+
     pub fn went_through(&self) -> bool {
         !self.outcome.is_some_and(|outcome| matches!(outcome.status, Status::Failed | Status::Refused { .. }))
     }
@@ -90,7 +98,7 @@ pub struct Story<'a> {
     pub running: IndexMap<&'a str, &'a Tool>,
     pub links: IndexSet<&'a str>,
     /// Items of the last brief that are passed on as they are.
-    pub carried: Vec<(crate::page::Section, String)>,
+    pub carried: Vec<(Section, String)>,
     pub ending: Ending,
     /// The last place given out.
     pub now: usize,
@@ -109,7 +117,7 @@ impl<'a> Story<'a> {
         let outcomes: HashMap<&str, &Outcome> = outcomes.collect();
         for event in &session.events {
             match &event.what {
-                What::Prompt(prompt) => story.prompt(&prompt.text.body),
+                What::Prompt(prompt) => story.prompt(prompt),
                 What::Reply(text) if !text.body.trim().is_empty() => {
                     story.step(text.body.as_str().into());
                     story.ending = Ending::Replied;
@@ -140,13 +148,15 @@ impl<'a> Story<'a> {
         prompts.clone().take(3).find(says_enough).or_else(|| prompts.next())
     }
 
-    fn prompt(&mut self, text: &'a str) {
-        let mut text = Cow::from(text);
+    fn prompt(&mut self, prompt: &'a Prompt) {
+        let mut text = Cow::from(&prompt.text.body);
         while let Some(brief) = earlier::locate(&text) {
             text.to_mut().replace_range(brief, "");
         }
         if text.trim().is_empty() {
             return;
+        } else if prompt.mid_turn && self.latest.is_some() {
+            return self.hear(text, Occasion::Aside);
         }
         // A prompt that a hook stopped is sent again.
         let repeated = self.messages.last().is_some_and(|last| last.place == self.now && last.text == text);

@@ -21,6 +21,7 @@ const HARNESS_TEXT: &[&str] = &[
     "Caveat: The messages below were generated",
     "Operation stopped by hook",
     "Stop hook feedback:",
+    "Tool loaded.",
     "This session is being continued from a previous conversation",
 ];
 
@@ -83,7 +84,7 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
             }
         } else if start.starts_with("[Request interrupted by user") {
             row.push(What::Interrupted);
-        } else if !by_person || answers_a_call || is_harness_text(start) {
+        } else if !by_person || is_harness_text(start) {
             let mut text = Text::default();
             append(&mut text, block, words);
             row.push(What::Injected(text));
@@ -108,7 +109,8 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
         said.body = typed.trim().to_owned();
     }
     let typed = line.prompt_source.word() != "sdk" && !line.is_sidechain.is_true();
-    row.push(What::Prompt(Prompt { text: said, typed, mid_turn: false }));
+    // Words beside a tool result are a comment that the person added on approving the call.
+    row.push(What::Prompt(Prompt { text: said, typed, mid_turn: answers_a_call }));
 }
 
 /// The plan as the model was shown it, without the harness's words around it.

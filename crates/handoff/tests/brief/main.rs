@@ -1,0 +1,10 @@
+//! The crate from outside, on made-up sessions.
+
+mod chain;
+mod contents;
+mod properties;
+mod recall;
+mod redaction;
+mod rules;
+mod script;
+mod trust;

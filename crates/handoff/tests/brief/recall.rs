@@ -1,0 +1,33 @@
+use rewarm_handoff::{Passage, recall};
+use rewarm_session::Status;
+
+use crate::script::Script;
+
+fn search(script: &Script, words: &str, most: usize) -> Vec<Passage> {
+    recall(std::slice::from_ref(&script.0), &[words.to_owned()], most)
+}
+
+#[test]
+fn finds_the_place_in_a_long_output_where_the_words_meet() {
+    let noise = "checked one report\n".repeat(5_000);
+    let mut script = Script::asking("Port billing.");
+    script.routine(20).run("go test", Status::Done, &format!("{noise}Report 7: ROUNDING is off by 0.01\n{noise}"));
+    let found =
+        search(script.run("rewarm recall rounding report", Status::Done, "rounding report"), "report rounding", 3);
+    assert_eq!((found.len(), found[0].source.as_str()), (3, "output of `go test`"));
+    assert!(found[0].text.contains("off by 0.01") && found[0].text.len() <= 700, "{}", found[0].text);
+}
+
+#[test]
+fn ignores_case_in_any_script_and_repeats_nothing() {
+    let found = search(Script::asking("Схема готова (v2)").reply("ok").prompt("Схема готова (v2)"), "схема (v2", 5);
+    assert_eq!(found.iter().map(|it| (&*it.source, &*it.session)).collect::<Vec<_>>(), [("you", "s1")]);
+}
+
+#[test]
+fn gives_no_secret_even_to_one_who_knows_part_of_it() {
+    let script = Script::asking("Set DB_PASSWORD=hunter2Hunter2 first.");
+    assert_eq!(search(&script, "db_password", 5)[0].text, "Set DB_PASSWORD=[redacted] first.");
+    assert_eq!(search(&script, "hunter2", 5), []);
+    assert_eq!(search(&script, " ", 5), []);
+}

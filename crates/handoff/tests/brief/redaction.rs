@@ -1,0 +1,84 @@
+use rewarm_handoff::redact;
+use rewarm_session::Status;
+
+use crate::script::{Script, assert_holds};
+
+/// Made up, and joined at run time so that no scanner takes this file for a leak.
+const RANDOM: &str = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Fj5Gs0YaTe2U";
+
+#[test]
+fn tokens_with_a_known_prefix_go() {
+    let prefixes = "ghp_ github_pat_ glpat- sk- sk-ant-api03- sk_live_ AIza xoxb- npm_ hf_ pypi-AgE dop_v1_ whsec_";
+    for prefix in prefixes.split(' ') {
+        for (before, after) in [("", ""), ("Try (", ")"), ("用", "部署")] {
+            assert_eq!(redact(&format!("{before}{prefix}{RANDOM}{after}")), format!("{before}[redacted]{after}"));
+        }
+    }
+    assert_eq!(redact(&["AKIA", "Q7LM2XV9RT4KP8WN"].concat()), "[redacted]");
+    assert_eq!(redact(&format!("eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}")), "[redacted]");
+}
+
+#[test]
+fn a_value_goes_and_its_name_stays() {
+    for form in [
+        "export OPENAI_API_KEY=@@ && make",
+        "AWS_SECRET_ACCESS_KEY=\"@@\"",
+        r#"{"apiKey": "@@", "client_secret":"@@"}"#,
+        "password: @@",
+        "the password is @@",
+        "пароль: @@",
+        "deploy --token @@ --password @@",
+        "postgres://app:@@@db.example.com/app",
+        "curl -H 'Authorization: Bearer @@' -u me:@@ example.com",
+        "mysql -u root -p@@ shop",
+        "https://example.com/a?access_token=@@&page=2",
+        "Cookie: @@=1",
+    ] {
+        let expected = form.replace("@@=1", "@@").replace("@@", "[redacted]");
+        assert_eq!(redact(&form.replace("@@", RANDOM)), expected);
+        assert_eq!(redact(&expected), expected);
+    }
+    assert_eq!(redact("DB_PASSWORD=swordfish"), "DB_PASSWORD=[redacted]");
+    assert_eq!(redact("PGPASSWORD=open.sesame psql"), "PGPASSWORD=[redacted] psql");
+}
+
+#[test]
+fn a_private_key_goes_even_in_part() {
+    let body = format!("{RANDOM}{}\n", &RANDOM[..28]).repeat(3);
+    let (begin, end) = (["-----BEGIN RSA PRIVATE", " KEY-----\n"].concat(), "-----END RSA PRIVATE KEY-----");
+    for key in [format!("{begin}{body}{end}"), format!("{begin}{body}"), format!("{body}{end}")] {
+        let text = redact(&format!("Here:\n{key}\nWhy?"));
+        assert!(!text.contains("Zq7") && text.ends_with("Why?"), "{text}");
+    }
+}
+
+#[test]
+fn names_hashes_and_code_stay() {
+    for text in [
+        "commit c8deac79b6b15bf15ce1785273c49737f4038928 in 797fa8b6-e95e-4431-beff-a14a09602bdc",
+        "max_tokens=4096, token_count: 123456",
+        "let token = lexer.next_token(); password: String,",
+        "API_KEY=$OPENAI_API_KEY PASSWORD=${DB_PASSWORD} token: <your token>",
+        "the password reset page needs a bearer token",
+        "task-runner-configuration-v2 at http://localhost:8080/a@b",
+        "👩‍💻 می‌خواهم",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
+fn control_characters_go_and_hide_nothing() {
+    assert_eq!(redact("\x1b[31mred\x1b[0m\x07\0\u{202e}\r\nnext\tcolumn"), "red\nnext column");
+    assert_eq!(redact(&format!("gh\u{200b}p_\x1b[1m{RANDOM}")), "[redacted]");
+}
+
+#[test]
+fn a_key_in_a_prompt_or_a_command_does_not_reach_the_brief() {
+    let mut script = Script::asking(&format!("Always deploy with STRIPE_KEY={RANDOM}."));
+    script.reply("The password is correctHorse9 now.").routine(30);
+    let text =
+        script.run(&format!("deploy --token {RANDOM}"), Status::Failed, &format!("error: token={RANDOM}")).brief();
+    assert_holds(&text, &["STRIPE_KEY=[redacted]", "deploy --token [redacted]"]);
+    assert!(!text.contains("Zq7") && !text.contains("correctHorse"), "{text}");
+}
