@@ -1,1 +1,31 @@
-fn main() {}
+//! The `rewarm` binary: commands, hook protocols, set-up, configuration and state.
+//! It alone consults the clock, the environment and git.
+
+mod adapters;
+mod app;
+mod briefing;
+mod commands;
+mod config;
+mod git;
+mod hook;
+mod locate;
+mod paths;
+mod pickup;
+mod setup;
+mod show;
+mod store;
+mod survey;
+mod typed;
+
+use std::{env, process::ExitCode};
+
+fn main() -> ExitCode {
+    // The hook goes round the argument parser, whose usage errors exit 2: a harness takes that as "block".
+    let mut args = env::args_os().skip(1);
+    match (args.next(), args.next()) {
+        (Some(first), second) if first == "hook" && second.as_ref().is_none_or(|it| it != "--help" && it != "-h") => {
+            hook::main(second)
+        }
+        _ => commands::main(),
+    }
+}

@@ -1,6 +1,7 @@
 //! The cost model: what a request, a summary call and each kind of reset cost, for one model in one harness.
 
 use rewarm_session::{Compactor, SummaryCall, Tokens, Usage};
+use serde::{Deserialize, Serialize};
 
 use crate::{Action, FIVE_MINUTES, Lifetime, Params, Phase, Price, Usd};
 
@@ -12,7 +13,8 @@ const READ_PER_REQUEST: f64 = 4_000.0;
 const READING_OUTPUT: Tokens = Tokens(150);
 
 /// One way to go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Way {
     Continue,
     Compact,
@@ -109,10 +111,17 @@ impl CostModel {
         let lifetime = if self.lifetime == Lifetime::Off { Lifetime::Off } else { Lifetime::Expires(FIVE_MINUTES) };
         match self.compactor.call {
             SummaryCall::WholeContext => CostModel { lifetime, ..*self }.request(context, cached, output),
-            SummaryCall::Rendering(share) => {
-                let input = (context - self.startup - self.compactor.tail).times(share);
-                self.price.cost(&Usage { input, output, ..Usage::default() })
+            SummaryCall::Rendering(_) => {
+                self.price.cost(&Usage { input: self.summarised(context), output, ..Usage::default() })
             }
+        }
+    }
+
+    /// What the summary call sends.
+    pub fn summarised(&self, context: Tokens) -> Tokens {
+        match self.compactor.call {
+            SummaryCall::WholeContext => context,
+            SummaryCall::Rendering(share) => (context - self.startup - self.compactor.tail).times(share),
         }
     }
 

@@ -15,6 +15,8 @@ pub struct Priced {
     pub way: Way,
     /// What the next request would send.
     pub sent: Tokens,
+    /// What a summary call would send before that.
+    pub summarised: Tokens,
     /// The next request's input, plus a compaction's summary call.
     pub next: Usd,
     /// With reading again and the requests that are likely to follow.
@@ -60,6 +62,7 @@ impl<'a> Forecast<'a> {
         Priced {
             way,
             sent: step.sent,
+            summarised: if way == Way::Compact { self.model.summarised(self.context) } else { Tokens::ZERO },
             next: step.next(),
             expected: step.total() + self.later(step.context),
             friction: if way == Way::Continue { Usd::ZERO } else { self.friction() },

@@ -37,7 +37,7 @@ impl Factor {
         })
     }
 
-    fn favours_a_reset(self) -> bool {
+    pub fn favours_a_reset(self) -> bool {
         !matches!(self, Factor::MidRefactor { .. } | Factor::RapidPace)
     }
 }

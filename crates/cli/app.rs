@@ -1,0 +1,59 @@
+//! What every command and hook event needs from the outside world.
+
+use std::{env, path::PathBuf, sync::OnceLock};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rewarm_economics::{Advisor, Level};
+use rewarm_session::Harness;
+
+use crate::{adapters, config::Config, paths::Paths, store, typed};
+
+pub struct App {
+    pub paths: Paths,
+    pub now: Timestamp,
+    config: OnceLock<Config>,
+}
+
+impl App {
+    /// The clock is `now`, else `REWARM_NOW`, else the system's.
+    pub fn new(now: Option<Timestamp>) -> Result<App> {
+        let now = match (now, env::var("REWARM_NOW")) {
+            (Some(now), _) => now,
+            (None, Ok(set)) => typed::instant(&set).map_err(anyhow::Error::msg).context("REWARM_NOW")?,
+            (None, Err(_)) => Timestamp::now(),
+        };
+        Ok(App { paths: Paths::find()?, now, config: OnceLock::new() })
+    }
+
+    /// Read on first use, since most prompts never need it.
+    pub fn config(&self) -> Result<&Config> {
+        match self.config.get() {
+            Some(config) => Ok(config),
+            None => Config::load(&self.paths.config).map(|config| self.config.get_or_init(|| config)),
+        }
+    }
+
+    /// The advisor as configured, told where this harness has been set to compact by itself.
+    pub fn advisor_for(&self, harness: Harness) -> Result<Advisor> {
+        let mut advisor = self.config()?.advisor.clone();
+        let set_in_harness = || adapters::of(harness).auto_compaction(&self.paths);
+        advisor.params.auto_compact = advisor.params.auto_compact.or_else(set_in_harness);
+        Ok(advisor)
+    }
+
+    /// Where this harness keeps its logs.
+    pub fn home_of(&self, harness: Harness) -> PathBuf {
+        adapters::of(harness).logs(&self.paths)
+    }
+
+    /// The most that the hook may say at present.
+    pub fn loudest(&self) -> Result<Level> {
+        let paused = is_switched_off() || store::pause::until(self)?.is_some();
+        Ok(if paused { Level::Silent } else { self.config()?.max_level })
+    }
+}
+
+pub fn is_switched_off() -> bool {
+    env::var("REWARM").is_ok_and(|value| matches!(&*value.trim().to_lowercase(), "off" | "0" | "false" | "no"))
+}

@@ -1,0 +1,49 @@
+//! Gathers what a brief is made from, and has the `handoff` crate write it.
+
+use std::{path::PathBuf, thread};
+
+use anyhow::{Result, ensure};
+use rewarm_handoff::{Brief, Options};
+use rewarm_session::{Detail, Log, Reach, Session, What};
+
+use crate::{adapters, git, setup, store::briefs::Origin};
+
+pub struct Briefing {
+    pub brief: Brief,
+    pub origin: Origin,
+    pub session: Session,
+}
+
+impl Briefing {
+    pub fn write(log: &Log, focus: Option<&str>) -> Result<Briefing> {
+        let folder = log.tail(Reach::LAST_USAGE, Detail::Counts)?.folder.map(PathBuf::from);
+        let (session, git) = thread::scope(|scope| {
+            let git = scope.spawn(|| git::state(folder.as_deref()?));
+            (log.conversation(Detail::Words), git.join().unwrap_or_default())
+        });
+        let session = session?;
+        let has_words =
+            |what: &What| matches!(what, What::Prompt(_) | What::Reply(_) | What::Summary(_) | What::Supplied(_));
+        ensure!(session.events.iter().any(|event| has_words(&event.what)), "this session has nothing to hand off yet");
+
+        let program = setup::program_in_shell();
+        let options = Options {
+            focus: focus.map(str::trim).filter(|focus| !focus.is_empty()),
+            git: git.as_ref(),
+            byte_limit: adapters::of(log.harness).brief_bytes(),
+            program: Some(&program),
+            ..Options::default()
+        };
+        let brief = rewarm_handoff::brief(&session, &options);
+        let tree = folder.as_deref().and_then(git::root).map(PathBuf::from);
+        let origin = Origin {
+            log: log.clone(),
+            session: session.id.clone(),
+            project: tree.or_else(|| session.project.as_ref().map(PathBuf::from)),
+            branch: git.and_then(|git| git.branch).or_else(|| session.branch.clone()),
+            goal: brief.goal.clone(),
+            active: session.requests().next_back().map(|(ended, _)| ended).unwrap_or_default(),
+        };
+        Ok(Briefing { brief, origin, session })
+    }
+}

@@ -1,0 +1,27 @@
+use std::{io::Write, time::Duration};
+
+use anyhow::Result;
+use rewarm_economics::{Advisor, Boundary, Lifetime, ONE_HOUR, Phase, Snapshot};
+use rewarm_session::{Harness, Tokens};
+
+use crate::{adapters::claude_code::hold_words, app::App, show::advice::Shown};
+
+/// Show a hold, for a made-up session
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rewarm demo")]
+pub struct Args {}
+
+impl Args {
+    pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
+        let (model, left) = ("claude-opus-5-6", app.now.checked_sub(Duration::from_mins(74))?);
+        let mut snapshot =
+            Snapshot::described(Harness::ClaudeCode, model, Tokens(212_400), Lifetime::Expires(ONE_HOUR), left);
+        snapshot.phase = Phase::Boundary(Boundary::Committed);
+        let advice = Advisor::default().advise(&snapshot, app.now);
+        writeln!(
+            out,
+            "An example: after lunch, you send a prompt to a large session on\n{model}. Claude Code shows:\n"
+        )?;
+        Ok(writeln!(out, "{}", hold_words(&Shown::new(&advice, app.config()?.units), None, false))?)
+    }
+}

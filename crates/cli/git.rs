@@ -1,0 +1,69 @@
+//! The state of a work tree, for the brief. Git may be missing or slow, and then the brief does without.
+
+use std::{
+    io::Read,
+    path::Path,
+    process::{Child, Command, Stdio},
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::{Duration, Instant},
+};
+
+use rewarm_handoff::Git;
+
+/// Leaves time to write the brief within the 1.5 s that a closing session gives its hooks.
+const PATIENCE: Duration = Duration::from_millis(600);
+const MOST_OUTPUT: u64 = 256 << 10;
+
+/// The top of the work tree that `folder` is in.
+pub fn root(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.is_absolute() && above.join(".git").exists())
+}
+
+pub fn state(folder: &Path) -> Option<Git> {
+    let root = root(folder)?;
+    let deadline = Instant::now() + PATIENCE;
+    let status = Running::start(root, &["status", "--porcelain", "--branch", "--no-ahead-behind"]);
+    let log = Running::start(root, &["log", "-5", "--no-show-signature", "--format=%h %s"]);
+    let (status, commits) = (status.and_then(|it| it.lines(deadline)), log.and_then(|it| it.lines(deadline)));
+    let mut changes = status?;
+    let heading = (!changes.is_empty()).then(|| changes.remove(0))?;
+    let branch = heading.trim_start_matches("## ").trim_start_matches("No commits yet on ").split("...").next();
+    Some(Git {
+        root: root.to_string_lossy().into_owned(),
+        branch: branch.filter(|name| !name.contains(' ')).map(str::to_owned),
+        commits: commits.unwrap_or_default(),
+        changes,
+    })
+}
+
+struct Running {
+    child: Child,
+    output: Receiver<Vec<u8>>,
+}
+
+impl Running {
+    fn start(root: &Path, args: &[&str]) -> Option<Running> {
+        let mut git = Command::new("git");
+        // It must not get in the way of the person's own git, nor run a program that the repository names.
+        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-C"]);
+        let mut child =
+            git.arg(root).args(args).stdin(Stdio::null()).stderr(Stdio::null()).stdout(Stdio::piped()).spawn().ok()?;
+        let (stdout, (sender, output)) = (child.stdout.take()?, mpsc::channel());
+        thread::spawn(move || {
+            let mut bytes = Vec::new();
+            _ = stdout.take(MOST_OUTPUT).read_to_end(&mut bytes);
+            _ = sender.send(bytes);
+        });
+        Some(Running { child, output })
+    }
+
+    fn lines(mut self, deadline: Instant) -> Option<Vec<String>> {
+        let output = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+        if output.is_err() {
+            _ = self.child.kill();
+        }
+        _ = self.child.try_wait();
+        Some(String::from_utf8_lossy(&output.ok()?).lines().map(str::to_owned).collect())
+    }
+}

@@ -1,0 +1,83 @@
+//! Which session a command is about.
+
+use std::{
+    cmp::Reverse,
+    env,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use rewarm_session::{Detail, Found, Harness, Log, Reach, Wanted};
+
+use crate::{adapters, app::App, git};
+
+/// Sessions that were opened and closed unused are passed over, up to this many.
+const MOST_UNUSED: usize = 50;
+
+#[derive(Default, clap::Args)]
+pub struct Target {
+    /// The session's log, or OpenCode's database [default: the current session, else this folder's newest]
+    #[arg(long, value_name = "FILE")]
+    pub transcript: Option<PathBuf>,
+    /// A session's id, or the start of it
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// Look only at this harness's sessions
+    #[arg(long, value_name = "NAME")]
+    pub harness: Option<Harness>,
+}
+
+impl Target {
+    pub fn log(&self, app: &App) -> Result<Log> {
+        if let Some(path) = &self.transcript {
+            return Ok(Log { session: self.session.clone(), ..Log::recognise(&std::path::absolute(path)?)? });
+        } else if let Some(id) = &self.session {
+            return by_id(app, self.harness, id);
+        }
+        let running = harnesses(self.harness)
+            .find_map(|harness| by_id(app, Some(harness), &adapters::of(harness).current_session()?).ok());
+        let folder = env::current_dir().context("cannot tell the current folder")?;
+        running.or_else(|| newest_in(app, self.harness, &folder, "")).with_context(|| {
+            format!(
+                "no session was started in {}: `rewarm advise --all` lists others for --session, and `rewarm demo` shows an example",
+                app.paths.show(&folder)
+            )
+        })
+    }
+}
+
+pub fn harnesses(only: Option<Harness>) -> impl Iterator<Item = Harness> {
+    Harness::ALL.iter().copied().filter(move |&harness| only.is_none_or(|only| only == harness))
+}
+
+/// Newest first.
+pub fn sessions(app: &App, only: Option<Harness>, wanted: Wanted) -> Vec<Found> {
+    let mut found: Vec<Found> =
+        harnesses(only).flat_map(|harness| harness.find(&app.home_of(harness), wanted)).collect();
+    found.sort_unstable_by_key(|found| Reverse(found.touched));
+    found
+}
+
+pub fn by_id(app: &App, only: Option<Harness>, id: &str) -> Result<Log> {
+    let id = id.trim();
+    let found = sessions(app, only, Wanted::Id(id));
+    match (found.iter().find(|found| found.id == id), &found[..]) {
+        (Some(one), _) | (None, [one]) => Ok(one.log.clone()),
+        (None, []) => bail!("no session has an id that starts with {id:?}: `rewarm advise --all` lists recent ones"),
+        (None, many) => bail!("{} sessions have an id that starts with {id:?}: give more of it", many.len()),
+    }
+}
+
+/// The newest session with a request in it, from `folder` or a folder above it in the same work tree.
+pub fn newest_in(app: &App, only: Option<Harness>, folder: &Path, except: &str) -> Option<Log> {
+    let top = git::root(folder).unwrap_or(folder);
+    folder.ancestors().take_while(|above| above.starts_with(top)).find_map(|folder| {
+        first_used(sessions(app, only, Wanted::In(folder)).into_iter().filter(|found| found.id != except))
+    })
+}
+
+pub fn first_used(found: impl Iterator<Item = Found>) -> Option<Log> {
+    let is_used =
+        |log: &Log| log.tail(Reach::LAST_USAGE, Detail::Counts).is_ok_and(|end| end.requests().next().is_some());
+    found.map(|found| found.log).take(MOST_UNUSED).find(is_used)
+}

@@ -1,0 +1,49 @@
+//! Where rewarm keeps its files.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use directories::BaseDirs;
+
+pub struct Paths {
+    pub home: PathBuf,
+    pub config: PathBuf,
+    /// What a person would miss: briefs, backups and the record of holds.
+    pub data: PathBuf,
+    /// What can be deleted at any time.
+    pub state: PathBuf,
+}
+
+impl Paths {
+    pub fn find() -> Result<Paths> {
+        let base = BaseDirs::new().context("cannot find your home folder: set HOME")?;
+        let data = base.data_local_dir().join("rewarm");
+        Ok(Paths {
+            home: base.home_dir().to_owned(),
+            config: base.config_dir().join("rewarm").join("config.toml"),
+            state: base.state_dir().map_or_else(|| data.join("state"), |state| state.join("rewarm")),
+            data,
+        })
+    }
+
+    /// The folder that `variable` names, else `usual` under the home folder.
+    pub fn named_or(&self, variable: &str, usual: &str) -> PathBuf {
+        match env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from) {
+            Some(named) => self.expand(&named),
+            None => self.home.join(usual),
+        }
+    }
+
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
+    }
+
+    /// For people to read: with `~` for the home folder.
+    pub fn show(&self, path: &Path) -> String {
+        let short = path.strip_prefix(&self.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
+        crate::show::printable(&short.to_string_lossy())
+    }
+}

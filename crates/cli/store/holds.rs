@@ -1,0 +1,66 @@
+//! The holds that were really shown, and what the person then did.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rewarm_economics::{Action, Advice};
+use rewarm_session::{Harness, Tokens};
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+
+/// About a year of heavy use.
+const KEPT: usize = 2_000;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Holds {
+    holds: Vec<Hold>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    pub at: Timestamp,
+    pub harness: Harness,
+    pub session: String,
+    pub context: Tokens,
+    pub advised: Action,
+    /// The forecast for each action, advised first; empty for a model without prices.
+    pub expected_usd: Vec<(Action, f64)>,
+    pub chosen: Option<Action>,
+}
+
+fn path(app: &App) -> PathBuf {
+    app.paths.data.join("holds.json")
+}
+
+/// Oldest first.
+pub fn read(app: &App) -> Result<Vec<Hold>> {
+    Ok(super::load::<Holds>(&path(app))?.holds)
+}
+
+pub fn add(app: &App, harness: Harness, session: &str, advice: &Advice) -> Result<()> {
+    let priced = advice.options.iter().filter(|_| advice.in_dollars);
+    let hold = Hold {
+        at: app.now,
+        harness,
+        session: session.chars().take(100).collect(),
+        context: advice.context,
+        advised: advice.action(),
+        expected_usd: priced.map(|option| (option.way.action(), option.expected.0)).collect(),
+        chosen: None,
+    };
+    super::update(app, &path(app), |file: &mut Holds| {
+        file.holds.push(hold);
+        file.holds.drain(..file.holds.len().saturating_sub(KEPT));
+    })
+}
+
+/// Says what became of the session's latest hold.
+pub fn settle(app: &App, session: &str, chosen: Action) -> Result<()> {
+    super::update(app, &path(app), |file: &mut Holds| {
+        if let Some(hold) = file.holds.iter_mut().rfind(|hold| hold.session == session) {
+            hold.chosen = Some(chosen);
+        }
+    })
+}

@@ -1,0 +1,51 @@
+//! What the hook remembers about one session, so that it does not say the same thing twice.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rewarm_economics::Action;
+use rewarm_session::{Harness, Tokens};
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+
+pub(super) const FOLDER: &str = "sessions";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub hold: Option<LastHold>,
+    pub note: Option<LastNote>,
+    /// The last request before a compaction that has begun, which the log shows only once it is done.
+    pub compacting_after: Option<String>,
+    /// Digests of prompts that will arrive with nobody at the keyboard.
+    pub unattended: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct LastHold {
+    pub at: Timestamp,
+    /// The id of the last request before the break.
+    pub after: String,
+    pub context: Tokens,
+    /// The held prompt itself is not stored.
+    pub prompt_digest: String,
+    pub prompt_bytes: usize,
+    /// For each time that a prompt was held in this break: its id, and what the person was told.
+    pub answers: Vec<(String, String)>,
+    pub chosen: Option<Action>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct LastNote {
+    pub context: Tokens,
+    pub at_boundary: bool,
+    pub at_cliff: bool,
+}
+
+pub fn read(app: &App, harness: Harness, session: &str) -> Result<Memory> {
+    super::load(&super::state_file(app, FOLDER, harness, session))
+}
+
+pub fn update<R>(app: &App, harness: Harness, session: &str, change: impl FnOnce(&mut Memory) -> R) -> Result<R> {
+    super::update(app, &super::state_file(app, FOLDER, harness, session), change)
+}

@@ -1,0 +1,53 @@
+//! The briefs that are waiting in one terminal. A session's id changes at `/clear`, but its terminal's does not.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rewarm_session::{Harness, Log};
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+
+pub(super) const FOLDER: &str = "terminals";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Waiting {
+    pub for_clear: Option<Handoff>,
+    pub for_prompt: Option<Pickup>,
+    /// The held session whose brief the last `/clear` loaded. Clearing once more turns that into a fresh start.
+    pub just_handed_off: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Handoff {
+    pub at: Timestamp,
+    pub brief: PathBuf,
+    pub log: Log,
+    pub session: String,
+    /// When the person last sent a prompt. A later one means that they have carried on.
+    pub last_prompt: Option<Timestamp>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pickup {
+    pub at: Timestamp,
+    pub brief: PathBuf,
+}
+
+pub fn read(app: &App, harness: Harness, terminal: &str) -> Result<Waiting> {
+    super::load(&super::state_file(app, FOLDER, harness, terminal))
+}
+
+pub fn update<R>(app: &App, harness: Harness, terminal: &str, change: impl FnOnce(&mut Waiting) -> R) -> Result<R> {
+    super::update(app, &super::state_file(app, FOLDER, harness, terminal), change)
+}
+
+/// Gives what is waiting to one caller only. Where nothing is, as at most prompts, it neither locks nor writes.
+pub fn take(app: &App, harness: Harness, terminal: &str) -> Result<Waiting> {
+    if read(app, harness, terminal)? == Waiting::default() {
+        return Ok(Waiting::default());
+    }
+    update(app, harness, terminal, std::mem::take)
+}
