@@ -4,20 +4,26 @@ use std::{fmt, path::Path, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Detail, Found, Log, Reach, Session, Tokens, claude_code};
+use crate::{Cause, Detail, Found, Log, Reach, Session, Tokens, claude_code, codex, opencode, pi};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "&str", try_from = "String")]
 pub enum Harness {
     ClaudeCode,
+    Codex,
+    OpenCode,
+    Pi,
 }
 
 impl Harness {
-    pub const ALL: &[Harness] = &[Harness::ClaudeCode];
+    pub const ALL: &[Harness] = &[Harness::ClaudeCode, Harness::Codex, Harness::OpenCode, Harness::Pi];
 
     pub(crate) fn reader(self) -> &'static dyn Reader {
         match self {
             Harness::ClaudeCode => &claude_code::ClaudeCode,
+            Harness::Codex => &codex::Codex,
+            Harness::OpenCode => &opencode::OpenCode,
+            Harness::Pi => &pi::Pi,
         }
     }
 
@@ -26,11 +32,13 @@ impl Harness {
         self.reader().traits().name
     }
 
+    /// The default. [`Session::compactor`] is what a session's log shows.
     pub fn compactor(self) -> &'static Compactor {
         &self.reader().traits().compactor
     }
 
-    /// The sessions that people had with this harness, whose own folder is `home`, in no order.
+    /// The sessions that people had with this harness, in no order. `home` is the harness's own folder: for Pi that of
+    /// its sessions, and for OpenCode the database file.
     pub fn find(self, home: &Path, wanted: Wanted) -> Vec<Found> {
         self.reader().find(home, wanted)
     }
@@ -104,6 +112,11 @@ pub(crate) trait Reader: Sync {
 
     /// Whether a file that starts with these bytes is this harness's.
     fn recognises(&self, head: &[u8]) -> bool;
+
+    /// A closer look at a file whose first bytes fit, for a format that other programs share.
+    fn confirm(&self, _path: &Path) -> Result<(), Cause> {
+        Ok(())
+    }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause>;
 

@@ -21,6 +21,10 @@ impl<'a> Lazy<'a> {
         self.0.is_some()
     }
 
+    pub fn or(self, other: Lazy<'a>) -> Lazy<'a> {
+        Lazy(self.0.or(other.0))
+    }
+
     pub fn is_true(self) -> bool {
         self.raw() == "true"
     }
@@ -59,6 +63,11 @@ impl<'a> Lazy<'a> {
         self.parse()
     }
 
+    /// A time given in Unix milliseconds.
+    pub fn millisecond(self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::from_millisecond(self.parse()?).ok()
+    }
+
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
         serde_json::from_str(self.0?.get()).ok()
     }
@@ -67,6 +76,15 @@ impl<'a> Lazy<'a> {
     pub fn list<T: Deserialize<'a>>(self) -> Vec<T> {
         self.parse().unwrap_or_default()
     }
+}
+
+/// The value of the first field named `key`, which is given in its quotes, at any depth. The JSON may be cut off.
+pub fn peek<'a>(json: &'a [u8], key: &str) -> Lazy<'a> {
+    let value = |at: usize| {
+        let rest = json[at + key.len()..].trim_ascii_start().strip_prefix(b":")?;
+        Lazy::deserialize(&mut serde_json::Deserializer::from_slice(rest)).ok()
+    };
+    memchr::memmem::find_iter(json, key).find_map(value).unwrap_or_default()
 }
 
 /// A string in which half a surrogate pair, which JavaScript programs write when they cut text, becomes U+FFFD.

@@ -12,16 +12,22 @@
 //! ```
 
 mod claude_code;
+mod codex;
+mod content;
 mod error;
 mod estimate;
+mod find;
 mod harness;
 mod json;
 mod jsonl;
 mod log;
 mod model;
+mod opencode;
 mod phase;
+mod pi;
 mod reach;
 mod tokens;
+mod tools;
 
 pub use crate::{
     error::{Cause, Error},

@@ -47,7 +47,7 @@ impl Log {
                 head.reserve(more);
                 let ended = file.by_ref().take(more as u64).read_to_end(&mut head)? < more;
                 if let Some(&harness) = Harness::ALL.iter().find(|harness| harness.reader().recognises(&head)) {
-                    return Ok(harness);
+                    return harness.reader().confirm(path).map(|()| harness);
                 } else if ended {
                     break;
                 }
@@ -117,18 +117,4 @@ pub fn logs_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> {
 /// Opening a pipe would wait for a writer, and a device never ends.
 pub(crate) fn open(path: &Path) -> Result<File, Cause> {
     if fs::metadata(path)?.is_file() { Ok(File::open(path)?) } else { Err(Cause::NotAFile) }
-}
-
-/// The `.jsonl` files directly in `folder` for whose stem `id_of` gives an id.
-pub(crate) fn files_in(harness: Harness, folder: &Path, id_of: impl Fn(&str) -> Option<&str>) -> Vec<Found> {
-    let found = |entry: fs::DirEntry| {
-        let id = id_of(entry.file_name().to_str()?.strip_suffix(".jsonl")?)?.to_owned();
-        Some(Found { id, touched: entry.metadata().ok()?.modified().ok()?, log: Log::new(harness, entry.path()) })
-    };
-    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(found).collect()
-}
-
-/// What lies directly in `folder`.
-pub(crate) fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -65,12 +65,22 @@ impl Gauge {
             self.size_known |= request.is_counted();
         }
         match &event.what {
-            What::Prompt(prompt) if !prompt.mid_turn => self.prompts += 1,
+            What::Prompt(prompt) if !prompt.mid_turn => self.count_prompt(),
             What::Model(_) => self.model_known |= self.requests > 0,
             What::Compaction(_) => self.size_known = true,
             _ => {}
         }
         self.is_met()
+    }
+
+    /// For a reader that counts before it has made events: one more request, of which all is known.
+    pub fn count_request(&mut self) {
+        self.requests += 1;
+        (self.model_known, self.tier_known, self.size_known) = (true, true, true);
+    }
+
+    pub fn count_prompt(&mut self) {
+        self.prompts += 1;
     }
 
     pub fn is_met(&self) -> bool {

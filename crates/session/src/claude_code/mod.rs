@@ -9,13 +9,16 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    find::{Naming, children},
     harness::{Reader, Scope, Traits},
     jsonl,
-    log::{children, files_in},
 };
 
 /// Claude Code cuts a longer folder name here and adds a hash.
 const LONGEST_SLUG: usize = 200;
+
+const NAMING: Naming =
+    Naming { harness: Harness::ClaudeCode, id_of: |stem| (!stem.starts_with("agent-")).then_some(stem) };
 
 pub struct ClaudeCode;
 
@@ -61,13 +64,8 @@ impl Reader for ClaudeCode {
             },
             Wanted::All | Wanted::Id(_) => children(&projects).collect(),
         };
-        let prefix = if let Wanted::Id(prefix) = wanted { prefix } else { "" };
-        let sessions_in = |folder: &PathBuf| {
-            files_in(Harness::ClaudeCode, folder, |stem| {
-                (stem.starts_with(prefix) && !stem.starts_with("agent-")).then_some(stem)
-            })
-        };
-        folders.iter().flat_map(sessions_in).collect()
+        let in_folder = |folder: &PathBuf| NAMING.newest(&NAMING.list(folder, wanted), wanted, |_| true);
+        folders.iter().flat_map(in_folder).collect()
     }
 
     fn stores(&self, home: &Path) -> Vec<PathBuf> {

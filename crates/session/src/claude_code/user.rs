@@ -3,10 +3,8 @@
 use serde::Deserialize;
 
 use super::{response::Block, row::Line, tools};
-use crate::{Call, Detail, Prompt, Text, Tool, What, json::Lazy, jsonl::Row};
-
-/// An image is billed by its area, up to about 1,600 tokens, however many bytes encode it.
-const IMAGE_AS_TEXT: usize = 4_000;
+pub use crate::content::text_of;
+use crate::{Call, Detail, Prompt, Text, Tool, What, content, json::Lazy, jsonl::Row};
 
 /// How text that the harness wrote starts, in logs that do not say who wrote a row.
 const HARNESS_TEXT: &[&str] = &[
@@ -41,26 +39,8 @@ pub fn is_person(origin: Lazy) -> Option<bool> {
     origin.parse().map(|origin: Origin| origin.kind == "human" || origin.as_user)
 }
 
-/// The text of a string, or of a list of blocks.
-pub fn text_of(content: Lazy, keep: bool) -> Text {
-    if content.is_string() {
-        return content.sized(keep);
-    }
-    let mut whole = Text::default();
-    for block in content.list::<Block>() {
-        append(&mut whole, &block, keep);
-    }
-    whole
-}
-
 fn append(whole: &mut Text, block: &Block, keep: bool) {
-    whole.bytes += block.text.word().len();
-    if matches!(block.r#type.word(), "image" | "document") {
-        whole.bytes += IMAGE_AS_TEXT;
-    } else if keep && block.text.is_present() {
-        whole.body += if whole.body.is_empty() { "" } else { "\n" };
-        whole.body += &block.text.text();
-    }
+    content::append(whole, block.r#type, block.text, keep);
 }
 
 pub fn read(line: &Line, row: &mut Row, detail: Detail) {

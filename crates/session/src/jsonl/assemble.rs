@@ -9,6 +9,11 @@ use crate::{Event, Purpose, Session, Tier, What};
 /// No request runs for longer, so input that is older did not start it.
 const LONGEST_REQUEST: SignedDuration = SignedDuration::from_mins(10);
 
+/// The time of the last `input`, if that can have started a request that `ended` then.
+pub fn plausible_start(input: Option<Timestamp>, ended: Timestamp) -> Option<Timestamp> {
+    input.filter(|input| *input <= ended && ended.duration_since(*input) < LONGEST_REQUEST)
+}
+
 pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
     let mut linked = rows.iter().filter(|row| row.id.is_some()).peekable();
     let own_agent = linked.peek().and_then(|row| row.subagent.clone());
@@ -75,9 +80,8 @@ impl Assembly {
                     return;
                 }
                 if is_work {
-                    let plausible =
-                        |input: &Timestamp| *input <= event.at && event.at.duration_since(*input) < LONGEST_REQUEST;
-                    request.started = request.started.or(self.last_input.take().filter(plausible));
+                    self.model.clone_from(&request.model);
+                    request.started = request.started.or(plausible_start(self.last_input.take(), event.at));
                 }
             }
             _ => {}

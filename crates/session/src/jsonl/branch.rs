@@ -8,6 +8,8 @@ use super::Row;
 pub enum Branching {
     /// Parents go missing and live rows hang off the chain, so only a side branch that starts with a prompt is dead.
     Loose,
+    /// Only the chain of parents is live.
+    Strict,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,8 +22,10 @@ pub enum Fate {
     Root,
 }
 
-/// The fate of each row, oldest first. A row that was written twice lives where it first stands.
-pub fn fates(rows: &[&Row], _branching: Branching) -> Vec<Fate> {
+/// The fate of each row, oldest first, on the branch that ends at `leaf` or else at the last row. A row that was
+/// written twice lives where it first stands.
+pub fn fates(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Fate> {
+    let may_fork = |row: &Row| branching == Branching::Strict || row.starts_turn();
     let mut fates = vec![Fate::Live; rows.len()];
     let mut position = HashMap::with_capacity(rows.len());
     let mut linked = Vec::with_capacity(rows.len());
@@ -37,15 +41,15 @@ pub fn fates(rows: &[&Row], _branching: Branching) -> Vec<Fate> {
     let parent_of = |at: usize| rows[linked[at]].parent.and_then(|parent| position.get(&parent).copied());
 
     let mut on_chain = vec![false; linked.len()];
-    let mut next = linked.len().checked_sub(1);
+    let mut next = leaf.and_then(|leaf| position.get(&leaf).copied()).or(linked.len().checked_sub(1));
     while let Some(at) = next {
         on_chain[at] = true;
         let row = rows[linked[at]];
         next = parent_of(at).filter(|&parent| parent < at);
-        if next.is_none() && row.starts_turn() && row.parent.is_none() {
+        if next.is_none() && may_fork(row) && row.parent.is_none() {
             fates[linked[at]] = Fate::Root;
         } else if next.is_none() {
-            if row.starts_turn() {
+            if may_fork(row) {
                 fates[linked[at]] = Fate::ForksFurtherBack;
             }
             next = at.checked_sub(1);
@@ -54,7 +58,7 @@ pub fn fates(rows: &[&Row], _branching: Branching) -> Vec<Fate> {
 
     for (at, &index) in linked.iter().enumerate().filter(|&(at, _)| !on_chain[at]) {
         let above = parent_of(at).or(at.checked_sub(1));
-        if rows[index].starts_turn() || above.is_some_and(|above| fates[linked[above]] == Fate::Dead) {
+        if may_fork(rows[index]) || above.is_some_and(|above| fates[linked[above]] == Fate::Dead) {
             fates[index] = Fate::Dead;
         }
     }

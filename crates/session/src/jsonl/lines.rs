@@ -13,7 +13,7 @@ const FIRST_READ: usize = 8 << 10;
 /// Still fits the processor's cache.
 const LARGEST_READ: usize = 128 << 10;
 
-pub fn forward(mut file: File, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Cause> {
+pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Cause> {
     let mut buffer = vec![0; FIRST_READ];
     let mut unfinished = 0;
     loop {
@@ -42,17 +42,20 @@ pub fn forward(mut file: File, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) 
 /// Visits the lines before byte `end`, last first.
 pub fn backward(mut file: File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Cause> {
     let mut unread = end.min(file.metadata()?.len());
-    let mut unfinished = Vec::new();
+    // One buffer serves all reads, since fresh memory costs more than the reading. It starts with `unfinished` bytes.
+    let (mut buffer, mut unfinished) = (Vec::new(), 0);
     let mut step = FIRST_READ;
     while unread > 0 {
-        let size = (step.max(unfinished.len().min(LONGEST_LINE / 4)) as u64).min(unread);
-        unread = file.seek(SeekFrom::Start(unread - size))?;
-        let mut buffer = Vec::with_capacity(size as usize + unfinished.len());
-        let fresh = file.by_ref().take(size).read_to_end(&mut buffer)?;
-        buffer.extend_from_slice(&unfinished);
-        let mut end = buffer.len();
-        for line_break in memchr::memrchr_iter(b'\n', &buffer[..fresh]) {
-            if visit(&buffer[line_break + 1..end]).is_break() {
+        let size = (step.max(unfinished.min(LONGEST_LINE / 4)) as u64).min(unread) as usize;
+        unread = file.seek(SeekFrom::Start(unread - size as u64))?;
+        let mut end = size + unfinished;
+        buffer.resize(end.max(buffer.len()), 0);
+        buffer.copy_within(..unfinished, size);
+        file.read_exact(&mut buffer[..size])?;
+        for line_break in memchr::memrchr_iter(b'\n', &buffer[..size]) {
+            if end - line_break - 1 > LONGEST_LINE {
+                return Err(Cause::LineTooLong);
+            } else if visit(&buffer[line_break + 1..end]).is_break() {
                 return Ok(());
             }
             end = line_break;
@@ -60,10 +63,9 @@ pub fn backward(mut file: File, end: u64, mut visit: impl FnMut(&[u8]) -> Contro
         if end > LONGEST_LINE {
             return Err(Cause::LineTooLong);
         }
-        buffer.truncate(end);
-        unfinished = buffer;
-        step = (step * 2).min(LARGEST_READ);
+        unfinished = end;
+        step = (step * 2).min(LARGEST_READ / 4);
     }
-    let _ = visit(&unfinished);
+    let _ = visit(&buffer[..unfinished]);
     Ok(())
 }

@@ -2,14 +2,14 @@
 
 mod assemble;
 mod branch;
-mod lines;
+pub mod lines;
 
-use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow};
+use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow, path::Path};
 
 use jiff::Timestamp;
 
-pub use self::branch::Branching;
 use self::branch::{Fate, fates};
+pub use self::{assemble::plausible_start, branch::Branching};
 use crate::{Cause, Detail, Event, Log, Reach, Session, What, harness::Scope, json::Lazy, log::open, reach::Gauge};
 
 /// A fork point that is not within this many bytes is taken to be missing.
@@ -93,7 +93,7 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
         Scope::Live => scan.forward(log, |_| false)?,
     }
-    let mut fates = fates(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING).into_iter();
+    let mut fates = fates(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING, scan.leaf).into_iter();
     scan.rows.retain(|_| fates.next() != Some(Fate::Dead));
     Ok(scan.finish(log))
 }
@@ -112,11 +112,21 @@ pub fn first_lines(head: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
     head.split(|&byte| byte == b'\n').map(|line| text(trim(line)))
 }
 
-fn trim(line: &[u8]) -> &[u8] {
+/// The first line that is not blank.
+pub fn first_line(path: &Path) -> Result<String, Cause> {
+    let mut first = String::new();
+    lines::forward(open(path)?, |line| {
+        first = text(trim(line)).into_owned();
+        stop_if(!first.is_empty())
+    })?;
+    Ok(first)
+}
+
+pub fn trim(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
 }
 
-fn text(line: &[u8]) -> Cow<'_, str> {
+pub fn text(line: &[u8]) -> Cow<'_, str> {
     simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }
 
@@ -124,6 +134,7 @@ struct Scan<'a, F> {
     format: &'a F,
     detail: Detail,
     ledger: bool,
+    leaf: Option<u64>,
     seen: Seen,
     rows: Vec<Row>,
 }
@@ -131,7 +142,7 @@ struct Scan<'a, F> {
 impl<'a, F: Format> Scan<'a, F> {
     fn new(format: &'a F, log: &Log, detail: Detail, backward: bool) -> Self {
         let seen = Seen { session: Session::new(log.harness, ""), backward };
-        Scan { format, detail, ledger: false, seen, rows: Vec::new() }
+        Scan { format, detail, ledger: false, leaf: log.leaf.as_deref().and_then(row_id), seen, rows: Vec::new() }
     }
 
     /// Keeps the line's row and gives it, if it has one that matters.
@@ -154,26 +165,29 @@ impl<'a, F: Format> Scan<'a, F> {
 
     fn backward(&mut self, log: &Log, reach: Reach) -> Result<(), Cause> {
         let mut gauge = Gauge::new(reach);
-        let (mut next_check, mut searched) = (0, 0);
+        let (mut next_check, mut searched, mut leaf) = (0, 0, self.leaf);
         lines::backward(open(&log.path)?, u64::MAX, |line| {
             searched += if next_check > 0 { line.len() } else { 0 };
             let Some(row) = self.take(line).filter(|row| row.subagent.is_none()) else {
                 return ControlFlow::Continue(());
             };
+            leaf.take_if(|leaf| row.id == Some(*leaf));
             // The gauge counts dead rows too, so it only says when a proper check is worth its time.
             row.events.iter().rev().for_each(|event| _ = gauge.is_met_by(event));
-            if !gauge.is_met() || self.rows.len() < next_check {
+            if leaf.is_some() || !gauge.is_met() || self.rows.len() < next_check {
                 return ControlFlow::Continue(());
             }
             next_check = self.rows.len() * 2;
-            stop_if(self.live_rows_meet(reach, searched < FORK_SEARCH))
+            // In a strict tree only damage loses a parent.
+            let must_exist = F::BRANCHING == Branching::Strict && self.seen.session.skipped_lines == 0;
+            stop_if(self.live_rows_meet(reach, must_exist || searched < FORK_SEARCH))
         })?;
         self.rows.reverse();
         Ok(())
     }
 
     fn live_rows_meet(&self, reach: Reach, seek_forks: bool) -> bool {
-        let fates = fates(&self.rows.iter().rev().collect::<Vec<_>>(), F::BRANCHING);
+        let fates = fates(&self.rows.iter().rev().collect::<Vec<_>>(), F::BRANCHING, self.leaf);
         let mut gauge = Gauge::new(reach);
         for (row, &fate) in self.rows.iter().zip(fates.iter().rev()) {
             if fate == Fate::Dead || row.subagent.is_some() {
@@ -196,6 +210,6 @@ impl<'a, F: Format> Scan<'a, F> {
     }
 }
 
-fn stop_if(done: bool) -> ControlFlow<()> {
+pub fn stop_if(done: bool) -> ControlFlow<()> {
     if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

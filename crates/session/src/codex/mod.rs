@@ -1,0 +1,89 @@
+//! Codex: one file of JSON lines, a rollout, for each thread, under `sessions/<year>/<month>/<day>/`.
+
+mod calls;
+mod header;
+mod line;
+mod rollout;
+mod tail;
+mod thread;
+
+use std::path::{Path, PathBuf};
+
+use self::rollout::Rollout;
+use crate::{
+    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    find::{Listed, Naming, children},
+    harness::{Reader, Scope, Traits},
+    json::peek,
+    jsonl,
+};
+
+/// A file is named `rollout-2027-01-02T04-49-27-<id>.jsonl`.
+const NAMING: Naming = Naming {
+    harness: Harness::Codex,
+    id_of: |stem| stem.strip_prefix("rollout-")?.get("2027-01-02T04-49-27-".len()..),
+};
+
+/// Codex works within this share of a model's window, and logs that figure.
+const USABLE_WINDOW: f64 = 0.95;
+
+pub struct Codex;
+
+impl Reader for Codex {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "codex",
+            title: "Codex",
+            compactor: Compactor {
+                call: SummaryCall::WholeContext,
+                summary: Tokens(2_000),
+                // Only what the person wrote is kept.
+                tail: Tokens(3_000),
+                takes_summary: false,
+                auto: AutoCompaction { window: Some(Tokens(272_000)), share: 0.9, reserve: Tokens::ZERO },
+            },
+        }
+    }
+
+    fn recognises(&self, head: &[u8]) -> bool {
+        jsonl::first_lines(head).any(|line| line::is_codex(&line))
+    }
+
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+        let rollout = Rollout::open(&log.path)?;
+        match scope {
+            Scope::Tail(reach) => tail::read(rollout, reach, detail),
+            Scope::Head => rollout.conversation(detail, true),
+            Scope::Live => rollout.conversation(detail, false),
+        }
+    }
+
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+        Ok(vec![Rollout::open(&log.path)?.ledger()?])
+    }
+
+    fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
+        let fits = |file: &Listed| {
+            let opening = file.opening();
+            // A source that is not a plain word describes a subagent.
+            opening.is_in(wanted) && !peek(&opening.0, r#""source""#).raw().starts_with('{')
+        };
+        NAMING.latest(listings(home, wanted), wanted, fits)
+    }
+
+    fn stores(&self, home: &Path) -> Vec<PathBuf> {
+        vec![home.join("sessions"), home.join("archived_sessions")]
+    }
+}
+
+/// The rollouts of each day, latest first, and then those that the person has put away.
+fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = Vec<Listed>> {
+    let latest_first = |folder: PathBuf| {
+        let mut folders: Vec<PathBuf> = children(&folder).collect();
+        folders.sort_unstable_by(|a, b| b.cmp(a));
+        folders
+    };
+    let days = latest_first(home.join("sessions")).into_iter().flat_map(latest_first).flat_map(latest_first);
+    let archive = (!matches!(wanted, Wanted::In(_))).then(|| home.join("archived_sessions"));
+    days.chain(archive).map(move |folder| NAMING.list(&folder, wanted))
+}

@@ -1,0 +1,119 @@
+//! The end of a rollout. Lines are gathered backwards until they are enough, and then read like any others.
+
+use std::ops::ControlFlow;
+
+use super::{
+    line::{self, Billed, Fact, Line},
+    rollout::Rollout,
+    thread::Thread,
+};
+use crate::{
+    Cause, Detail, Reach, Session,
+    jsonl::{lines, stop_if, trim},
+    log::open,
+    reach::Gauge,
+};
+
+/// Once the model is known, the start of a turn is sought no further back than this many bytes.
+const TURN_SEARCH: usize = 1 << 20;
+
+pub fn read(rollout: Rollout, reach: Reach, detail: Detail) -> Result<Session, Cause> {
+    let mut thread = Thread::new(rollout.header.clone(), detail, false);
+    let mut gathered = Gathered::new(reach);
+    rollout.lineage(|rollout| {
+        let mut flow = ControlFlow::Continue(());
+        lines::backward(open(&rollout.path)?, rollout.end, |bytes| {
+            flow = gathered.take(bytes, |bytes| rollout.line(bytes, detail, &mut thread.session.skipped_lines));
+            flow
+        })?;
+        Ok(flow)
+    })?;
+    gathered.lines.into_iter().rev().for_each(|line| thread.add(line));
+    Ok(thread.finish())
+}
+
+struct Gathered {
+    /// Newest first.
+    lines: Vec<Line>,
+    gauge: Gauge,
+    /// The oldest usage so far, and whether it is live work. Only the usage before it can tell that it is no repeat.
+    oldest: Option<(Billed, bool)>,
+    summary_call: String,
+    prompted: bool,
+    taken_back: usize,
+    /// Set once the reach is met.
+    set_up: Option<SetUp>,
+}
+
+/// The search for how the oldest turn was set up: its model, its service tier and who started it.
+#[derive(Default)]
+struct SetUp {
+    bytes: usize,
+    model_known: bool,
+    start_passed: bool,
+}
+
+impl Gathered {
+    fn new(reach: Reach) -> Gathered {
+        Gathered {
+            lines: Vec::new(),
+            gauge: Gauge::new(reach),
+            oldest: None,
+            summary_call: String::new(),
+            prompted: false,
+            taken_back: 0,
+            set_up: None,
+        }
+    }
+
+    fn take(&mut self, bytes: &[u8], parse: impl FnOnce(&[u8]) -> Option<Line>) -> ControlFlow<()> {
+        let Some(set_up) = &mut self.set_up else {
+            if let Some(line) = parse(bytes) {
+                self.count(&line.fact);
+                self.lines.push(line);
+            }
+            return ControlFlow::Continue(());
+        };
+        set_up.bytes += bytes.len();
+        // A turn's settings stand just before its start.
+        let was_passed = set_up.start_passed;
+        if let Some(line) = line::may_set_up_a_turn(trim(bytes)).then(|| parse(bytes)).flatten() {
+            match line.fact {
+                Fact::TurnStarted { .. } => set_up.start_passed = true,
+                Fact::TurnContext { .. } => set_up.model_known = true,
+                _ => {}
+            }
+            if matches!(
+                line.fact,
+                Fact::TurnStarted { .. } | Fact::TurnContext { .. } | Fact::Service(_) | Fact::TurnEnded { .. }
+            ) {
+                self.lines.push(line);
+            }
+        }
+        stop_if(set_up.model_known && (was_passed || set_up.bytes > TURN_SEARCH))
+    }
+
+    fn count(&mut self, fact: &Fact) {
+        match fact {
+            Fact::Usage(billed) => {
+                let is_work = self.taken_back == 0 && billed.response.as_ref() != Some(&self.summary_call);
+                if let Some((newer, true)) = self.oldest.replace((billed.clone(), is_work))
+                    && !newer.repeats(billed)
+                {
+                    self.gauge.count_request();
+                }
+                if self.gauge.is_met() {
+                    self.set_up = Some(SetUp { model_known: billed.model.is_some(), ..SetUp::default() });
+                }
+            }
+            Fact::Compacted { call, .. } => self.summary_call.clone_from(call),
+            Fact::RolledBack(turns) => self.taken_back = self.taken_back.saturating_add(*turns),
+            Fact::Prompt(_) => self.prompted = true,
+            Fact::TurnStarted { .. } if std::mem::take(&mut self.prompted) => match self.taken_back {
+                0 => self.gauge.count_prompt(),
+                _ => self.taken_back -= 1,
+            },
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! A rollout's lines, oldest first, into a session.
+
+use jiff::Timestamp;
+
+use super::{
+    USABLE_WINDOW,
+    calls::{Calls, Step},
+    header::Header,
+    line::{Billed, Fact, Line},
+};
+use crate::{
+    Compaction, Detail, Event, Harness, Prompt, Purpose, Request, Service, Session, Text, What, jsonl::plausible_start,
+};
+
+pub struct Thread {
+    pub session: Session,
+    header: Header,
+    detail: Detail,
+    /// Keeps what was taken back, since it was billed, and leaves out what was copied from another thread.
+    ledger: bool,
+    clock: Timestamp,
+    model: String,
+    turn: Turn,
+    calls: Calls,
+    last_usage: Option<Billed>,
+    last_input: Option<Timestamp>,
+    /// Usage is logged after the words and calls of its response, and belongs before them: here.
+    response: Option<(usize, Option<Timestamp>)>,
+}
+
+#[derive(Default)]
+struct Turn {
+    open: bool,
+    service: Service,
+    /// Whether it was under way before its latest request, which may turn out to be a summary call.
+    was_under_way: bool,
+    /// A compaction that is automatic if a prompt follows in this turn. `/compact` has a turn to itself.
+    opening_compaction: Option<usize>,
+}
+
+impl Thread {
+    pub fn new(header: Header, detail: Detail, ledger: bool) -> Thread {
+        let session = Session {
+            project: header.folder.clone(),
+            folder: header.folder.clone(),
+            branch: header.branch.clone(),
+            parent: header.parent.clone(),
+            unattended: header.is_subagent || header.scripted,
+            ..Session::new(Harness::Codex, &header.id)
+        };
+        Thread {
+            session,
+            header,
+            detail,
+            ledger,
+            clock: Timestamp::UNIX_EPOCH,
+            model: String::new(),
+            turn: Turn::default(),
+            calls: Calls::default(),
+            last_usage: None,
+            last_input: None,
+            response: None,
+        }
+    }
+
+    pub fn has_usage(&self) -> bool {
+        self.last_usage.is_some()
+    }
+
+    pub fn add(&mut self, line: Line) {
+        if line.at != Timestamp::UNIX_EPOCH {
+            self.clock = line.at;
+        }
+        match line.fact {
+            Fact::TurnStarted { id, by_person, window } => {
+                self.end_turn();
+                (self.turn.open, self.session.turn) = (true, id);
+                self.session.unattended = self.header.is_subagent || !by_person.unwrap_or(!self.header.scripted);
+                if let Some(window) = window {
+                    self.session.compactor.auto.window = Some(window.times(1.0 / USABLE_WINDOW));
+                }
+            }
+            Fact::TurnContext { id, model, folder } => {
+                self.session.turn = id.or(self.session.turn.take());
+                self.session.folder = folder.or(self.session.folder.take());
+                if !model.is_empty() && model != self.model {
+                    self.push(What::Model(model.clone()));
+                    self.model = model;
+                }
+            }
+            Fact::Service(service) => self.turn.service = service,
+            Fact::TurnEnded { interrupted } => {
+                self.end_turn();
+                self.turn = Turn::default();
+                if interrupted {
+                    self.push(What::Interrupted);
+                }
+            }
+            Fact::Prompt(text) => self.prompt(text),
+            Fact::Reply(text) => {
+                self.begin_response();
+                if self.detail >= Detail::Words {
+                    self.push(What::Reply(text));
+                }
+            }
+            Fact::Step(step) => self.step(step),
+            Fact::Usage(billed) => self.usage(billed),
+            Fact::Compacted { summary, call } => self.compaction(summary, &call),
+            Fact::RolledBack(turns) if !self.ledger => self.roll_back(turns),
+            Fact::Plain(what) => self.push(what),
+            Fact::RolledBack(_) | Fact::Nothing => {}
+        }
+    }
+
+    pub fn finish(mut self) -> Session {
+        self.close_calls();
+        self.session
+    }
+
+    fn is_left_out(&self) -> bool {
+        self.ledger && self.header.is_copy(self.session.turn.as_deref(), self.clock)
+    }
+
+    fn push(&mut self, what: What) {
+        if !self.is_left_out() {
+            self.session.events.push(Event { at: self.clock, what });
+        }
+    }
+
+    fn close_calls(&mut self) {
+        let unanswered = self.calls.close(self.session.folder.as_deref().unwrap_or_default(), self.detail);
+        unanswered.into_iter().for_each(|what| self.push(what));
+    }
+
+    fn end_turn(&mut self) {
+        self.close_calls();
+        (self.session.under_way, self.response, self.turn.opening_compaction) = (false, None, None);
+    }
+
+    fn begin_response(&mut self) {
+        self.response.get_or_insert((self.session.events.len(), self.last_input));
+    }
+
+    fn prompt(&mut self, text: Text) {
+        let opening = self.turn.opening_compaction.take().and_then(|at| self.session.events.get_mut(at));
+        if let Some(Event { what: What::Compaction(compaction), .. }) = opening {
+            compaction.automatic = true;
+        }
+        let mid_turn = self.turn.open && self.session.under_way;
+        self.push(What::Prompt(Prompt { text, typed: !self.session.unattended, mid_turn }));
+        (self.session.under_way, self.last_input, self.response) = (self.turn.open, Some(self.clock), None);
+    }
+
+    fn step(&mut self, step: Step) {
+        match step {
+            Step::Asked { .. } => {
+                if self.response.is_none() && self.detail == Detail::Counts {
+                    self.close_calls();
+                }
+                self.begin_response();
+            }
+            Step::Ran { .. } | Step::Told { .. } => self.last_input = Some(self.clock),
+        }
+        let events = self.calls.add(step, self.session.folder.as_deref().unwrap_or_default(), self.detail);
+        events.into_iter().for_each(|what| self.push(what));
+    }
+
+    fn usage(&mut self, billed: Billed) {
+        let repeats = match self.last_usage.replace(billed.clone()) {
+            Some(earlier) => billed.repeats(&earlier),
+            // A fork may count its parent's last response again before it has had one of its own.
+            None => self.ledger && self.header.base.is_some() && billed.response.is_none() && self.response.is_none(),
+        };
+        if repeats {
+            return;
+        }
+        let (place, input) = self.response.take().unwrap_or((self.session.events.len(), self.last_input));
+        if self.is_left_out() {
+            return;
+        }
+        // A copy keeps its turn and its running sum, though not its time.
+        let id = billed.response.unwrap_or_else(|| {
+            let mark = billed.total.map_or_else(|| self.clock.to_string(), |total| total.0.to_string());
+            format!("{}:{mark}", self.session.turn.as_ref().unwrap_or(&self.session.id))
+        });
+        let mut request = Request::new(id, billed.model.unwrap_or_else(|| self.model.clone()), billed.usage);
+        (request.service, request.started) = (self.turn.service, plausible_start(input, self.clock));
+        self.turn.was_under_way = std::mem::replace(&mut self.session.under_way, self.turn.open);
+        self.session.events.insert(place, Event { at: self.clock, what: What::Request(Box::new(request)) });
+    }
+
+    fn compaction(&mut self, summary: Text, call: &str) {
+        self.close_calls();
+        let events = &mut self.session.events;
+        let last = events.iter().rposition(|event| event.work().is_some());
+        if let Some(at) = last.filter(|&at| events[at].work().is_some_and(|request| request.id == call)) {
+            let mut event = events.remove(at);
+            if let What::Request(request) = &mut event.what {
+                request.purpose = Purpose::Summary;
+            }
+            events.push(event);
+            self.session.under_way = self.turn.was_under_way;
+        }
+        (self.turn.opening_compaction, self.response) = (Some(events.len()), None);
+        self.push(What::Compaction(Compaction { automatic: self.session.under_way, ..Compaction::default() }));
+        // A summary made on OpenAI's side is encrypted.
+        if summary.bytes > 0 {
+            self.push(What::Summary(summary));
+        }
+    }
+
+    fn roll_back(&mut self, turns: usize) {
+        self.end_turn();
+        let events = &mut self.session.events;
+        for _ in 0..turns.min(events.len()) {
+            let starts_turn = |event: &Event| matches!(&event.what, What::Prompt(prompt) if !prompt.mid_turn);
+            events.truncate(events.iter().rposition(starts_turn).unwrap_or(0));
+        }
+        if !self.model.is_empty() {
+            self.push(What::Model(self.model.clone()));
+        }
+    }
+}

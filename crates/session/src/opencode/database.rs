@@ -1,0 +1,174 @@
+//! Opening the database beside a running OpenCode, and its tables of sessions.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
+
+use crate::{Cause, Wanted, json::peek};
+
+/// Readers of a write-ahead log wait only while it is being recovered or reset.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Generation {
+    /// 1.x
+    Old,
+    /// 2.x
+    New,
+}
+
+impl Generation {
+    fn sessions(self) -> &'static str {
+        if self == Generation::Old { "session" } else { "session_v2" }
+    }
+
+    pub fn messages(self) -> &'static str {
+        if self == Generation::Old { "message" } else { "session_message" }
+    }
+}
+
+pub struct Database {
+    pub sql: Connection,
+    generations: Vec<Generation>,
+}
+
+/// A session's own row.
+pub struct Described {
+    pub id: String,
+    pub folder: String,
+    pub parent: Option<String>,
+    pub created: i64,
+    updated: i64,
+    /// The one that worked on it last.
+    pub generation: Generation,
+    /// It is in the tables of both.
+    pub migrated: bool,
+    /// Nothing shows that a person has had it on screen.
+    pub unwatched: bool,
+    /// The first message that `/undo` took back. It and the later ones stay until the next prompt.
+    undone: Option<String>,
+}
+
+impl Database {
+    pub fn open(path: &Path) -> Result<Database, Cause> {
+        let path = fs::canonicalize(path)?;
+        if !path.is_file() {
+            return Err(Cause::NotAFile);
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let sql = match path.to_str().filter(|path| !Path::new(&format!("{path}-wal")).exists()) {
+            // Nobody has it open. An ordinary reader would leave two files beside it, or fail where it may not write.
+            Some(path) => {
+                let path = path.replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+                Connection::open_with_flags(format!("file:{path}?immutable=1"), flags | OpenFlags::SQLITE_OPEN_URI)?
+            }
+            None => Connection::open_with_flags(&path, flags)?,
+        };
+        sql.busy_timeout(LONGEST_WAIT)?;
+        // One transaction gives all queries the same view, and takes the locks once.
+        sql.execute_batch("BEGIN")?;
+        let mut generations = Vec::new();
+        for generation in [Generation::Old, Generation::New] {
+            let has = |table, column| sql.column_exists(None, table, column);
+            if has(generation.sessions(), "directory")? && has(generation.messages(), "data")? {
+                generations.push(generation);
+            }
+        }
+        if generations.is_empty() { Err(Cause::UnknownFormat) } else { Ok(Database { sql, generations }) }
+    }
+
+    pub fn session(&self, id: &str) -> Result<Described, Cause> {
+        let mut rows = Vec::new();
+        for &generation in &self.generations {
+            // Columns come and go between versions.
+            let query = format!("SELECT * FROM {} WHERE id = ?1", generation.sessions());
+            rows.extend(self.sql.prepare_cached(&query)?.query_row([id], |row| describe(row, generation)).optional()?);
+        }
+        let migrated = rows.len() > 1;
+        let latest = rows.into_iter().max_by_key(|described| described.updated).ok_or(Cause::NoSession)?;
+        Ok(Described { migrated, ..latest })
+    }
+
+    /// The time and id of the first message that was taken back.
+    pub fn undone_from(&self, session: &Described) -> Result<Option<(i64, String)>, Cause> {
+        let Some(id) = &session.undone else { return Ok(None) };
+        let query = format!("SELECT time_created FROM {} WHERE id = ?1", session.generation.messages());
+        Ok(self.sql.query_row(&query, [id], |row| Ok((row.get(0)?, id.clone()))).optional()?)
+    }
+
+    /// The sessions that are no subagent's and when each was last touched, newest first.
+    pub fn top_level(&self, wanted: Wanted, most: Option<usize>) -> Result<Vec<(String, Timestamp)>, Cause> {
+        let (condition, value) = match wanted {
+            Wanted::In(folder) => ("directory = ?1", folder.to_string_lossy()),
+            Wanted::Id(prefix) => ("substr(id, 1, length(?1)) = ?1", prefix.into()),
+            Wanted::All => ("?1 = ''", "".into()),
+        };
+        let mut touched = BTreeMap::new();
+        for generation in &self.generations {
+            // The plus sign keeps SQLite off the index of parents, since nearly every row has none.
+            let query = format!(
+                "SELECT id, time_updated FROM {} WHERE {condition} AND +parent_id IS NULL",
+                generation.sessions()
+            );
+            let mut statement = self.sql.prepare(&query)?;
+            let mut rows = statement.query([&value])?;
+            let mut sessions: Vec<(i64, String)> = Vec::new();
+            while let Some(row) = rows.next()? {
+                sessions.push((row.get(1)?, row.get(0)?));
+            }
+            sessions.sort_unstable();
+            for (updated, id) in sessions.into_iter().rev().take(most.unwrap_or(usize::MAX)) {
+                touched.entry(id).and_modify(|known| *known = updated.max(*known)).or_insert(updated);
+            }
+        }
+        let mut sessions: Vec<_> = touched.into_iter().map(|(id, updated)| (id, instant(updated))).collect();
+        sessions.sort_by_key(|(_, touched)| std::cmp::Reverse(*touched));
+        sessions.truncate(most.unwrap_or(usize::MAX));
+        Ok(sessions)
+    }
+
+    /// The ids of the `root` session and its subagents at any depth, or of all sessions.
+    pub fn family(&self, root: Option<&str>) -> Result<BTreeSet<String>, Cause> {
+        let mut ids = BTreeSet::new();
+        for table in self.generations.iter().map(|generation| generation.sessions()) {
+            let query = format!(
+                "WITH RECURSIVE family(id) AS (SELECT id FROM {table} WHERE ?1 IS NULL OR id = ?1
+                 UNION SELECT child.id FROM {table} child JOIN family ON child.parent_id = family.id)
+                 SELECT id FROM family"
+            );
+            for id in self.sql.prepare(&query)?.query_map([root], |row| row.get(0))? {
+                ids.insert(id?);
+            }
+        }
+        if root.is_some() && ids.is_empty() { Err(Cause::NoSession) } else { Ok(ids) }
+    }
+}
+
+fn describe(row: &Row, generation: Generation) -> rusqlite::Result<Described> {
+    let text = |column| row.get::<_, String>(column).ok();
+    Ok(Described {
+        id: row.get("id")?,
+        folder: text("directory").unwrap_or_default(),
+        parent: text("parent_id"),
+        created: row.get("time_created").unwrap_or_default(),
+        updated: row.get("time_updated").unwrap_or_default(),
+        generation,
+        migrated: false,
+        unwatched: match generation {
+            // `opencode run` forbids questions, since nobody would answer.
+            Generation::Old => text("permission").is_some_and(|rules| rules.contains(r#""question""#)),
+            Generation::New => row.get::<_, i64>("time_viewed").is_err(),
+        },
+        undone: text("revert").and_then(|revert| peek(revert.as_bytes(), r#""messageID""#).some()),
+    })
+}
+
+pub fn instant(millisecond: i64) -> Timestamp {
+    Timestamp::from_millisecond(millisecond).unwrap_or_default()
+}

@@ -1,0 +1,82 @@
+//! Pi: one file of JSON lines for each session, whose entries form a tree.
+
+mod entry;
+
+use std::{
+    iter,
+    path::{Path, PathBuf},
+};
+
+use self::entry::{Entries, Header};
+use crate::{
+    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    find::{Naming, children},
+    harness::{Reader, Scope, Traits},
+    jsonl,
+};
+
+const NAMING: Naming =
+    Naming { harness: Harness::Pi, id_of: |stem| Some(stem.split_once('_').map_or(stem, |(_started, id)| id)) };
+
+pub struct Pi;
+
+impl Reader for Pi {
+    fn traits(&self) -> &'static Traits {
+        &Traits {
+            name: "pi",
+            title: "Pi",
+            compactor: Compactor {
+                // The history as text, with each tool result cut to 2,000 characters.
+                call: SummaryCall::Rendering(0.65),
+                summary: Tokens(1_500),
+                tail: Tokens(20_000),
+                takes_summary: true,
+                auto: AutoCompaction { window: None, share: 1.0, reserve: Tokens(16_384) },
+            },
+        }
+    }
+
+    fn recognises(&self, head: &[u8]) -> bool {
+        jsonl::first_lines(head).any(|line| Header::parse(&line).is_some() || entry::is_pi(&line))
+    }
+
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+        let header = header(log)?;
+        let session = jsonl::read(&Entries { folder: &header.folder, copied_before: None }, log, scope, detail)?;
+        Ok(header.describe(session))
+    }
+
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+        let header = header(log)?;
+        let session = jsonl::ledger(&Entries { folder: &header.folder, copied_before: header.forked }, log)?;
+        Ok(vec![header.describe(session)])
+    }
+
+    fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
+        let in_folder = |folder: &Path| iter::once(NAMING.list(folder, wanted));
+        let Wanted::In(folder) = wanted else {
+            let folders = children(home).filter(|child| child.extension().is_none_or(|ending| ending != "jsonl"));
+            let groups = iter::once(home.to_owned()).chain(folders).flat_map(|folder| in_folder(&folder));
+            return NAMING.latest(groups, wanted, |_| true);
+        };
+        let found = NAMING.latest(in_folder(&home.join(slug(folder))), wanted, |_| true);
+        if !found.is_empty() {
+            return found;
+        }
+        // A sessions folder of the person's own choosing holds the sessions of all projects side by side.
+        NAMING.latest(in_folder(home), wanted, |file| file.opening().is_in(wanted))
+    }
+
+    fn stores(&self, home: &Path) -> Vec<PathBuf> {
+        vec![home.to_owned()]
+    }
+}
+
+fn header(log: &Log) -> Result<Header, Cause> {
+    Ok(Header::parse(&jsonl::first_line(&log.path)?).unwrap_or_default())
+}
+
+fn slug(folder: &Path) -> String {
+    let folder = folder.to_string_lossy();
+    format!("--{}--", folder.strip_prefix(['/', '\\']).unwrap_or(&folder).replace(['/', '\\', ':'], "-"))
+}
