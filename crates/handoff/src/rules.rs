@@ -25,7 +25,7 @@ const LASTING: &str = "from now on|going forward|in future|in the future|must|mu
     interdit|nunca|siempre|sempre|jamás|a partir de ahora|no uses|no toques|no hagas|não use|não faça|non usare|\
     nooit|altijd|nigdy|zawsze|asla|никогда|всегда|нельзя|не трогай|не используй|не надо|не делай|ніколи|завжди|\
     不要|必须|禁止|永远|始终|务必|不能|不得|不准|必須|必ず|絶対|常に|ないで|절대|항상|반드시|지 마|금지";
-const PASSING: &str = "instead|make sure|i don't want|we don't want|don't need to|i'd rather|i'd prefer|i would prefer|\
+const PASSING: &str = "instead|make sure|let's not|lets not|i don't want|we don't want|don't need to|i'd rather|i'd prefer|i would prefer|\
     should not|shouldn't|should only|without adding|without changing|without touching|without using|without breaking|\
     not correct|that's wrong|that is wrong|not what i|i told you|i said|i meant|doesn't make sense|out of scope";
 const FOR_NOW: &str = "for now|yet|this time|right now|today|for the moment";
@@ -57,8 +57,9 @@ pub fn force(sentence: &str) -> Option<Force> {
     }
     let corrects = lower.starts_with("no,") && lower.len() > 15;
     // In a long sentence these words more often describe than direct.
-    let directs = opens(PASSING_ORDERS) || (lower.len() < 170 && has_phrase(&lower, PASSING));
-    (!asks && (corrects || directs)).then_some(Force::Passing)
+    let directs = (lower.len() < 220 && opens(PASSING_ORDERS)) || (lower.len() < 170 && has_phrase(&lower, PASSING));
+    let objects = after(clauses[0], "can we not|can you not|could you not|can you stop").is_some();
+    (objects || (!asks && (corrects || directs))).then_some(Force::Passing)
 }
 
 /// What follows one of `words` at the start of `clause`.

@@ -23,7 +23,9 @@ pub struct Command {
 impl Command {
     /// Whether it tests, builds or lints.
     pub fn is_check(&self) -> bool {
-        has_phrase(&self.job, CHECKS) || (self.job.ends_with(" -m") && has_phrase(&self.text, CHECKS))
+        // A path such as /tmp/test-data says nothing of the job.
+        let names = |word: &str| !word.contains('/') && has_phrase(word, CHECKS);
+        self.job.split(' ').any(names) || (self.job.ends_with(" -m") && has_phrase(&self.text, CHECKS))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
 };
 
 const FINDING: &str = "root cause|the issue is|the problem is|the bug is|the cause|turns out|found the|won't work|\
-    doesn't work|didn't work|does not work|did not work|didn't help|dead end|reverted|revert|ruled out|not the cause";
+    doesn't work|didn't work|does not work|did not work|didn't help|dead end|me revert|i reverted|i've reverted|ruled out|not the cause";
 
 /// How far back, in actions or steps, results and findings are looked for.
 pub(super) const LOOK_BACK: usize = 300;
@@ -127,7 +127,12 @@ impl Writer<'_> {
             }
             // A finding may be announced on one line and stated on the next.
             let said = clean(&step.said);
-            let lines = said.lines().skip_while(|line| !is_finding(line)).take_while(|line| !line.contains("```"));
+            let lines = said
+                .lines()
+                .skip_while(|line| {
+                    !is_finding(line) || ["Let me check", "I'll ", "#"].iter().any(|it| line.starts_with(it))
+                })
+                .take_while(|line| !line.contains("```"));
             let text = line(&lines.take(2).collect::<Vec<_>>().join(" "), 260);
             if text.len() > 60 {
                 found += usize::from(self.page.put(

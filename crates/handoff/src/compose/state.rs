@@ -7,7 +7,7 @@ use super::{Writer, progress::LOOK_BACK};
 use crate::{
     failure::{looks_failed, telling_lines},
     page::Section,
-    shell::commands,
+    shell::{Command, commands},
     story::{Action, CARRIED_TASKS, Ending},
     text::{clean, clip, fenced, line, quoted},
 };
@@ -48,6 +48,21 @@ impl Writer<'_> {
         }
         if let Some(action) = story.actions().find(|action| !action.is_bookkeeping()) {
             self.page.put(Section::PickUp, 3, format!("Its last action: {}", self.action(&action, 100)));
+        }
+        let turn = story.steps.iter().rev().take_while(|step| step.place > story.turn_start());
+        let actions = turn.flat_map(|step| step.actions.iter().rev()).take(LOOK_BACK);
+        let unchecked =
+            actions.take_while(|action| checks_in(action).is_empty()).filter_map(|action| match action.tool {
+                Tool::Edit { path, .. } if action.went_through() && !path.ends_with(".md") => {
+                    Some(self.files.short(path))
+                }
+                _ => None,
+            });
+        let unchecked: Vec<&str> = unchecked.collect::<IndexSet<_>>().into_iter().collect();
+        if !unchecked.is_empty() {
+            let item =
+                format!("Edited for this request, and not built or tested since: {}", line(&unchecked.join(", "), 200));
+            self.page.put(Section::PickUp, 4, item);
         }
     }
 
@@ -93,28 +108,41 @@ impl Writer<'_> {
         }
     }
 
-    /// The last run of the last few checks, and any other command that has just failed.
+    /// The last run of the last few checks, and any other command whose failure is still being dealt with.
     pub(super) fn checks(&mut self, most: usize) {
+        let story = self.story;
+        let in_turn: usize = story
+            .steps
+            .iter()
+            .rev()
+            .take_while(|step| step.place > story.turn_start())
+            .map(|step| step.actions.len())
+            .sum();
         let (mut jobs, mut edits, mut shown, mut explained) = (IndexSet::new(), 0, 0, false);
-        for (age, action) in self.story.actions().take(LOOK_BACK).enumerate() {
+        for (age, action) in story.actions().take(LOOK_BACK).enumerate() {
             edits += usize::from(matches!(action.tool, Tool::Edit { .. }) && action.went_through());
             let Action { tool: Tool::Shell { command, .. }, outcome: Some(outcome) } = action else { continue };
-            if outcome.handle.is_some() || matches!(outcome.status, Status::Refused { .. }) {
-                continue;
-            }
-            let checks: Vec<_> = commands(command).into_iter().filter(|command| command.is_check()).collect();
-            let known = jobs.len();
-            jobs.extend(checks.into_iter().map(|check| check.job));
-            let exited_badly = outcome.status == Status::Failed;
-            if jobs.len() == known && !(exited_badly && age < 2) {
-                continue;
-            }
-            let piped = command.contains('|');
-            let failed = exited_badly || (piped && looks_failed(&outcome.output.body));
-            // A failure from before a later check and further edits has most likely been dealt with.
-            if shown > 0 && edits > 0 {
+            // A result from before a later one and further edits is out of date.
+            if shown == 3 || (shown > 0 && edits > 0) {
                 break;
+            } else if outcome.handle.is_some() || matches!(outcome.status, Status::Refused { .. }) {
+                continue;
             }
+            let (checks, output) = (checks_in(&action), &outcome.output.body);
+            let exited_badly = outcome.status == Status::Failed;
+            let known = jobs.len();
+            if checks.is_empty() {
+                let is_open = age < 2 || (age < in_turn.min(25) && exited_badly && looks_failed(output));
+                if !(jobs.insert(command.clone()) && exited_badly && is_open) {
+                    continue;
+                }
+            }
+            jobs.extend(checks.iter().map(|check| check.job.clone()));
+            if jobs.len() == known {
+                continue;
+            }
+            let piped = command.replace("||", "").contains('|');
+            let failed = exited_badly || (piped && looks_failed(output));
             let result = if failed {
                 "failed"
             } else if piped {
@@ -122,21 +150,24 @@ impl Writer<'_> {
             } else {
                 "passed"
             };
+            let when = if age < in_turn { "" } else { " in an earlier turn" };
             let since = match edits {
                 0 => "no edit since".to_owned(),
                 1 => "1 edit since".to_owned(),
                 _ => format!("{edits} edits since"),
             };
-            let mut item = format!("{} {result}; {since}", self.command(command, 140));
+            let mut item = format!("{} {result}{when}; {since}", self.command(command, 140));
             if failed && !std::mem::replace(&mut explained, true) {
-                let lines = telling_lines(&outcome.output.body, if edits > 5 { 300 } else { most });
+                let lines = telling_lines(output, if edits > 5 { 300 } else { most });
                 item.extend((!lines.is_empty()).then(|| fenced(&lines)));
             }
             self.page.put(Section::Checks, shown, item);
             shown += 1;
-            if shown == 3 {
-                break;
-            }
         }
     }
+}
+
+fn checks_in(action: &Action) -> Vec<Command> {
+    let Tool::Shell { command, .. } = action.tool else { return Vec::new() };
+    commands(command).into_iter().filter(Command::is_check).collect()
 }

@@ -51,7 +51,7 @@ impl Writer<'_> {
         let mut changes: Vec<String> = git.changes.iter().take(CHANGES).map(|change| line(change, 100)).collect();
         match git.changes.len() {
             0 => changes.push("nothing".to_owned()),
-            ..=CHANGES => {}
+            1..=CHANGES => {}
             all => changes.push(format!("and {} more", all - CHANGES)),
         }
         self.list(Place::Changes, "Uncommitted: ", changes);

@@ -14,6 +14,7 @@ use crate::{
     earlier,
     page::Section,
     rules::{Force, rules_in},
+    text::sentences,
 };
 
 /// Something that the person said.
@@ -120,7 +121,7 @@ impl<'a> Story<'a> {
                 What::Prompt(prompt) => story.prompt(prompt),
                 What::Reply(text) if !text.body.trim().is_empty() => {
                     story.step(text.body.as_str().into());
-                    story.ending = Ending::Replied;
+                    story.ending = if announces_more(&text.body) { Ending::MidTurn } else { Ending::Replied };
                 }
                 What::Call(call) => story.call(call, outcomes.get(call.id.as_str()).copied()),
                 What::Summary(text) if earlier::locate(&text.body).is_none() => {
@@ -257,4 +258,14 @@ impl<'a> Story<'a> {
     pub fn actions(&self) -> impl Iterator<Item = Action<'a>> {
         self.steps.iter().rev().flat_map(|step| step.actions.iter().rev().copied())
     }
+}
+
+/// Whether a reply leads up to a call, which the log may not hold yet.
+fn announces_more(reply: &str) -> bool {
+    let last = reply.lines().rfind(|line| !line.trim().is_empty()).and_then(|line| sentences(line).last());
+    last.is_some_and(|last| {
+        let intends =
+            ["Let me ", "Now let me ", "Now I", "Need to ", "I need to "].iter().any(|it| last.starts_with(it));
+        last.ends_with([':', '：']) || (intends && !last.starts_with("Let me know"))
+    })
 }

@@ -141,3 +141,12 @@ fn a_question_and_its_answer_are_no_real_work() {
     assert!(!has_real_work(&script.reply("A pattern.").0));
     assert!(has_real_work(&script.edit("notes.md").0));
 }
+
+#[test]
+fn a_conflict_and_unchecked_edits_are_still_open() {
+    let mut script = Script::asking("Merge the parent branch.");
+    script.run("git merge parent", Status::Failed, "Auto-merging a.go\nCONFLICT in a.go\nCONFLICT in b.go");
+    let text = script.run("git status", Status::Done, "").edit("a.go").reply("Now the second file:").brief();
+    assert_holds(section(&text, "Last test"), &["`git merge parent` failed", "CONFLICT in b.go"]);
+    assert_holds(section(&text, "Where to pick up"), &["unfinished", "not built or tested since: a.go"]);
+}
