@@ -9,15 +9,24 @@ use crate::{redact, story::Story, text::ends};
 const STEPS: usize = 200;
 const HALF_WEIGHT: f64 = 25.0;
 
+/// Weights, against a mention in prose. A block of code names much that is beside the point.
+const SEARCHED: f64 = 2.0;
+const IN_CODE: f64 = 0.3;
+
 /// What the agent named or searched for, the most often and most lately first.
-pub fn identifiers<'a>(story: &'a Story) -> impl Iterator<Item = &'a str> {
+pub fn identifiers<'a>(story: &'a Story, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &'a str> {
     let mut found: IndexMap<&str, (f64, &str), foldhash::fast::RandomState> = IndexMap::default();
     for (age, step) in story.steps.iter().rev().take(STEPS).enumerate() {
         let searches = step.actions.iter().filter_map(|action| match action.tool {
-            Tool::Search { pattern } => Some((pattern.as_str(), 2.0)),
+            Tool::Search { pattern } => Some((pattern.as_str(), SEARCHED)),
             _ => None,
         });
-        for (text, weight) in step.said.lines().map(|line| (line, 1.0)).chain(searches) {
+        let mut in_code = false;
+        let said = step.said.lines().map(|line| {
+            in_code ^= line.trim_start().starts_with("```");
+            (line, if in_code { IN_CODE } else { 1.0 })
+        });
+        for (text, weight) in said.chain(searches) {
             for name in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| is_identifier(word))
             {
                 found.entry(name).or_insert((0.0, text)).0 += weight / (1.0 + age as f64 / HALF_WEIGHT);
@@ -26,7 +35,10 @@ pub fn identifiers<'a>(story: &'a Story) -> impl Iterator<Item = &'a str> {
     }
     found.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
     // A password can look like an identifier, and only the line around it tells.
-    found.into_iter().filter(|(name, (_, line))| redact(&ends(line)).contains(name)).map(|(name, _)| name)
+    found
+        .into_iter()
+        .filter(move |(name, (_, line))| wanted(name) && redact(&ends(line)).contains(name))
+        .map(|(name, _)| name)
 }
 
 fn is_identifier(word: &str) -> bool {

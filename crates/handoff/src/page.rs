@@ -125,8 +125,10 @@ impl Page {
         self.items.contains_key(&(section, place))
     }
 
-    pub fn mentions(&self, text: &str) -> bool {
-        self.items.values().any(|item| item.contains(text))
+    /// The words of every item but one.
+    pub fn words_outside(&self, section: Section, place: usize) -> impl Iterator<Item = &str> {
+        let others = self.items.iter().filter(move |(key, _)| **key != (section, place));
+        others.flat_map(|(_, item)| item.split(|c: char| !c.is_alphanumeric() && c != '_'))
     }
 
     pub fn room(&self) -> usize {

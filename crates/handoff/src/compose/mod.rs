@@ -6,6 +6,7 @@ mod state;
 mod words;
 mod workspace;
 
+use foldhash::HashMap;
 use rewarm_session::Session;
 
 use self::files::Files;
@@ -39,6 +40,8 @@ struct Writer<'a> {
     /// In lower case.
     focus_words: Vec<String>,
     files: Files<'a>,
+    /// What each step said, once cleaned, by its place: a step is offered at several lengths.
+    cleaned: HashMap<usize, String>,
     page: Page,
 }
 
@@ -88,7 +91,15 @@ impl<'a> Writer<'a> {
         let words = focus.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > 3);
         let focus_words = words.take(12).map(str::to_owned).collect();
         let root = options.git.map(|git| git.root.as_str()).or(session.project.as_deref());
-        Writer { session, story, options, focus_words, files: Files::new(story, root), page }
+        Writer {
+            session,
+            story,
+            options,
+            focus_words,
+            files: Files::new(story, root),
+            cleaned: HashMap::default(),
+            page,
+        }
     }
 
     /// A little of everything that the reader cannot do without, so that a small limit still gives a whole brief.
@@ -132,7 +143,7 @@ impl<'a> Writer<'a> {
         self.summary(Topic::State, if self.summary_is_current() { 1_200 } else { 0 });
         self.recent_messages(6, 500);
         self.proposals(3, 350);
-        self.names(400);
+        self.names(450);
         self.links();
         self.recent_messages(ALL, 160);
         self.rules(Force::Passing, ALL);
@@ -143,6 +154,7 @@ impl<'a> Writer<'a> {
     fn background(&mut self) {
         self.turn_landmarks(3, 1_000);
         self.commits();
+        self.names(700);
         self.commands(16);
         self.read_files(1_100);
         self.last_steps(12, 300);

@@ -24,7 +24,7 @@ impl Writer<'_> {
         if self.page.room() < 20 {
             return false;
         }
-        let said = outline(&clean(&step.said), most);
+        let said = outline(self.cleaned.entry(step.place).or_insert_with(|| clean(&step.said)), most);
         let did = self.actions(step);
         let item = match (said.is_empty(), did.is_empty()) {
             (true, true) => return true,

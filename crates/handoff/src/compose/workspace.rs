@@ -1,5 +1,6 @@
 //! The folder, git, the commands in use, and pointers to what lies elsewhere.
 
+use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 use rewarm_session::{Status, Tool};
 
@@ -103,8 +104,9 @@ impl Writer<'_> {
 
     /// Up to `most` characters of the identifiers that the page does not mention yet.
     pub(super) fn names(&mut self, most: usize) {
-        let mut room = most.min(self.page.room().saturating_sub(20));
-        let unmentioned = identifiers(self.story).take(120).filter(|name| !self.page.mentions(name));
+        let mut room = most;
+        let mentioned: HashSet<&str> = self.page.words_outside(Section::Workspace, Place::Names as usize).collect();
+        let unmentioned = identifiers(self.story, |name| !mentioned.contains(name));
         let fitting = unmentioned.take_while(|name| room.checked_sub(name.len() + 2).map(|left| room = left).is_some());
         let names = fitting.map(str::to_owned).collect();
         self.list(Place::Names, "Also in play: ", names);
