@@ -143,7 +143,7 @@ impl<'a> Writer<'a> {
         self.summary(Topic::State, if self.summary_is_current() { 1_200 } else { 0 });
         self.recent_messages(6, 500);
         self.proposals(3, 350);
-        self.names(450);
+        self.names(650);
         self.links();
         self.recent_messages(ALL, 160);
         self.rules(Force::Passing, ALL);
@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
     fn background(&mut self) {
         self.turn_landmarks(3, 1_000);
         self.commits();
-        self.names(700);
+        self.names(800);
         self.commands(16);
         self.read_files(1_100);
         self.last_steps(12, 300);
@@ -191,7 +191,7 @@ impl<'a> Writer<'a> {
         let counted = |(count, what): &(usize, &str)| format!("{count} {what}{}", if *count == 1 { "" } else { "s" });
         let counts: Vec<String> = counts.iter().filter(|(count, _)| *count > 0).map(counted).collect();
         if !counts.is_empty() {
-            self.page.put(Section::LeftOut, 0, format!("For room: {}.", counts.join(", ")));
+            self.page.put(Section::LeftOut, 0, format!("Not shown: {}.", counts.join(", ")));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod chain;
 mod contents;
+mod from_a_log;
 mod properties;
 mod recall;
 mod redaction;
