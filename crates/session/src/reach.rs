@@ -21,6 +21,12 @@ impl Reach {
     /// The last six prompts, which show the phase of the work and the person's pace.
     pub const RECENT: Reach = Reach { requests: MOST_REQUESTS, prompts: 6, sized: true };
 
+    /// The reach for a reader that meets a response's last row first. Where the calls of the oldest response count,
+    /// only the response before it shows that all of its rows have been seen.
+    pub(crate) fn by_rows(self) -> Reach {
+        Reach { requests: self.requests + usize::from(self.sized), ..self }
+    }
+
     /// The end of `events` that this reach covers.
     pub fn cut(self, events: &[Event]) -> &[Event] {
         let mut gauge = Gauge::new(self);

@@ -96,6 +96,8 @@ impl Gathered {
     fn count(&mut self, fact: &Fact) {
         match fact {
             Fact::Usage(billed) => {
+                // A prompt that follows a response in its turn did not start that turn.
+                self.prompted = false;
                 let is_work = self.taken_back == 0 && billed.response.as_ref() != Some(&self.summary_call);
                 if let Some((newer, true)) = self.oldest.replace((billed.clone(), is_work))
                     && !newer.repeats(billed)

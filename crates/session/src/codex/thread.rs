@@ -138,7 +138,13 @@ impl Thread {
     }
 
     fn begin_response(&mut self) {
-        self.response.get_or_insert((self.session.events.len(), self.last_input));
+        if self.response.is_none() {
+            // At this detail no result is read, so none is waited for.
+            if self.detail == Detail::Counts {
+                self.close_calls();
+            }
+            self.response = Some((self.session.events.len(), self.last_input.take()));
+        }
     }
 
     fn prompt(&mut self, text: Text) {
@@ -153,12 +159,7 @@ impl Thread {
 
     fn step(&mut self, step: Step) {
         match step {
-            Step::Asked { .. } => {
-                if self.response.is_none() && self.detail == Detail::Counts {
-                    self.close_calls();
-                }
-                self.begin_response();
-            }
+            Step::Asked { .. } => self.begin_response(),
             Step::Ran { .. } | Step::Told { .. } => self.last_input = Some(self.clock),
         }
         let events = self.calls.add(step, self.session.folder.as_deref().unwrap_or_default(), self.detail);
@@ -174,10 +175,8 @@ impl Thread {
         if repeats {
             return;
         }
-        let (place, input) = self.response.take().unwrap_or((self.session.events.len(), self.last_input));
-        if self.is_left_out() {
-            return;
-        }
+        self.begin_response();
+        let Some((place, input)) = self.response.take().filter(|_| !self.is_left_out()) else { return };
         // A copy keeps its turn and its running sum, though not its time.
         let id = billed.response.unwrap_or_else(|| {
             let mark = billed.total.map_or_else(|| self.clock.to_string(), |total| total.0.to_string());

@@ -73,6 +73,8 @@ impl Assembly {
                 if let Some(Event { at, what: What::Request(earlier) }) = self.events.get_mut(first) {
                     // Each row of a response repeats its usage, with the output so far.
                     *at = event.at.max(*at);
+                    // No request starts before the response ahead of it has ended.
+                    self.last_input.take_if(|_| is_work);
                     if request.usage.output >= earlier.usage.output {
                         request.started = earlier.started;
                         std::mem::swap(earlier, request);

@@ -48,6 +48,7 @@ pub fn fates(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Fate
         next = parent_of(at).filter(|&parent| parent < at);
         if next.is_none() && may_fork(row) && row.parent.is_none() {
             fates[linked[at]] = Fate::Root;
+            linked[..at].iter().for_each(|&index| fates[index] = Fate::Dead);
         } else if next.is_none() {
             if may_fork(row) {
                 fates[linked[at]] = Fate::ForksFurtherBack;

@@ -89,7 +89,7 @@ fn keep(slot: &mut Option<String>, value: Lazy, overwrite: bool) {
 pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
     let mut scan = Scan::new(format, log, detail, matches!(scope, Scope::Tail(_)));
     match scope {
-        Scope::Tail(reach) => scan.backward(log, reach)?,
+        Scope::Tail(reach) => scan.backward(log, reach.by_rows())?,
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
         Scope::Live => scan.forward(log, |_| false)?,
     }

@@ -1,0 +1,133 @@
+//! The same work, done in each harness, reads as the same events.
+
+use std::collections::BTreeSet;
+
+use rewarm_session::{Call, Detail, Session, Status, Tool, What};
+
+use crate::support::*;
+
+const EDITS: [&str; 4] = [
+    "codex/tui-edits.jsonl",
+    "pi/edits.jsonl",
+    "opencode-v1/edits-and-fork.sql d7JkQ",
+    "opencode-v2/edits-and-fork.sql QXz4YW",
+];
+
+pub fn calls(session: &Session) -> Vec<&Call> {
+    pick(session, |what| if let What::Call(call) = what { Some(call) } else { None })
+}
+
+fn edits(session: &Session) -> Vec<(&str, bool)> {
+    let edited = calls(session).into_iter().map(|call| &call.tool);
+    edited
+        .filter_map(|tool| if let Tool::Edit { path, whole } = tool { Some((&**path, *whole)) } else { None })
+        .collect()
+}
+
+#[test]
+fn prompts_replies_and_reads() {
+    for name in EDITS {
+        let session = whole(&fixture(name));
+        assert_eq!(session.folder.as_deref(), Some("/home/dev/project"), "{name}");
+        let asked = ["Look at how invoices are totalled.", "Fix the rounding and add a test.", "Check the export too."];
+        assert_eq!(prompts(&session).len(), asked.len(), "{name}");
+        assert!(prompts(&session).iter().zip(asked).all(|(prompt, start)| prompt.starts_with(start)), "{name}");
+        assert_eq!(
+            pick(&session, |what| matches!(what, What::Reply(it) if !it.body.is_empty()).then_some(())).len(),
+            3
+        );
+        let read = |call: &Call| if let Tool::Read { path } = &call.tool { Some(path.clone()) } else { None };
+        let expected = ["export", "invoice", "ledger", "tax"].map(|file| format!("/home/dev/project/src/{file}.py"));
+        assert_eq!(calls(&session).into_iter().filter_map(read).collect::<BTreeSet<_>>(), expected.into(), "{name}");
+    }
+}
+
+#[test]
+fn edits_have_absolute_paths_at_every_detail() {
+    let expected = [("/home/dev/project/src/tax.py", false), ("/home/dev/project/tests/test_rounding.py", true)];
+    for name in EDITS.into_iter().chain(["codex/exec-resume-direct-tools.jsonl", "opencode-v2/run-openai.sql LbK89E"]) {
+        let log = fixture(name);
+        assert_eq!(edits(&whole(&log)), expected, "{name}");
+        assert_eq!(edits(&ledger(&log)), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_failed_command_keeps_its_output() {
+    for name in EDITS {
+        let session = whole(&fixture(name));
+        let outcomes = pick(&session, |what| if let What::Outcome(outcome) = what { Some(outcome) } else { None });
+        assert_eq!(outcomes.len(), calls(&session).len(), "{name}");
+        let [failure] = outcomes.iter().filter(|it| it.status == Status::Failed).collect::<Vec<_>>()[..] else {
+            panic!("{name} has one failure");
+        };
+        assert!(failure.output.body.contains("No module named"), "{name}");
+        let command = Tool::Shell { command: "python3 -m tests.test_export".to_owned(), background: false };
+        assert!(calls(&session).contains(&&Call { id: failure.call.clone(), tool: command }), "{name}");
+    }
+}
+
+#[test]
+fn what_was_read_is_kept_only_on_request() {
+    for name in EDITS {
+        let has_source = |detail| {
+            let events = fixture(name).conversation(detail).unwrap().events;
+            events.iter().any(|it| matches!(&it.what, What::Outcome(it) if it.output.body.contains("invoice_rule_0")))
+        };
+        assert_eq!([Detail::Words, Detail::Everything].map(has_source), [false, true], "{name}");
+    }
+}
+
+#[test]
+fn a_brief_is_supplied_text_and_no_prompt() {
+    for name in [
+        "codex/tui-injected-brief.jsonl",
+        "pi/handoff-new-session.jsonl",
+        "opencode-v1/handoff-new-session.sql Fo5kL",
+        "opencode-v2/handoff-new-session.sql grovMj",
+    ] {
+        let session = whole(&fixture(name));
+        let supplied =
+            pick(&session, |what| if let What::Supplied(text) = what { Some(&text.body[..6]) } else { None });
+        assert_eq!((supplied, prompts(&session).len()), (vec!["Brief:"], 1), "{name}");
+    }
+}
+
+#[test]
+fn a_subagent_names_its_parent_and_has_no_typed_prompt() {
+    for (parent, child) in [
+        ("claude-code/subagent.jsonl", "claude-code/subagent/subagents/agent-a74b4774cfa560c93.jsonl"),
+        ("codex/tui-subagent-parent.jsonl", "codex/tui-subagent-child.jsonl"),
+        ("opencode-v1/subagent.sql btY90", "opencode-v1/subagent.sql DlSHx"),
+        ("opencode-v2/subagent.sql OVUJHC", "opencode-v2/subagent.sql 8v1vLs"),
+    ] {
+        let (parent, child) = (whole(&fixture(parent)), whole(&fixture(child)));
+        assert_eq!((&parent.parent, child.parent.as_ref()), (&None, Some(&parent.id)));
+        assert!(calls(&parent).iter().any(|call| matches!(call.tool, Tool::Delegate { .. })), "{}", parent.harness);
+        assert!(!child.events.iter().any(|it| matches!(&it.what, What::Prompt(it) if it.typed)), "{}", child.harness);
+    }
+}
+
+#[test]
+fn compactions_say_whether_they_were_automatic() {
+    for (name, automatic) in [
+        ("codex/tui-compact-local.jsonl", false),
+        ("codex/exec-compact-remote-auto.jsonl", true),
+        ("opencode-v1/compact.sql um42D", false),
+        ("opencode-v2/compact-auto.sql 3nKaHK", true),
+        ("opencode-v2/migrated-from-v1.sql um42D", false),
+    ] {
+        let session = whole(&fixture(name));
+        let flags = pick(&session, |what| if let What::Compaction(it) = what { Some(it.automatic) } else { None });
+        assert_eq!(flags, [automatic], "{name}");
+    }
+}
+
+#[test]
+fn a_rewound_turn_is_billed_and_no_part_of_the_conversation() {
+    for name in ["claude-code/rewind.jsonl", "pi/tree-branch-summary.jsonl"] {
+        let log = fixture(name);
+        assert_eq!(prompts(&ledger(&log)).len() - prompts(&whole(&log)).len(), 1, "{name}");
+        assert!(ledger(&log).requests().count() > whole(&log).requests().count(), "{name}");
+    }
+}

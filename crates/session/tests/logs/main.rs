@@ -1,0 +1,13 @@
+//! The readers, on logs that the real harnesses wrote and on logs that the tests write.
+
+mod codex;
+mod content;
+mod counting;
+mod figures;
+mod finding;
+mod opencode;
+mod pi;
+mod properties;
+mod rough;
+mod support;
+mod write;
