@@ -1,26 +1,24 @@
 //! Looking for sessions among many files, with as few calls to the system as will do.
 
 use std::{
-    cmp::Reverse,
     fs::{self, DirEntry},
     io::Read,
     path::{Path, PathBuf},
-    thread,
     time::SystemTime,
 };
 
-use crate::{Found, Harness, Log, Wanted, json::peek};
+use crate::{Found, Harness, Log, Wanted, json::peek, parallel::in_batches};
 
 /// How many of a folder's sessions are given. The very newest may be empty, or be the one that is asking.
 pub const FEW: usize = 8;
 /// Files whose names tell when they began are looked at in batches of this size, latest first. So a resumed session
 /// is found as the newest unless this many have begun since it did.
 const BATCH: usize = 500;
-/// Below this, starting threads takes longer than it saves.
-const WORTH_THREADS: usize = 256;
+/// Each file costs a call to the system, and this many are worth a thread.
+const SHARE: usize = 128;
 
 /// What lies directly in `folder`.
-pub fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
@@ -43,42 +41,47 @@ pub struct Naming {
 
 impl Naming {
     /// The logs directly in `folder`, less those that `wanted` rules out by their id.
-    pub fn list(&self, folder: &Path, wanted: Wanted) -> Vec<Listed> {
-        let prefix = if let Wanted::Id(prefix) = wanted { prefix } else { "" };
-        let listed = |entry: DirEntry| {
+    pub fn list(&self, folder: &Path, wanted: Wanted) -> impl Iterator<Item = Listed> + use<> {
+        let (id_of, prefix) = (self.id_of, if let Wanted::Id(prefix) = wanted { prefix } else { "" }.to_owned());
+        entries(folder).filter_map(move |entry| {
             let mut stem = entry.file_name().into_string().ok()?;
             stem.truncate(stem.strip_suffix(".jsonl")?.len());
-            (self.id_of)(&stem)?.starts_with(prefix).then_some(Listed { entry, stem })
-        };
-        entries(folder).filter_map(listed).collect()
+            id_of(&stem)?.starts_with(&prefix).then_some(Listed { entry, stem })
+        })
     }
 
     /// The files that `fits`, newest first: all of them, or for one folder only a few.
-    pub fn newest(&self, files: &[Listed], wanted: Wanted, fits: impl Fn(&Listed) -> bool + Sync) -> Vec<Found> {
-        let touched = |file: &Listed| file.entry.metadata().ok()?.modified().ok();
-        let mut dated: Vec<(SystemTime, &Listed)> =
-            in_parallel(files, |file| Some((fits(file).then(|| touched(file))??, file)));
-        let order = |a: &(SystemTime, &Listed), b: &(SystemTime, &Listed)| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem));
-        if matches!(wanted, Wanted::In(_)) && dated.len() > FEW {
-            dated.select_nth_unstable_by(FEW, order);
-            dated.truncate(FEW);
-        }
-        dated.sort_unstable_by(order);
-        let found = |(touched, file): (SystemTime, &Listed)| {
-            let id = (self.id_of)(&file.stem)?.to_owned();
-            Some(Found { id, touched, log: Log::new(self.harness, file.entry.path()) })
+    pub fn newest(
+        &self,
+        files: impl Iterator<Item = Listed> + Send,
+        wanted: Wanted,
+        fits: impl Fn(&Listed) -> bool + Sync,
+    ) -> Vec<Found> {
+        let most = if matches!(wanted, Wanted::In(_)) { FEW } else { usize::MAX };
+        let newest_of = |mut dated: Vec<(SystemTime, Listed)>| {
+            dated.sort_unstable_by(|a, b| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem)));
+            dated.truncate(most);
+            dated
         };
-        dated.into_iter().filter_map(found).collect()
+        let dated = |file: Listed| Some((file.entry.metadata().ok()?.modified().ok()?, file));
+        let shares =
+            in_batches(files, SHARE, |share| newest_of(share.into_iter().filter(&fits).filter_map(dated).collect()));
+        let found = |(touched, file): (SystemTime, Listed)| {
+            let id = (self.id_of)(&file.stem)?.to_owned();
+            Some(Found { id, touched, log: Log::new(self.harness, file.path()) })
+        };
+        newest_of(shares.into_iter().flatten().collect()).into_iter().filter_map(found).collect()
     }
 
     /// [`Naming::newest`] for files whose names sort by their start, in `groups` that come latest first.
     pub fn latest(
         &self,
-        groups: impl Iterator<Item = Vec<Listed>>,
+        groups: impl Iterator<Item = impl Iterator<Item = Listed>>,
         wanted: Wanted,
         fits: impl Fn(&Listed) -> bool + Sync,
     ) -> Vec<Found> {
-        let mut files = groups.flat_map(|mut group| {
+        let mut files = groups.flat_map(|group| {
+            let mut group: Vec<Listed> = group.collect();
             group.sort_unstable_by(|a, b| b.stem.cmp(&a.stem));
             group
         });
@@ -88,9 +91,8 @@ impl Naming {
             if batch.is_empty() {
                 break;
             }
-            found.extend(self.newest(&batch, wanted, &fits));
+            found.extend(self.newest(batch.into_iter(), wanted, &fits));
         }
-        found.sort_by_key(|found| Reverse(found.touched));
         found
     }
 }
@@ -119,23 +121,4 @@ impl Opening {
         let Wanted::In(folder) = wanted else { return true };
         Path::new(&*peek(&self.0, r#""cwd""#).text()) == folder
     }
-}
-
-/// Each item costs a call to the system, and those run side by side.
-fn in_parallel<'a, T: Sync, U: Send>(items: &'a [T], map: impl Fn(&'a T) -> Option<U> + Sync) -> Vec<U> {
-    let run = |share: &'a [T]| share.iter().filter_map(&map).collect::<Vec<U>>();
-    if items.len() < WORTH_THREADS {
-        return run(items);
-    }
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(4);
-    let (own, others) = items.split_at(items.len() / threads);
-    thread::scope(|scope| {
-        let start = |share| (share, thread::Builder::new().spawn_scoped(scope, move || run(share)));
-        let started: Vec<_> = others.chunks(own.len() + threads).map(start).collect();
-        let mut results = run(own);
-        for (share, thread) in started {
-            results.extend(thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| run(share)));
-        }
-        results
-    })
 }

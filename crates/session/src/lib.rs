@@ -23,6 +23,7 @@ mod jsonl;
 mod log;
 mod model;
 mod opencode;
+mod parallel;
 mod phase;
 mod pi;
 mod reach;

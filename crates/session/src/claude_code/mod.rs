@@ -64,8 +64,7 @@ impl Reader for ClaudeCode {
             },
             Wanted::All | Wanted::Id(_) => children(&projects).collect(),
         };
-        let in_folder = |folder: &PathBuf| NAMING.newest(&NAMING.list(folder, wanted), wanted, |_| true);
-        folders.iter().flat_map(in_folder).collect()
+        NAMING.newest(folders.iter().flat_map(|folder| NAMING.list(folder, wanted)), wanted, |_| true)
     }
 
     fn stores(&self, home: &Path) -> Vec<PathBuf> {

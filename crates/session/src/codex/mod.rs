@@ -77,7 +77,7 @@ impl Reader for Codex {
 }
 
 /// The rollouts of each day, latest first, and then those that the person has put away.
-fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = Vec<Listed>> {
+fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = impl Iterator<Item = Listed>> {
     let latest_first = |folder: PathBuf| {
         let mut folders: Vec<PathBuf> = children(&folder).collect();
         folders.sort_unstable_by(|a, b| b.cmp(a));

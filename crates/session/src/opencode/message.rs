@@ -119,7 +119,11 @@ impl Context<'_> {
         let rows =
             if generation == Generation::New && is_inline { Vec::new() } else { self.parts(&stored.id, generation)? };
         let mut parts = message.content.take().unwrap_or_default();
-        parts.extend(rows.iter().filter_map(|row| serde_json::from_str::<Part>(row).ok()));
+        parts.extend(
+            rows.iter()
+                .filter(|row| !Part::can_skip(row, self.detail))
+                .filter_map(|row| serde_json::from_str::<Part>(row).ok()),
+        );
 
         let words = self.detail >= Detail::Words;
         let times = message.time.unwrap_or_default();

@@ -21,8 +21,12 @@ use crate::{
     find::FEW,
     harness::{Reader, Scope, Traits},
     jsonl::stop_if,
+    parallel::in_batches,
     reach::Gauge,
 };
+
+/// One file holds all of a person's sessions, so they are read side by side.
+const SESSIONS_PER_CONNECTION: usize = 32;
 
 const COMPACTOR: Compactor = Compactor {
     call: SummaryCall::WholeContext,
@@ -87,20 +91,15 @@ impl Reader for OpenCode {
     }
 
     fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
-        let database = Database::open(&log.path)?;
-        let ledger = |id: String| {
-            let described = database.session(&id)?;
-            let mut session = blank(&described);
-            // A fork's copies have new ids and keep their times.
-            let is_own = |at, _: &str| at >= described.created;
-            session.skipped_lines =
-                history::visit(&database, &described, Order::OldestFirst, Detail::Counts, is_own, |mut events| {
-                    session.events.append(&mut events);
-                    ControlFlow::Continue(())
-                })?;
-            Ok(session)
-        };
-        database.family(log.session.as_deref())?.into_iter().map(ledger).collect()
+        let ids = Database::open(&log.path)?.family(log.session.as_deref())?;
+        let batches = in_batches(ids.into_iter(), SESSIONS_PER_CONNECTION, |ids| {
+            let database = Database::open(&log.path)?;
+            ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, Cause>>()
+        });
+        let mut sessions: Vec<Session> =
+            batches.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        sessions.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+        Ok(sessions)
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
@@ -117,6 +116,19 @@ impl Reader for OpenCode {
     fn stores(&self, home: &Path) -> Vec<PathBuf> {
         vec![home.to_owned()]
     }
+}
+
+fn ledger(database: &Database, id: &str) -> Result<Session, Cause> {
+    let described = database.session(id)?;
+    let mut session = blank(&described);
+    // A fork's copies have new ids and keep their times.
+    let is_own = |at, _: &str| at >= described.created;
+    session.skipped_lines =
+        history::visit(database, &described, Order::OldestFirst, Detail::Counts, is_own, |mut events| {
+            session.events.append(&mut events);
+            ControlFlow::Continue(())
+        })?;
+    Ok(session)
 }
 
 fn blank(described: &Described) -> Session {

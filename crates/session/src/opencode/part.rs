@@ -44,6 +44,17 @@ struct Metadata<'a> {
 }
 
 impl Part<'_> {
+    /// True for a part, as 1.x writes it, that is sure to give no event. These are most of a database's bytes.
+    pub fn can_skip(json: &str, detail: Detail) -> bool {
+        let Some(kind) = json.strip_prefix(r#"{"type":""#) else { return false };
+        let tool = kind.strip_prefix(r#"tool","tool":""#).and_then(|rest| rest.split('"').next());
+        match tool.filter(|_| detail == Detail::Counts) {
+            Some("read" | "grep" | "glob" | "list" | "webfetch") => true,
+            Some("bash") => !json.contains("commit"),
+            _ => kind.starts_with(r#"reasoning""#),
+        }
+    }
+
     /// Whether this is text that the model sees.
     pub fn is_text(&self) -> bool {
         self.r#type.word() == "text" && !self.ignored.is_true()

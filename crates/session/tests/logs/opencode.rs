@@ -33,6 +33,16 @@ fn the_newest_top_level_session_is_the_default() {
 }
 
 #[test]
+fn every_session_of_a_large_database_has_a_ledger() {
+    let saved = Saved::by(|path| database(&[Prompt, respond(10_000, 0)], false, path));
+    let more = "WITH RECURSIVE n(i) AS (SELECT 100 UNION SELECT i + 1 FROM n WHERE i < 199)
+                INSERT INTO session (id, directory) SELECT 'more' || i, '/app' FROM n";
+    Connection::open(&saved.path).unwrap().execute_batch(more).unwrap();
+    let ledgers = saved.ledgers().unwrap();
+    assert_eq!((ledgers.len(), &*ledgers[0].id, ledgers[100].requests().count()), (101, "more100", 1));
+}
+
+#[test]
 fn it_is_read_while_opencode_writes() {
     let saved = Saved::by(|path| database(&[Prompt, respond(10_000, 0)], false, path));
     let writer = Connection::open(&saved.path).unwrap();
