@@ -13,6 +13,8 @@ use crate::{app::App, git, paths::Paths};
 pub fn of(harness: Harness) -> &'static dyn Adapter {
     match harness {
         Harness::ClaudeCode => &claude_code::ClaudeCode,
+        // Until these have adapters of their own.
+        Harness::Codex | Harness::OpenCode | Harness::Pi => &claude_code::ClaudeCode,
     }
 }
 
