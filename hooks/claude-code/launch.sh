@@ -1,12 +1,19 @@
 #!/bin/sh
 # Finds the rewarm binary for the marketplace's copy of the plugin. `rewarm install` writes the full path instead.
 
-for program in "$(command -v rewarm)" "$HOME/.local/bin/rewarm" "${CARGO_HOME:-$HOME/.cargo}/bin/rewarm" \
-  /opt/homebrew/bin/rewarm /usr/local/bin/rewarm; do
-  if [ -f "$program" ] && [ -x "$program" ]; then
-    exec "$program" "$@"
+run() {
+  if [ -f "$1" ] && [ -x "$1" ]; then
+    exec "$1" hook claude-code
   fi
+}
+
+run "$(command -v rewarm)"
+for folder in "$HOME/.local" "${CARGO_HOME:-$HOME/.cargo}" /opt/homebrew /usr/local; do
+  run "$folder/bin/rewarm"
 done
+# Claude Code loads this copy in place of one that `rewarm install` wrote, which knows where the binary is.
+installed=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/skills/rewarm/hooks/register.js
+run "$(sed -n 's/\\\(.\)/\1/g; s/^const PROGRAM = "\(.*\)";$/\1/p' "$installed" 2>/dev/null)"
 
 # Say so once, at an event that shows a message to a person. If that cannot be recorded, say nothing.
 [ "${CLAUDE_CODE_SESSION_ATTENDED:-1}" != 0 ] || exit 0

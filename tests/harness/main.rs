@@ -2,6 +2,7 @@
 //!
 //! The tests in this file check the rig itself, without rewarm's hooks.
 
+mod claude_code;
 pub mod rig;
 
 use std::time::Duration;

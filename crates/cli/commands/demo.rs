@@ -22,6 +22,6 @@ impl Args {
             out,
             "An example: after lunch, you send a prompt to a large session on\n{model}. Claude Code shows:\n"
         )?;
-        Ok(writeln!(out, "{}", hold_words(&Shown::new(&advice, app.config()?.units), None, false))?)
+        Ok(writeln!(out, "{}", hold_words(&Shown::new(&advice, app.config()?.units), None, true))?)
     }
 }

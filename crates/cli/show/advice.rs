@@ -79,7 +79,7 @@ impl<'a> Shown<'a> {
                 } else {
                     "is advised".to_owned()
                 };
-                format!("rewarm: {state}. To {} {gain}: {}", verb(reset.way), keys(reset.way).unwrap_or_default())
+                format!("rewarm: {state}. {} {gain}: {}", noun(reset.way), keys(reset.way).unwrap_or_default())
             }
             None => format!("rewarm: {state}. Past it, every request costs more."),
         }
@@ -131,10 +131,12 @@ pub fn name(way: Way) -> &'static str {
     }
 }
 
-fn verb(way: Way) -> &'static str {
+fn noun(way: Way) -> &'static str {
     match way {
-        Way::Fresh => "start fresh",
-        Way::Handoff => "hand off",
-        other => name(other),
+        Way::Continue => "Continuing",
+        Way::Compact => "A compaction",
+        Way::CompactWithBrief => "A compaction with the brief",
+        Way::Fresh => "A fresh start",
+        Way::Handoff => "A handoff",
     }
 }

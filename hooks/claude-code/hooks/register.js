@@ -56,6 +56,10 @@ async function resetAndSend($, command, prompt) {
   try {
     await $.prompt.fill({ text: "" });
     await $.command.run({ command });
+    if (prompt.command) {
+      await $.command.run({ command: prompt.command.name, args: prompt.command.args });
+      return;
+    }
     const sent = await $.prompt.submit({ text: prompt.text, asUser: true });
     if (sent.drop === undefined) return;
   } catch {
@@ -67,11 +71,13 @@ async function resetAndSend($, command, prompt) {
 /** @type {Register} */
 export const register = (on) => {
   on("prompt.submit", async ($, prompt, next) => {
-    if (prompt.turnId || prompt.command) return next(prompt);
+    if (prompt.turnId || prompt.command?.name.startsWith("rewarm:")) return next(prompt);
     if (prompt.origin.kind !== "composer") {
       await tell($, { event: "unattended-prompt", text: prompt.text });
       return next(prompt);
     }
+    // A held slash command stays in the box only where a mod is loaded, so the command hook's keys depend on it.
+    if (prompt.command) await $.env.set("REWARM_MOD", "1");
     // Without its dialog there is no picker, and the command hook holds the prompt in text.
     if (!(await $.tool.list()).some((tool) => tool.name === "AskUserQuestion")) return next(prompt);
     const { menu } = await tell($, { event: "prompt", text: prompt.text });
@@ -80,7 +86,11 @@ export const register = (on) => {
     const labels = menu.options.map((option) => option.label);
     const picked = await $.ui.ask(menu.title, { header: "rewarm", options: labels }).catch(() => undefined);
     const choice = menu.options.find((option) => option.label === picked)?.choice;
-    if (!choice) return { drop: "rewarm: nothing was sent. Enter sends it as it is." };
+    if (!choice) {
+      // Words typed into the dialog join the draft.
+      if (picked) $.clock.after(0, () => $.prompt.fill({ text: ` ${picked}`, mode: "append" }));
+      return { drop: "rewarm: nothing was sent. Enter sends it as it is." };
+    }
     await tell($, { event: "chose", choice });
     const command = COMMANDS.get(choice);
     if (!command) return next(prompt);
@@ -95,6 +105,7 @@ export const register = (on) => {
   on("command.run", async ($, run, next) => {
     const [, command] = /^rewarm:(advise|handoff|pickup)$/.exec(run.command) ?? [];
     const { notice } = command ? await tell($, { event: "command", command, text: run.args }) : {};
-    return notice ? { text: notice, isTextDisplayOnly: true } : next(run);
+    // The text is shown as Markdown, so it is indented into a code block.
+    return notice ? { text: `/${command}\n\n${notice.replace(/^/gm, "    ")}`, isTextDisplayOnly: true } : next(run);
   });
 };

@@ -125,35 +125,37 @@ fn on_prompt(visit: &Visit, payload: &Payload) -> Result<Option<Value>> {
     if is_ours || is_injected || payload.source.as_ref().is_some_and(|source| source != "user") {
         return Ok(None);
     }
+    let stays_in_box = !prompt.starts_with('/') || env::var_os("REWARM_MOD").is_some();
     let submission = gate::Submission {
         text: prompt,
         id,
         log_lag: LOG_LAG,
         is_unattended: &|session| session.turn.as_deref() == Some(id),
-        words: &|shown, typed_on| hold_words(shown, typed_on, prompt.starts_with('/')),
-        stays_in_box: !prompt.starts_with('/'),
+        words: &|shown, typed_on| hold_words(shown, typed_on, stays_in_box),
+        stays_in_box,
     };
     if can_hold()
         && let Some(held) = gate::check(visit, &submission)?
     {
-        return Ok(Some(block("UserPromptSubmit", &held.words, !prompt.starts_with('/'))));
+        return Ok(Some(block("UserPromptSubmit", &held.words, stays_in_box)));
     }
     Ok(carry::on_prompt_sent(visit)?.map(|loaded| {
         supply("UserPromptSubmit", &loaded.text, Some(format!("rewarm sent the brief in {} along.", loaded.place)))
     }))
 }
 
-/// A held prompt comes back into the box, where Ctrl+S puts it aside. A held slash command is only in the history.
-pub fn hold_words(shown: &Shown, typed_on: Option<&str>, is_command: bool) -> String {
-    let keys = |way| match (way, is_command) {
-        (Way::Continue, false) => Some("Enter"),
-        (Way::Compact, false) => Some("Ctrl+S, /compact, Enter"),
-        (Way::Handoff, false) => Some("Ctrl+S, /clear, Enter"),
-        (Way::Fresh, false) => Some("Ctrl+S, /clear, Ctrl+S, /clear, Enter"),
-        (Way::Continue, true) => Some("Up, Enter"),
-        (Way::Compact, true) => Some("/compact, Up, Up, Enter"),
-        (Way::Handoff, true) => Some("/clear, Up, Up, Enter"),
-        (Way::Fresh, true) => Some("/clear, /clear, Up, Up, Enter"),
+/// A held prompt comes back into the box, where Ctrl+S puts it aside. Without a mod, a held slash command is only in
+/// the history.
+pub fn hold_words(shown: &Shown, typed_on: Option<&str>, stays_in_box: bool) -> String {
+    let keys = |way| match (way, stays_in_box) {
+        (Way::Continue, true) => Some("Enter"),
+        (Way::Compact, true) => Some("Ctrl+S, /compact, Enter"),
+        (Way::Handoff, true) => Some("Ctrl+S, /clear, Enter"),
+        (Way::Fresh, true) => Some("Ctrl+S, /clear, Ctrl+S, /clear, Enter"),
+        (Way::Continue, false) => Some("Up, Enter"),
+        (Way::Compact, false) => Some("/compact, Up, Up, Enter"),
+        (Way::Handoff, false) => Some("/clear, Up, Up, Enter"),
+        (Way::Fresh, false) => Some("/clear, /clear, Up, Up, Enter"),
         (Way::CompactWithBrief, _) => None,
     };
     match typed_on {

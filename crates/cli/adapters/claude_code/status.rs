@@ -63,7 +63,7 @@ impl Status {
             snapshot.cache_used = Some(CacheUse { started: used, ended: used });
             if sent.is_none() && snapshot.voided.is_none() {
                 // A compaction whose rows are not on disk yet.
-                let compactor = snapshot.harness.compactor();
+                let compactor = snapshot.compactor;
                 snapshot.counted = snapshot.counted.min(snapshot.startup + compactor.summary + compactor.tail);
                 snapshot.voided = Some(Cause::Compacted);
             }

@@ -1,0 +1,121 @@
+//! What moves the advice, and what holds of it for any session.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+use rewarm_economics::*;
+use rewarm_session::{Harness, Tier, Tokens};
+
+const BREAK: Duration = Duration::from_hours(2);
+
+fn now() -> Timestamp {
+    "2027-01-02T12:00:00Z".parse().unwrap()
+}
+
+fn session(model: &str, tier: Tier, context: u64, idle: Duration) -> Snapshot {
+    Snapshot::described(Harness::ClaudeCode, model, Tokens(context), Lifetime::of(model, tier), now() - idle)
+}
+
+/// The least context, in thousands, at which a reset is advised.
+fn threshold(advisor: &Advisor, session_of: impl Fn(u64) -> Snapshot) -> u64 {
+    (1..1_000).find(|size| advisor.advise(&session_of(size * 1_000), now()).action() != Action::Continue).unwrap()
+}
+
+#[test]
+fn thresholds_follow_prices_tier_and_warmth() {
+    let at = |model, tier, idle| threshold(&Advisor::default(), |size| session(model, tier, size, idle));
+    let (dear_reads, cheap_reads) = ("claude-opus-4-6", "claude-opus-5-6");
+    assert!(at(dear_reads, Tier::OneHour, BREAK) < at(dear_reads, Tier::OneHour, Duration::ZERO));
+    assert!(at(dear_reads, Tier::OneHour, Duration::ZERO) < at(cheap_reads, Tier::OneHour, Duration::ZERO));
+    assert!(at(dear_reads, Tier::FiveMinutes, Duration::ZERO) < at(dear_reads, Tier::OneHour, Duration::ZERO));
+}
+
+#[test]
+fn phase_pace_and_reasoning_move_the_threshold() {
+    let plain = |size| session("claude-opus-4-6", Tier::FiveMinutes, size, Duration::ZERO);
+    let in_phase = |phase| threshold(&Advisor::default(), |size| Snapshot { phase, ..plain(size) });
+    let at_pace = |pace: Pace| threshold(&Advisor::default(), |size| Snapshot { pace: pace.clone(), ..plain(size) });
+    let usual = in_phase(Phase::Working);
+    assert!(
+        in_phase(Phase::Boundary(Boundary::Committed)) < usual && usual < in_phase(Phase::MidRefactor { files: 7 })
+    );
+    assert!(at_pace(Pace { pauses: vec![BREAK; 5], rapid: false }) < usual);
+    assert!(at_pace(Pace { pauses: vec![], rapid: true }) > usual);
+    let inflating = Advisor { params: Params { reasoning_multiplier: 5.0, ..Params::default() }, ..Advisor::default() };
+    assert!(threshold(&inflating, plain) < usual);
+}
+
+#[test]
+fn a_cliff_or_an_auto_compaction_just_ahead_is_named() {
+    let advise = |model, size| Advisor::default().advise(&session(model, Tier::OneHour, size, Duration::ZERO), now());
+    let cliff = advise("gpt-6.3-astra", 260_000);
+    assert!(cliff.level == Level::Note && cliff.reason().contains("272k price cliff is just ahead"));
+    let (small_window, large_window) = (advise("claude-opus-4-5", 145_000), advise("claude-opus-4-6", 145_000));
+    assert!(small_window.reason().contains("auto-compaction is just ahead"));
+    assert_eq!((small_window.level, large_window.level), (Level::Note, Level::Silent));
+}
+
+#[test]
+fn a_fading_cache_is_priced_by_its_likelihood_and_held_only_when_gone() {
+    let after = |minutes| {
+        Advisor::default().advise(&session("gpt-5.5", Tier::Unstated, 200_000, Duration::from_mins(minutes)), now())
+    };
+    let next = [2, 7, 30, 90].map(|minutes| format!("{:.3}", after(minutes).continuing().next.0));
+    assert_eq!(next, ["0.253", "0.451", "0.694", "0.973"]);
+    assert_eq!([30, 90].map(|minutes| after(minutes).level), [Level::Note, Level::Hold]);
+}
+
+#[test]
+fn a_response_that_ended_inside_the_ttl_is_not_held() {
+    let mut snapshot = session("claude-opus-4-6", Tier::FiveMinutes, 300_000, Duration::from_mins(4));
+    snapshot.cache_used.as_mut().unwrap().started -= Duration::from_mins(3);
+    let advice = Advisor::default().advise(&snapshot, now());
+    assert_eq!((advice.cache.cause, advice.level), (Some(Cause::Expiring), Level::Note));
+}
+
+fn any_session() -> impl Strategy<Value = Snapshot> {
+    let models = select(
+        &["claude-opus-5-6", "claude-sonnet-4-5", "claude-haiku-5-5", "gpt-6.3-astra", "deepseek-flash", "acme"][..],
+    );
+    let tiers = select(&[Tier::OneHour, Tier::FiveMinutes, Tier::Off][..]);
+    let phases = select(&[Phase::Working, Phase::MidRefactor { files: 9 }, Phase::Boundary(Boundary::TasksDone)][..]);
+    let pace = (prop::collection::vec((0..9_000u64).prop_map(Duration::from_secs), 0..6), any::<bool>());
+    (models, tiers, 0..900_000u64, 0..9_000u64, phases, pace, 0..70_000u64, select(Harness::ALL)).prop_map(
+        |(model, tier, context, idle, phase, (pauses, rapid), startup, harness)| Snapshot {
+            last: Some(LastRequest { context: Tokens(context), output: Tokens::ZERO, ended: now() }),
+            startup: Tokens(startup.min(context)),
+            compactor: *harness.compactor(),
+            pace: Pace { pauses, rapid },
+            phase,
+            ..session(model, tier, context, Duration::from_secs(idle))
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 2_000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn advice_is_ranked_and_holds_only_a_lost_cache(snapshot in any_session()) {
+        let advice = Advisor::default().advise(&snapshot, now());
+        prop_assert!(advice.options.iter().all(|option| option.next.0 >= 0.0 && option.next <= option.expected));
+        prop_assert!(advice.options[1..].is_sorted_by_key(Priced::rank));
+        prop_assert!(advice.best().rank() <= advice.continuing().rank());
+        prop_assert!(advice.level != Level::Hold || (advice.cache.state == State::Cold && advice.action() != Action::Continue));
+        prop_assert!(advice.context >= Tokens(50_000) || (advice.level, advice.action()) == (Level::Silent, Action::Continue));
+    }
+
+    #[test]
+    fn waiting_never_makes_the_next_request_cheaper(snapshot in any_session(), more in 0..9_000u64) {
+        let next = |at| Advisor::default().advise(&snapshot, at).continuing().next;
+        prop_assert!(next(now()) <= next(now() + Duration::from_secs(more)));
+    }
+
+    #[test]
+    fn a_glance_never_hides_advice(snapshot in any_session()) {
+        let advisor = Advisor::default();
+        let glance = Snapshot { phase: Phase::Working, pace: Pace::default(), startup: USUAL_STARTUP, ..snapshot.clone() };
+        prop_assert!(advisor.could_speak(&glance, now()) || advisor.advise(&snapshot, now()).level == Level::Silent);
+    }
+}

@@ -1,0 +1,152 @@
+//! When briefs are written, kept and loaded.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use serde_json::json;
+
+use crate::support::{GOAL, HOUR, Scene, context_of, feed, write};
+
+const RULE: &str = "Never push to main without asking.";
+
+fn next_prompt_takes(scene: &Scene) -> Option<String> {
+    context_of(&scene.hook_with(&scene.prompt_event("Where were we?")))
+}
+
+#[test]
+fn the_clear_after_a_hold_loads_the_brief_once_and_in_that_terminal_only() {
+    let mut scene = Scene::cold(250_000);
+    assert!(scene.holds());
+    assert_eq!(context_of(&scene.set("CLAUDE_PID", "200").hook("SessionStart", json!({"source": "clear"}))), None);
+    assert!(scene.set("CLAUDE_PID", "100").clear().unwrap().contains(GOAL));
+    assert_eq!(scene.clear(), None);
+}
+
+#[test]
+fn no_brief_loads_once_the_person_has_carried_on_or_it_is_old() {
+    let ways: [&dyn Fn(&mut Scene); 5] = [
+        &|scene| assert!(!scene.holds()),
+        &|scene| _ = scene.log.turn("Sent while the hook was off.", 251_000),
+        &|scene| _ = scene.hook("PreCompact", json!({})),
+        &|scene| _ = scene.hook("SessionStart", json!({"source": "startup"})),
+        &|scene| _ = scene.log.wait(25 * HOUR),
+    ];
+    for (number, way) in ways.iter().enumerate() {
+        let mut scene = Scene::cold(250_000);
+        assert!(scene.holds());
+        way(&mut scene);
+        assert_eq!(scene.clear(), None, "way {number}");
+    }
+}
+
+#[test]
+fn automatic_briefs_replace_each_other_but_not_an_edited_or_asked_one() {
+    let mut scene = Scene::warm(90_000);
+    let asked = scene.ok(&["handoff", "--focus", "the refunds"]);
+    scene.hook("PreCompact", json!({}));
+    scene.log.turn("Third report.", 95_000);
+    scene.hook("SessionEnd", json!({}));
+    assert_eq!(scene.briefs().len(), 2);
+    let automatic = scene.briefs().into_iter().find(|path| path.to_str() != Some(asked.trim())).unwrap();
+    let edited = fs::read_to_string(&automatic).unwrap() + "My own line.\n";
+    assert!(edited.contains("Third report."));
+    write(&automatic, &edited);
+    scene.hook("SessionEnd", json!({}));
+    scene.ok(&["handoff", "--focus", "the invoices"]);
+    let texts: Vec<_> = scene.briefs().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    assert_eq!(texts.len(), 4);
+    assert!(texts.contains(&edited) && texts.iter().any(|text| text.contains("the refunds")));
+    assert_eq!(scene.ok(&["handoff", "--list"]).matches(".md").count(), 4);
+}
+
+#[test]
+fn a_brief_is_private_and_loads_as_the_person_saved_it() {
+    let mut scene = Scene::warm(90_000);
+    scene.slash("handoff", "");
+    let path = &scene.briefs()[0];
+    assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(!path.starts_with(&scene.project));
+    write(path, format!("\u{feff}{}My own line.\n", fs::read_to_string(path).unwrap()).replace('\n', "\r\n"));
+    let loaded = scene.clear().unwrap();
+    assert!(
+        loaded.contains("My own line.") && !loaded.contains(['\r', '\u{feff}']) && !loaded.contains("digest"),
+        "{loaded}"
+    );
+}
+
+#[test]
+fn a_hold_does_not_displace_the_brief_just_asked_for() {
+    let mut scene = Scene::cold(250_000);
+    scene.slash("handoff", "the refunds");
+    assert!(scene.holds());
+    assert!(scene.clear().unwrap().contains("the refunds"));
+}
+
+#[test]
+fn handoff_names_the_rules_that_claude_md_lacks() {
+    let mut scene = Scene::warm(90_000);
+    scene.log.turn(RULE, 91_000);
+    assert!(scene.slash("handoff", "").contains(RULE));
+    write(&scene.project.join("CLAUDE.md"), format!("# Rules\n\n- {RULE}\n"));
+    assert!(!scene.slash("handoff", "").contains(RULE));
+}
+
+#[test]
+fn pickup_prefers_this_project_and_never_takes_the_current_session() {
+    let mut scene = Scene::warm(90_000);
+    assert!(scene.slash("pickup", "").contains("no earlier brief"));
+    scene.ok(&["handoff"]);
+    assert!(scene.slash("pickup", "").contains("no earlier brief"));
+    let here = scene.project.clone();
+    scene.project = scene.home.join("elsewhere");
+    fs::create_dir(&scene.project).unwrap();
+    scene.switch_to("other");
+    scene.log.turn("Redesign the login page.", 60_000);
+    scene.ok(&["handoff"]);
+
+    scene.project = here;
+    scene.switch_to("second");
+    scene.log.turn("Speed up the exporter.", 60_000).turn("And the importer.", 61_000);
+    scene.switch_to("third");
+    // The second session is still open, so it has no brief yet.
+    let said = scene.slash("pickup", "");
+    assert!(said.find("exporter").unwrap() < said.find(GOAL).unwrap() && !said.contains("login"), "{said}");
+    assert!(next_prompt_takes(&scene).unwrap().contains("Speed up the exporter."));
+    assert_eq!(next_prompt_takes(&scene), None);
+    scene.slash("pickup", "LOGIN page");
+    assert!(next_prompt_takes(&scene).unwrap().contains("Redesign the login page."));
+}
+
+#[test]
+fn recall_searches_tool_output_through_a_chain_of_handoffs() {
+    let mut scene = Scene::warm(90_000);
+    let output = format!("quota of widget_pool is 4117\ntoken ghp_{}", "a1B2".repeat(9));
+    scene.log.prompt(RULE).call(91_000, "Bash", json!({"command": "./limits"}), Ok(&output)).reply(91_000);
+    for _ in 0..3 {
+        scene.slash("handoff", "");
+        let brief = scene.clear().unwrap();
+        assert!(brief.contains(GOAL) && brief.contains(RULE) && !brief.contains("4117"), "{brief}");
+        scene.log.supplied(&brief).turn("Carry on.", 40_000);
+    }
+    let found = scene.ok(&["recall", "widget_pool", "--session", &scene.log.id]);
+    assert!(found.contains("4117") && !found.contains("a1B2"), "{found}");
+    assert!(scene.error(&["recall", "zeppelin", "--session", &scene.log.id]).contains("4 sessions"));
+}
+
+#[test]
+fn the_brief_has_the_state_of_the_work_tree() {
+    let scene = Scene::warm(90_000);
+    let script = "git init -qb ledger && git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m 'Open the ledger' && touch loose.rs";
+    assert!(feed(scene.command("sh").args(["-c", script]), "").status.success());
+    let brief = scene.ok(&["handoff", "--stdout"]);
+    assert!(["ledger", "Open the ledger", "loose.rs"].iter().all(|wanted| brief.contains(wanted)), "{brief}");
+    assert!(scene.briefs().is_empty());
+}
+
+#[test]
+fn out_keeps_what_the_file_held() {
+    let scene = Scene::warm(90_000);
+    write(&scene.project.join("NEXT.md"), "My notes.");
+    scene.ok(&["handoff", "--out", "NEXT.md"]);
+    assert!(fs::read_to_string(scene.project.join("NEXT.md")).unwrap().contains(GOAL));
+    assert!(crate::support::files_under(&scene.data()).into_values().any(|bytes| bytes == b"My notes."));
+}

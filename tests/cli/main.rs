@@ -1,0 +1,13 @@
+//! The binary from outside, each test in a home of its own with an empty environment.
+
+#![cfg(unix)]
+
+mod advise;
+mod briefs;
+mod config;
+mod faults;
+mod help;
+mod hold;
+mod install;
+mod statusline;
+pub mod support;
