@@ -39,6 +39,7 @@ impl App {
         let mut advisor = self.config()?.advisor.clone();
         let set_in_harness = || adapters::of(harness).auto_compaction(&self.paths);
         advisor.params.auto_compact = advisor.params.auto_compact.or_else(set_in_harness);
+        advisor.params.auto_rule = adapters::of(harness).auto_compaction_rule(&self.paths);
         Ok(advisor)
     }
 

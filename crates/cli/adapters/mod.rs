@@ -1,20 +1,24 @@
 //! One adapter for each harness: its hook protocol, its keys, and how rewarm is connected to it.
 
 pub mod claude_code;
+mod codex;
+mod opencode;
+mod pi;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rewarm_economics::Way;
-use rewarm_session::{Harness, Tokens};
+use rewarm_session::{AutoCompaction, Harness, Tokens};
 
-use crate::{app::App, git, paths::Paths};
+use crate::{app::App, git, paths::Paths, setup::Bundle};
 
 pub fn of(harness: Harness) -> &'static dyn Adapter {
     match harness {
         Harness::ClaudeCode => &claude_code::ClaudeCode,
-        // Until these have adapters of their own.
-        Harness::Codex | Harness::OpenCode | Harness::Pi => &claude_code::ClaudeCode,
+        Harness::Codex => &codex::Codex,
+        Harness::OpenCode => &opencode::OpenCode,
+        Harness::Pi => &pi::Pi,
     }
 }
 
@@ -51,6 +55,11 @@ pub trait Adapter {
         None
     }
 
+    /// The same, where the setting is a distance from the end of the model's window.
+    fn auto_compaction_rule(&self, _paths: &Paths) -> Option<AutoCompaction> {
+        None
+    }
+
     /// How to make it compact at `threshold`, on a model with this window.
     fn auto_compact_setting(&self, threshold: Tokens, window: Option<Tokens>) -> String;
 
@@ -82,6 +91,40 @@ pub struct Checkup {
     pub never_held: &'static str,
     pub problems: Vec<String>,
     pub remarks: Vec<String>,
+}
+
+impl Checkup {
+    /// For a harness that loads this bundle, and calls it a `kind`.
+    fn of(bundle: &Bundle, kind: &str, paths: &Paths) -> Checkup {
+        if !bundle.is_installed() {
+            return Checkup::default();
+        }
+        Checkup {
+            connection: Some(format!("{kind} in {}", paths.show(&bundle.folder))),
+            program: bundle.program(),
+            outdated: !bundle.is_current(),
+            ..Checkup::default()
+        }
+    }
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The value for a setting that says how much of the window stays free.
+fn room_above(threshold: Tokens, window: Option<Tokens>) -> String {
+    window.map_or_else(|| format!("<the window less {}>", threshold.0), |window| (window - threshold).0.to_string())
+}
+
+/// Hook output that puts `context` before the model, in the form that Codex took over from Claude Code.
+fn supply(event: &str, context: &str, notice: Option<String>) -> serde_json::Value {
+    let mut answer = serde_json::json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}});
+    if let Some(notice) = notice {
+        answer["systemMessage"] = notice.into();
+    }
+    answer
 }
 
 /// Each of `names` in `folder` and in the folders above it in the same work tree.

@@ -8,8 +8,11 @@ use rewarm_economics::Way;
 use rewarm_session::{Harness, Log, Lossy};
 use serde::{Deserialize, Serialize};
 
-use super::{Visit, carry, gate, note, slash::Slash};
+use super::{Visit, carry, gate, note, slash::Slash, summary};
 use crate::{app::App, store::terminals};
+
+/// What stands for the binary's path in hooks/binary.js.
+pub const PLACEHOLDER: &str = r#""${REWARM}""#;
 
 #[derive(Deserialize)]
 pub struct Call {
@@ -32,9 +35,11 @@ pub struct Call {
 pub enum Event {
     /// A person pressed Enter in an idle session. The reply may have a menu, or a brief that `/pickup` chose.
     Prompt,
+    /// The same where a session begins only with its first prompt. The reply may have a brief to begin it with.
+    FirstPrompt,
     /// A prompt arrived from elsewhere, so no other hook may hold it either.
     UnattendedPrompt,
-    /// They chose from the menu. The reply has the brief, if the choice needs one.
+    /// They chose from the menu. The reply has whatever brief goes before the prompt, wherever that is sent.
     Chose,
     Command,
     /// A reply ended.
@@ -42,10 +47,11 @@ pub enum Event {
     /// A new session replaced the last one in this terminal.
     Cleared,
     Resumed,
+    /// The reply has the summary, if the person chose the brief for that.
     Compacting,
     Compacted,
     End,
-    /// A request of an unattended run ended. The reply says whether to compact.
+    /// A request of an unattended run ended. The reply has a summary if it is to compact now.
     WorkerStep,
 }
 
@@ -59,8 +65,9 @@ pub struct Reply {
     /// For the model.
     #[serde(skip_serializing_if = "Option::is_none")]
     context: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    compact: bool,
+    /// To replace the history with, in place of a summary call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -105,26 +112,23 @@ impl Call {
                 }
                 Reply::default()
             }
-            Event::Chose => {
-                let waiting = self.record_choice(visit)?;
-                match self.choice {
-                    Some(Way::Handoff | Way::CompactWithBrief) => {
-                        carry::forget(visit)?;
-                        let brief =
-                            waiting.map_or_else(|| carry::write_automatic(visit), |handoff| Ok(handoff.brief))?;
-                        Reply::loading(Some(carry::Loaded::from(visit, &brief)?))
-                    }
-                    _ => Reply::loading(carry::on_prompt_sent(visit)?),
-                }
+            Event::FirstPrompt => {
+                let picked_up = terminals::read(visit.app, visit.log.harness, &visit.terminal)?.for_prompt.is_some();
+                Reply::loading(if picked_up { carry::on_prompt_sent(visit)? } else { carry::on_clear(visit)? })
             }
+            Event::Chose => self.carry_out(visit)?,
             Event::Command => Reply::notice(self.command.map(|command| command.answer(visit, self.text()))),
             Event::Stop => Reply::notice(note::after_reply(visit)?),
             Event::Cleared => Reply::loading(carry::on_clear(visit)?),
             Event::Resumed => carry::forget(visit).and_then(|()| note::on_resume(visit)).map(Reply::notice)?,
-            Event::Compacting => carry::before_compaction(visit).map(|()| Reply::default())?,
+            Event::Compacting => {
+                carry::before_compaction(visit).and_then(|()| summary::chosen(visit)).map(Reply::summary)?
+            }
+            // The brief holds all that the reminder would.
+            Event::Compacted if summary::was_supplied(visit)? => Reply::default(),
             Event::Compacted => Reply { context: carry::after_compaction(visit)?, ..Reply::default() },
             Event::End => carry::on_end(visit).map(|()| Reply::default())?,
-            Event::WorkerStep => Reply { compact: is_over_ceiling(visit)?, ..Reply::default() },
+            Event::WorkerStep => Reply::summary(summary::at_ceiling(visit)?),
         })
     }
 
@@ -142,6 +146,18 @@ impl Call {
         Ok(Reply { menu: Some(Menu { title: held.words, options: options.collect() }), ..Reply::default() })
     }
 
+    /// The plugin resets the session itself, so nothing is left waiting for that.
+    fn carry_out(&self, visit: &Visit) -> Result<Reply> {
+        let waiting = self.record_choice(visit)?;
+        let brief = || waiting.map_or_else(|| carry::write_automatic(visit), |handoff| Ok(handoff.brief));
+        let handed_off = match self.choice {
+            Some(Way::Handoff) => Some(carry::Loaded::from(visit, &brief()?)?),
+            Some(Way::CompactWithBrief) => summary::choose(visit, brief()?).map(|()| None)?,
+            _ => None,
+        };
+        Ok(Reply::loading(handed_off.into_iter().chain(carry::on_prompt_sent(visit)?)))
+    }
+
     /// Gives the brief that the hold wrote. It stays waiting for a `/clear` only if the choice is a handoff.
     pub fn record_choice(&self, visit: &Visit) -> Result<Option<terminals::Handoff>> {
         let Some(choice) = self.choice else { return Ok(None) };
@@ -152,11 +168,15 @@ impl Call {
     }
 }
 
-fn is_over_ceiling(visit: &Visit) -> Result<bool> {
-    let Some(ceiling) = visit.app.config()?.unattended_ceiling else { return Ok(false) };
-    let is_over =
-        |survey: crate::survey::Survey| survey.snapshot.voided.is_none() && survey.snapshot.context() >= ceiling;
-    Ok(!crate::app::is_switched_off() && visit.glance()?.is_some_and(is_over))
+/// What a person types in a harness that has this protocol's commands. Only the menu compacts with the brief.
+pub fn keys(way: Way) -> Option<&'static str> {
+    match way {
+        Way::Continue => Some("just go on"),
+        Way::Compact => Some("/compact"),
+        Way::Fresh => Some("/new"),
+        Way::Handoff => Some("/handoff, then /new"),
+        Way::CompactWithBrief => None,
+    }
 }
 
 impl Reply {
@@ -164,9 +184,15 @@ impl Reply {
         Reply { notice, ..Reply::default() }
     }
 
-    fn loading(loaded: Option<carry::Loaded>) -> Reply {
-        let notice = loaded.as_ref().map(|loaded| format!("rewarm loaded the brief in {}", loaded.place));
-        Reply { notice, context: loaded.map(|loaded| loaded.text), ..Reply::default() }
+    fn loading(briefs: impl IntoIterator<Item = carry::Loaded>) -> Reply {
+        let (notices, texts): (Vec<String>, Vec<String>) =
+            briefs.into_iter().map(|brief| (format!("rewarm loaded the brief in {}", brief.place), brief.text)).unzip();
+        let joined = |parts: Vec<String>| (!parts.is_empty()).then(|| parts.join("\n"));
+        Reply { notice: joined(notices), context: joined(texts), ..Reply::default() }
+    }
+
+    fn summary(summary: Option<String>) -> Reply {
+        Reply { summary, ..Reply::default() }
     }
 
     pub fn to_json(&self) -> Result<Option<String>> {

@@ -5,6 +5,7 @@ pub mod carry;
 pub mod gate;
 pub mod note;
 pub mod slash;
+mod summary;
 
 use std::{
     ffi::OsString,
@@ -83,6 +84,7 @@ pub fn parse<'a, T: Deserialize<'a>>(event: &'a str) -> Result<T> {
 }
 
 /// One call from a harness, about one session.
+#[derive(Clone)]
 pub struct Visit<'a> {
     pub app: &'a App,
     pub log: Log,

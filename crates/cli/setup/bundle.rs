@@ -17,7 +17,7 @@ pub struct Bundle {
     pub placeholder: &'static str,
 }
 
-const MARK: &str = "Installed by rewarm";
+pub const MARK: &str = "Installed by rewarm";
 
 impl Bundle {
     pub fn is_installed(&self) -> bool {

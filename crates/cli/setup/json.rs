@@ -1,7 +1,7 @@
 //! Editing JSON settings in place: order, spacing, comments and line ends stay as they were.
 
 use anyhow::{Context, Result, anyhow, ensure};
-pub use jsonc_parser::cst::{CstInputValue as Input, CstObject as Object};
+pub use jsonc_parser::cst::{CstInputValue as Input, CstNode as Node, CstObject as Object};
 use jsonc_parser::{ParseOptions, cst::CstRootNode};
 
 /// Whether the program that reads the file takes a comma before a closing bracket.
@@ -30,6 +30,24 @@ pub fn edit(
 /// The settings as a value, for looking things up.
 pub fn read(text: &str) -> Option<serde_json::Value> {
     parse(text, TrailingCommas::Allowed).ok()?.to_serde_value()
+}
+
+/// The same from a file. One that is missing or damaged has no settings.
+pub fn read_file(path: &std::path::Path) -> Option<serde_json::Value> {
+    read(&crate::typed::text_file(path).ok()??)
+}
+
+pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Input)>) -> Input {
+    Input::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+}
+
+/// Takes the `unwanted` elements out of the list at `key`. If that empties it, the key goes too, and this says so.
+pub fn remove_from_list(object: &Object, key: &str, unwanted: impl Fn(&Node) -> bool) -> bool {
+    let elements = object.array_value(key).map(|list| list.elements()).unwrap_or_default();
+    let (gone, kept): (Vec<Node>, Vec<Node>) = elements.into_iter().partition(unwanted);
+    let emptied = !gone.is_empty() && kept.is_empty();
+    gone.into_iter().for_each(Node::remove);
+    object.get(key).filter(|_| emptied).map(|list| list.remove()).is_some()
 }
 
 fn parse(text: &str, commas: TrailingCommas) -> Result<CstRootNode> {

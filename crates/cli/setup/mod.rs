@@ -12,9 +12,23 @@ use std::{
 use anyhow::{Context, Result};
 
 pub use self::{
-    bundle::Bundle,
+    bundle::{Bundle, MARK},
     edit::{back_up, rewrite, take_back},
 };
+use crate::app::App;
+
+/// The text of a file under hooks/.
+macro_rules! embedded {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/hooks/", $name))
+    };
+}
+pub(crate) use embedded;
+
+/// [`Bundle::remove`], with a line that says so if there was anything to remove.
+pub fn remove(app: &App, bundle: &Bundle, top: &Path) -> Result<Vec<String>> {
+    Ok(bundle.remove(top)?.then(|| format!("removed {}", app.paths.show(&bundle.folder))).into_iter().collect())
+}
 
 /// The full path that hooks call, so that they work whatever PATH is.
 /// A link to the binary on PATH is preferred, since a package manager moves the binary itself at each upgrade.

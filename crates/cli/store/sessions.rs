@@ -6,6 +6,7 @@ use rewarm_economics::Action;
 use rewarm_session::{Harness, Tokens};
 use serde::{Deserialize, Serialize};
 
+use super::terminals::Pickup;
 use crate::app::App;
 
 pub(super) const FOLDER: &str = "sessions";
@@ -17,6 +18,8 @@ pub struct Memory {
     pub note: Option<LastNote>,
     /// The last request before a compaction that has begun, which the log shows only once it is done.
     pub compacting_after: Option<String>,
+    /// The brief that the person chose as the summary of the compaction to come.
+    pub summary: Option<Pickup>,
     /// Digests of prompts that will arrive with nobody at the keyboard.
     pub unattended: Vec<String>,
 }

@@ -162,7 +162,8 @@ impl CostModel {
     /// The context at which the harness compacts by itself. A session that is already past the default has had
     /// that setting raised, and is bounded only by the model's window.
     pub fn auto_compaction(&self, context: Tokens) -> Option<Tokens> {
-        let by_default = self.price.window.map(|window| self.compactor.auto.threshold(window));
+        let rule = self.params.auto_rule.unwrap_or(self.compactor.auto);
+        let by_default = self.price.window.map(|window| rule.threshold(window));
         let at_most = self.price.window.map(|window| window - self.compactor.auto.reserve);
         [self.params.auto_compact.or(by_default), at_most].into_iter().flatten().find(|&threshold| {
             context < threshold + self.compactor.auto.reserve && threshold > self.startup + self.params.floor

@@ -34,6 +34,9 @@ impl Cause {
 impl Error {
     /// A harness writes no log until the first prompt is accepted.
     pub fn is_missing(&self) -> bool {
-        matches!(&self.cause, Cause::Io(error) if error.kind() == std::io::ErrorKind::NotFound)
+        match &self.cause {
+            Cause::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
+            cause => matches!(cause, Cause::NoSession),
+        }
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::{
+    adapters::supply,
     app::App,
     hook::{
         self, Visit,
@@ -194,12 +195,4 @@ fn block(event: &str, reason: &str, hide_prompt: bool) -> Value {
         "reason": reason,
         "hookSpecificOutput": {"hookEventName": event, "suppressOriginalPrompt": hide_prompt},
     })
-}
-
-fn supply(event: &str, context: &str, notice: Option<String>) -> Value {
-    let mut answer = json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}});
-    if let Some(notice) = notice {
-        answer["systemMessage"] = notice.into();
-    }
-    answer
 }

@@ -1,0 +1,99 @@
+// Installed by rewarm. OpenCode 1's plugin interface, in the terms of flow.js.
+
+/** @import { Host, V1 } from "../opencode" */
+
+/**
+ * The UI switches to the agent and model of a session's first message, unless that agent is not one to pick.
+ * Supplied text goes under this one, so the person's own choice stands.
+ */
+const HIDDEN_AGENT = "summary";
+const OR_THROW = { throwOnError: true };
+
+/**
+ * @param {V1} api
+ * @returns {Host}
+ */
+export function hostOfV1(api) {
+  const { keymap, state, ui } = api;
+  /** @type {Set<string>} */
+  const taken = new Set();
+  const session = () => (api.route.current.name === "session" && api.route.current.params?.sessionID) || "";
+  const isSubagent = (/** @type {string} */ id) => Boolean(state.session.get(id)?.parentID);
+  const lastModel = (/** @type {string} */ id) => state.session.messages(id).findLast(({ model }) => model)?.model;
+
+  return {
+    renderer: api.renderer,
+    // The running turn would take a supplied message for its prompt.
+    suppliesMidTurn: false,
+    session,
+    folder: (id) => state.session.get(id)?.directory ?? state.path.directory,
+    model: () => undefined,
+    isSubagent,
+    awaitsPerson: (id) => (state.session.status(id)?.type ?? "idle") === "idle" && !isSubagent(id),
+    isTaken: (name) => taken.has(name),
+    isLocal: (text) => ["exit", "quit", ":q"].includes(text),
+
+    dispatch: (command) => keymap.dispatchCommand(command),
+    toast: (message) => ui.toast({ message, duration: 15_000 }),
+    alert(message) {
+      ui.dialog.replace(() => ui.DialogAlert({ title: "rewarm", message }));
+      ui.dialog.setSize("large");
+    },
+    ask: (title, options) =>
+      new Promise((resolve) => {
+        const pick = (/** @type {(typeof options)[number]["choice"]} */ choice) => {
+          resolve(choice);
+          ui.dialog.clear();
+        };
+        const bindings = options.map(({ key, choice }) => ({ key, cmd: () => pick(choice) }));
+        const unbind = keymap.registerLayer({ priority: 100, bindings });
+        const rows = options.map(({ label, choice }) => ({ title: label, value: choice }));
+        ui.dialog.replace(
+          () => ui.DialogSelect({ title: `rewarm: ${title}`, options: rows, onSelect: ({ value }) => pick(value) }),
+          () => {
+            unbind();
+            resolve(undefined);
+          },
+        );
+        ui.dialog.setSize("large");
+      }),
+
+    createSession: async () => (await api.client.session.create({}, OR_THROW)).data.id,
+    open: (sessionID) => api.route.navigate("session", { sessionID }),
+    supply(sessionID, text) {
+      const parts = [{ type: "text", text, synthetic: true }];
+      const message = { sessionID, agent: HIDDEN_AGENT, model: lastModel(sessionID), noReply: true, parts };
+      return api.client.session.prompt(message, OR_THROW);
+    },
+    async compact(sessionID) {
+      await api.client.session.summarize({ sessionID, ...lastModel(sessionID) }, OR_THROW);
+      if (state.session.messages(sessionID).at(-1)?.error) throw new Error("the compaction failed");
+    },
+
+    onSubmit(handle) {
+      keymap.registerLayer({ priority: 100, commands: [{ name: "input.submit", run: () => handle() }] });
+    },
+    async addCommands(list) {
+      const own = await api.client.command.list().catch(() => undefined);
+      // OpenCode also lists Claude Code's skills, and rewarm's own are among those.
+      own?.data?.filter(({ template }) => !/rewarm hook/.test(template)).forEach(({ name }) => taken.add(name));
+      keymap.registerLayer({
+        commands: list().map(({ id, name, title, run }) => ({
+          name: id,
+          title,
+          category: "rewarm",
+          namespace: "palette",
+          slashName: name,
+          run: () => run(),
+        })),
+      });
+    },
+    onEvent(handle) {
+      api.event.on("session.idle", ({ properties }) => handle("stop", properties.sessionID));
+      api.event.on("session.compacted", ({ properties }) => handle("compacted", properties.sessionID));
+      api.event.on("message.part.updated", ({ properties: { part } }) => {
+        if (part?.type === "compaction") handle("compacting", part.sessionID);
+      });
+    },
+  };
+}

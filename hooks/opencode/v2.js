@@ -1,0 +1,102 @@
+// Installed by rewarm. OpenCode 2's plugin interface, in the terms of flow.js.
+
+/** @import { Choice } from "../bridge" */
+/** @import { Host, V2 } from "../opencode" */
+
+/**
+ * @param {V2} ctx
+ * @returns {Host}
+ */
+export function hostOfV2(ctx) {
+  const { client, data, keymap, ui } = ctx;
+  /** @type {((key: string) => boolean) | undefined} */
+  let onDigit;
+
+  const session = () => ui.router.current().sessionID ?? "";
+  const location = (id = session()) => data.session.get(id)?.location ?? ctx.location ?? data.location.default();
+  const model = () => {
+    const { providerID, modelID: id, variant } = ui.model.current() ?? {};
+    return id ? { providerID, id, variant } : undefined;
+  };
+
+  keymap.layer(() => ({
+    mode: "global",
+    priority: 100,
+    commands: [..."12345"].map((key) => ({ bind: key, run: () => (onDigit?.(key) ? undefined : false) })),
+  }));
+
+  return {
+    renderer: ctx.renderer,
+    suppliesMidTurn: true,
+    session,
+    folder: (id) => location(id).directory,
+    model: () => model()?.id,
+    isSubagent: (id) => Boolean(data.session.get(id)?.parentID),
+    awaitsPerson: (id) => data.session.status(id) === "idle" && !data.session.get(id)?.parentID,
+    isTaken: (name) => (data.location.command.list(location()) ?? []).some((command) => command.name === name),
+    isLocal: (text) =>
+      ["exit", "quit", ":q"].includes(text) ||
+      keymap.commands().some(({ slash }) => slash?.arguments && text.split(/\s/)[0] === `/${slash.name}`),
+
+    dispatch: (command) => keymap.dispatch(command),
+    toast: (message) => ui.toast.show({ message, duration: 15_000 }),
+    alert(message) {
+      void ui.dialog.alert({ title: "rewarm", message });
+      ui.dialog.set({ size: "large" });
+    },
+    async ask(title, options) {
+      /** @type {Choice | undefined} */
+      let typed;
+      onDigit = (key) => {
+        typed = options.find((option) => option.key === key)?.choice;
+        if (typed) ui.dialog.clear();
+        return Boolean(typed);
+      };
+      const picked = ui.dialog.select({
+        title: `rewarm: ${title}`,
+        options: options.map(({ label, choice }) => ({ title: label, value: choice })),
+      });
+      ui.dialog.set({ size: "large" });
+      return (await picked.finally(() => (onDigit = undefined))) ?? typed;
+    },
+
+    createSession: async () => (await client.session.create({ location: location(), model: model() })).id,
+    open: (sessionID) => ui.router.navigate({ type: "session", sessionID }),
+    supply: (sessionID, text) => client.session.synthetic({ sessionID, text, resume: false }),
+    async compact(sessionID) {
+      let failed = false;
+      const stopListening = data.on("session.compaction.failed", (event) => {
+        failed ||= event.data.sessionID === sessionID;
+      });
+      try {
+        await client.session.compact({ sessionID, model: model() });
+        await client.experimental.session.wait({ sessionID });
+      } finally {
+        stopListening();
+      }
+      if (failed) throw new Error("the compaction failed");
+    },
+
+    onSubmit(handle) {
+      const run = () => (handle() ? undefined : false);
+      keymap.layer(() => ({ priority: 100, commands: [{ id: "input.submit", run }] }));
+    },
+    addCommands(list) {
+      keymap.layer(() => ({
+        mode: "global",
+        commands: list().map(({ id, name, title, takesWords, run }) => ({
+          id,
+          title,
+          group: "rewarm",
+          palette: true,
+          slash: takesWords ? { name, arguments: true } : { name },
+          run,
+        })),
+      }));
+    },
+    onEvent(handle) {
+      data.on("session.execution.succeeded", (event) => handle("stop", event.data.sessionID));
+      data.on("session.compaction.ended", (event) => handle("compacted", event.data.sessionID));
+    },
+  };
+}
