@@ -47,6 +47,15 @@ impl Lifetime {
         }
     }
 
+    /// The share of prompts in public sessions that come after the cache has gone.
+    pub fn usual_miss_rate(self) -> f64 {
+        match self {
+            Lifetime::Expires(ttl) if ttl >= ONE_HOUR => 0.043,
+            Lifetime::Expires(_) | Lifetime::Fades => 0.3,
+            Lifetime::Off => 1.0,
+        }
+    }
+
     pub fn miss_chance(self, idle: Duration) -> f64 {
         match self {
             Lifetime::Expires(ttl) => f64::from(idle > ttl),

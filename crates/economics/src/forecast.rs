@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rewarm_session::Tokens;
 
-use crate::{Cache, CostModel, Lifetime, ONE_HOUR, Phase, Snapshot, State, Step, Usd, Way};
+use crate::{Cache, CostModel, Phase, Snapshot, State, Step, Usd, Way};
 
 const REQUESTS_PER_PROMPT: f64 = 11.7;
 /// The session's own pauses count for as much as public sessions' once there are this many.
@@ -134,11 +134,7 @@ fn miss_rate(snapshot: &Snapshot) -> f64 {
     if snapshot.pace.rapid {
         return at_once;
     }
-    let usual = match lifetime {
-        Lifetime::Expires(ttl) if ttl >= ONE_HOUR => 0.043,
-        Lifetime::Expires(_) | Lifetime::Fades => 0.3,
-        Lifetime::Off => 1.0,
-    };
+    let usual = lifetime.usual_miss_rate();
     let seen: f64 = snapshot.pace.pauses.iter().map(|&pause| lifetime.miss_chance(pause)).sum();
     let per_prompt = (seen + usual * PRIOR_PAUSES) / (snapshot.pace.pauses.len() as f64 + PRIOR_PAUSES);
     at_once + (per_prompt - at_once) / REQUESTS_PER_PROMPT

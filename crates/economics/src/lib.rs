@@ -18,23 +18,29 @@
 mod advice;
 mod cache;
 mod cost;
+mod curve;
 mod forecast;
 mod money;
 mod params;
+mod payback;
 mod phase;
 mod prices;
 mod reason;
+mod replay;
 mod snapshot;
 
 pub use crate::{
     advice::{Action, Advice, Advisor, Level, Policy},
     cache::{Cache, Cause, FIVE_MINUTES, Lifetime, ONE_HOUR, State, elapsed},
     cost::{BRIEF, CostModel, SHARED_PREFIX, Step, Way},
+    curve::{Curve, Point, Workload, Zone},
     forecast::Priced,
     money::Usd,
     params::Params,
+    payback::Payback,
     phase::{Boundary, Phase},
     prices::{Cliff, Override, Price, Prices, Rates, Serving, canonical, same_model},
     reason::{Factor, spoken},
+    replay::{Recorded, Replayed, Strategy, Trace},
     snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, uncounted},
 };
