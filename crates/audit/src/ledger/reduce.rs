@@ -1,0 +1,192 @@
+//! One session's events into threads of small records, so that the events can be dropped at once.
+
+use std::{collections::BTreeMap, hash::BuildHasher, mem, sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+use rewarm_economics::{
+    Advisor, LARGEST_STARTUP, Lifetime, Prices, Serving, Snapshot, USUAL_STARTUP, elapsed, same_model,
+};
+use rewarm_session::{Compaction, Purpose, Request, Session, Tier, Tool, Usage, What};
+
+use super::thread::{Billed, Compacted, Kind, Lead, Tariff, Thread};
+
+/// The session's own thread, and one for each subagent whose requests lie in its log.
+pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
+    let mut own = Builder::new(session, &advisor.prices);
+    let mut nested = BTreeMap::new();
+    let first_context = session.first_context();
+    let mut prompt = None;
+    for (place, event) in session.events.iter().enumerate() {
+        match &event.what {
+            What::Request(request) if request.usage == Usage::default() => {}
+            What::Request(request) => {
+                if let Purpose::Subagent(name) = &request.purpose {
+                    let start = || Builder::nested(session, name, &advisor.prices);
+                    nested.entry(name).or_insert_with(start).request(event.at, request);
+                    continue;
+                }
+                if let Some((place, at)) = prompt.take_if(|_| request.purpose == Purpose::Work)
+                    && own.last_work().is_some_and(|last| last.context >= advisor.params.floor)
+                {
+                    let snapshot = Snapshot::fold_with(
+                        session.harness,
+                        session.compactor,
+                        first_context,
+                        &session.events[..place],
+                    );
+                    own.lead.seen = Some(Box::new((at, snapshot)));
+                }
+                own.request(event.at, request);
+            }
+            What::Prompt(said) if said.typed && !said.mid_turn && session.parent.is_none() => {
+                own.lead.prompted = true;
+                prompt = Some((place, event.at));
+            }
+            What::Call(call) => own.lead.consulted |= matches!(call.tool, Tool::Plan { .. } | Tool::Ask { .. }),
+            What::Compaction(compaction) => own.compaction(event.at, compaction),
+            What::Summary(text) => {
+                own.thread.compactions.last_mut().into_iter().for_each(|latest| latest.summary_bytes = text.bytes);
+            }
+            What::CacheRenewed => own.cache_used = own.cache_used.max(Some(event.at)),
+            What::Restarted => own.lead.restarted = true,
+            _ => {}
+        }
+    }
+    [own].into_iter().chain(nested.into_values()).filter_map(Builder::finish).collect()
+}
+
+/// Prices change with the day and, at some providers, with the hour.
+type TariffKey = (Serving, Tier, i64);
+
+struct Builder<'a> {
+    thread: Thread,
+    prices: &'a Prices,
+    tariff: Option<(TariffKey, Arc<Tariff>)>,
+    tier: Tier,
+    lead: Lead,
+    last_work: Option<usize>,
+    summary_calls: Vec<usize>,
+    cache_used: Option<Timestamp>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(session: &Session, prices: &'a Prices) -> Builder<'a> {
+        let thread = Thread {
+            harness: session.harness,
+            id: session.id.clone(),
+            parent: session.parent.clone(),
+            project: session.project.clone(),
+            nested: false,
+            compactor: session.compactor,
+            startup: USUAL_STARTUP,
+            requests: Vec::new(),
+            compactions: Vec::new(),
+        };
+        Builder {
+            thread,
+            prices,
+            tariff: None,
+            tier: Tier::Unstated,
+            lead: Lead::default(),
+            last_work: None,
+            summary_calls: Vec::new(),
+            cache_used: None,
+        }
+    }
+
+    fn nested(session: &Session, name: &str, prices: &'a Prices) -> Builder<'a> {
+        let mut builder = Builder::new(session, prices);
+        builder.thread.parent = Some(mem::replace(&mut builder.thread.id, name.to_owned()));
+        builder.thread.nested = true;
+        builder
+    }
+
+    fn last_work(&self) -> Option<&Billed> {
+        self.last_work.map(|place| &self.thread.requests[place])
+    }
+
+    fn idle(&self, at: Timestamp) -> Duration {
+        self.cache_used.map(|used| elapsed(used, at)).unwrap_or_default()
+    }
+
+    fn request(&mut self, at: Timestamp, request: &Request) {
+        let place = self.thread.requests.len();
+        let mut billed = Billed {
+            id: (!request.id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(&request.id)),
+            at,
+            kind: Kind::Normal,
+            tariff: self.tariff(at, request),
+            usage: request.usage,
+            context: request.context,
+            lead: Lead::default(),
+            counts: true,
+        };
+        match request.purpose {
+            Purpose::Work | Purpose::Subagent(_) => self.work(place, request.started.unwrap_or(at), &mut billed),
+            Purpose::Summary => {
+                billed.kind = Kind::Summary;
+                self.summary_calls.push(place);
+            }
+            Purpose::Warming => {
+                billed.kind = Kind::Warming;
+                self.cache_used = Some(at);
+            }
+            Purpose::Aside => billed.kind = Kind::Aside,
+        }
+        self.thread.requests.push(billed);
+    }
+
+    /// The provider's clock runs from one request's start to the next one's.
+    fn work(&mut self, place: usize, started: Timestamp, billed: &mut Billed) {
+        billed.lead = Lead { idle: self.idle(started), ..mem::take(&mut self.lead) };
+        if let Some(last) = self.last_work() {
+            let (from, to) = (&last.tariff.model, &billed.tariff.model);
+            billed.lead.previous = last.context;
+            billed.lead.switched = from != to && !same_model(from, to);
+        }
+        if let Some(latest) = self.thread.compactions.last_mut() {
+            latest.followed_by += 1;
+            if *latest.rebuild.get_or_insert(place) == place {
+                billed.kind = Kind::Rebuild;
+            }
+        } else if self.last_work.is_none() {
+            self.thread.startup = billed.context.min(LARGEST_STARTUP);
+        }
+        (self.last_work, self.cache_used) = (Some(place), Some(started));
+        self.summary_calls.clear();
+    }
+
+    fn compaction(&mut self, at: Timestamp, logged: &Compaction) {
+        self.thread.compactions.push(Compacted {
+            at,
+            logged: logged.clone(),
+            idle: self.idle(at),
+            summary_bytes: 0,
+            last: self.last_work,
+            summary_calls: mem::take(&mut self.summary_calls),
+            rebuild: None,
+            followed_by: 0,
+            counts: true,
+        });
+    }
+
+    fn tariff(&mut self, at: Timestamp, request: &Request) -> Arc<Tariff> {
+        if request.tier != Tier::AsBefore && matches!(request.purpose, Purpose::Work | Purpose::Subagent(_)) {
+            self.tier = request.tier;
+        }
+        let serving = Serving { service: request.service, regional: request.regional };
+        let key = (serving, self.tier, at.as_second() / 3_600);
+        self.tariff.take_if(|(known, tariff)| *known != key || tariff.model != request.model);
+        let (_, tariff) = self.tariff.get_or_insert_with(|| {
+            let model = request.model.clone();
+            let (price, lifetime) = (self.prices.of(&model, at, serving), Lifetime::of(&model, self.tier));
+            (key, Arc::new(Tariff { model, price, lifetime }))
+        });
+        Arc::clone(tariff)
+    }
+
+    fn finish(mut self) -> Option<Thread> {
+        self.thread.requests.shrink_to_fit();
+        (!self.thread.requests.is_empty()).then_some(self.thread)
+    }
+}

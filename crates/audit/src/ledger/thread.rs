@@ -1,0 +1,144 @@
+//! What is kept of a session: a small record for each request and each compaction.
+
+use std::{sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+use rewarm_economics::{Lifetime, Price, Recorded, Snapshot, Trace, Usd};
+use rewarm_session::{Compaction, Compactor, Harness, Tokens, Usage};
+use serde::Serialize;
+
+/// The requests that share one context: a session's own, or one subagent's.
+#[derive(Debug)]
+pub struct Thread {
+    pub harness: Harness,
+    pub id: String,
+    /// For a subagent, the session that started it.
+    pub parent: Option<String>,
+    pub project: Option<String>,
+    /// A subagent as its parent's log shows it, which may be less than its own log does.
+    pub nested: bool,
+    pub compactor: Compactor,
+    pub startup: Tokens,
+    pub requests: Vec<Billed>,
+    pub compactions: Vec<Compacted>,
+}
+
+/// What a run of requests was billed by, looked up once for all of them.
+#[derive(Debug)]
+pub struct Tariff {
+    pub model: String,
+    pub price: Option<Price>,
+    pub lifetime: Lifetime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Normal,
+    Rebuild,
+    Summary,
+    Warming,
+    Aside,
+}
+
+#[derive(Debug)]
+pub struct Billed {
+    /// A hash of the response's id, where it has one.
+    pub id: Option<u64>,
+    pub at: Timestamp,
+    pub kind: Kind,
+    pub tariff: Arc<Tariff>,
+    pub usage: Usage,
+    pub context: Tokens,
+    pub lead: Lead,
+    /// False for a copy, and outside the filter.
+    pub counts: bool,
+}
+
+/// What lay between a request and the one that carried the context before it.
+#[derive(Debug, Default)]
+pub struct Lead {
+    /// The context of that request; zero if there is none.
+    pub previous: Tokens,
+    pub idle: Duration,
+    /// A person's prompt started a turn.
+    pub prompted: bool,
+    /// A plan was put to the person.
+    pub consulted: bool,
+    pub restarted: bool,
+    pub switched: bool,
+    /// What the hook would have seen at the prompt, if the context was large enough for advice.
+    pub seen: Option<Box<(Timestamp, Snapshot)>>,
+}
+
+/// A compaction, with the places of its neighbours in [`Thread::requests`].
+#[derive(Debug)]
+pub struct Compacted {
+    pub at: Timestamp,
+    pub logged: Compaction,
+    /// Since the cache was last used.
+    pub idle: Duration,
+    pub summary_bytes: usize,
+    pub last: Option<usize>,
+    pub summary_calls: Vec<usize>,
+    pub rebuild: Option<usize>,
+    /// The requests from the rebuild to the next compaction, or to the end.
+    pub followed_by: usize,
+    pub counts: bool,
+}
+
+impl Billed {
+    /// Whether it carried the thread's context and moved the work on.
+    pub fn is_work(&self) -> bool {
+        matches!(self.kind, Kind::Normal | Kind::Rebuild)
+    }
+
+    pub fn cost(&self) -> Option<Usd> {
+        self.tariff.price.as_ref().map(|price| price.cost(&self.usage))
+    }
+
+    /// What a normal request added to the context.
+    pub fn growth(&self) -> Option<Tokens> {
+        (self.kind == Kind::Normal && self.lead.previous > Tokens::ZERO).then(|| self.context - self.lead.previous)
+    }
+}
+
+impl Thread {
+    pub fn counted(&self) -> impl DoubleEndedIterator<Item = &Billed> + Clone {
+        self.requests.iter().filter(|request| request.counts)
+    }
+
+    pub fn work(&self) -> impl DoubleEndedIterator<Item = &Billed> + Clone {
+        self.counted().filter(|request| request.is_work())
+    }
+
+    pub fn peak(&self) -> Tokens {
+        self.work().map(|request| request.context).max().unwrap_or_default()
+    }
+
+    pub fn prompts(&self) -> usize {
+        self.work().filter(|request| request.lead.prompted).count()
+    }
+
+    /// The work that has a price, for a replay.
+    pub fn trace(&self) -> Trace<'_> {
+        let rebuilt_by = |place| self.compactions.iter().find(|compacted| compacted.rebuild == Some(place));
+        let work = self.requests.iter().enumerate().filter(|(_, request)| request.counts && request.is_work());
+        let requests = work.filter_map(|(place, request)| {
+            let compacted = if request.kind == Kind::Rebuild { rebuilt_by(place) } else { None };
+            Some(Recorded {
+                price: request.tariff.price.as_ref()?,
+                lifetime: request.tariff.lifetime,
+                previous: request.lead.previous,
+                context: request.context,
+                cached: request.usage.cache_read.min(request.context),
+                output: request.usage.output,
+                idle: compacted.map_or(request.lead.idle, |compacted| compacted.idle),
+                switched: request.lead.switched,
+                compaction: compacted.map(|compacted| &compacted.logged),
+                prompt: request.lead.seen.as_deref(),
+            })
+        });
+        Trace { compactor: self.compactor, startup: self.startup, requests: requests.collect() }
+    }
+}
