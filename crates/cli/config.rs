@@ -103,7 +103,7 @@ impl Config {
             max_level: file.max_level,
             units: file.units,
             picker: file.picker.unwrap_or(true),
-            worker_ceiling: file.worker_ceiling.map_or(Tokens(50_000), |size| size.0),
+            worker_ceiling: file.worker_ceiling.map_or(rewarm_audit::WORKER_CEILING, |size| size.0),
             unattended_ceiling: file.unattended_ceiling.map(|size| size.0),
         })
     }

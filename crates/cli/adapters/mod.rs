@@ -60,6 +60,11 @@ pub trait Adapter {
         None
     }
 
+    /// The smallest context at which it can be set to compact.
+    fn lowest_auto_compaction(&self) -> Tokens {
+        Tokens::ZERO
+    }
+
     /// How to make it compact at `threshold`, on a model with this window.
     fn auto_compact_setting(&self, threshold: Tokens, window: Option<Tokens>) -> String;
 

@@ -1,14 +1,18 @@
 //! The command line: one file for each command.
 
 mod advise;
+mod audit;
 mod completions;
+mod curve;
 mod demo;
 mod doctor;
 mod handoff;
+mod history;
 mod install;
 mod pause;
 mod recall;
 mod statusline;
+mod tune;
 
 use std::{
     env,
@@ -47,6 +51,9 @@ enum Command {
     Advise(advise::Args),
     Handoff(handoff::Args),
     Recall(recall::Args),
+    Audit(audit::Args),
+    Curve(curve::Args),
+    Tune(tune::Args),
     Statusline(statusline::Args),
     Install(install::Install),
     Uninstall(install::Uninstall),
@@ -87,6 +94,9 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<()> {
         Command::Advise(args) => args.run(app, out),
         Command::Handoff(args) => args.run(app, out),
         Command::Recall(args) => args.run(app, out),
+        Command::Audit(args) => args.run(app, out),
+        Command::Curve(args) => args.run(app, out),
+        Command::Tune(args) => args.run(app, out),
         Command::Statusline(args) => args.run(app, out),
         Command::Install(args) => args.run(app, out),
         Command::Uninstall(args) => args.run(app, out),

@@ -62,6 +62,10 @@ impl Adapter for ClaudeCode {
         Some(window - Harness::ClaudeCode.compactor().auto.reserve)
     }
 
+    fn lowest_auto_compaction(&self) -> Tokens {
+        WINDOWS.0 - Harness::ClaudeCode.compactor().auto.reserve
+    }
+
     fn auto_compact_setting(&self, threshold: Tokens, _window: Option<Tokens>) -> String {
         let window = (threshold + Harness::ClaudeCode.compactor().auto.reserve).clamp(WINDOWS.0, WINDOWS.1);
         format!("/autocompact {}k", window.0.div_ceil(1_000))

@@ -1,0 +1,133 @@
+//! What `audit`, `curve` and `tune` share: which logs to read, and how to price them.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::{Span, ToSpan, civil::Date, tz::TimeZone};
+use rewarm_audit::{Currency, Files, Filter, Ledger, Settings};
+use rewarm_economics::Prices;
+use rewarm_session::Harness;
+
+use crate::app::App;
+
+/// Less is read before a bar could be seen.
+const BAR_FROM_BYTES: u64 = 100 << 20;
+
+#[derive(clap::Args)]
+pub struct History {
+    /// Logs, or folders of them [default: those of every harness on this machine]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// From this local day on: 2027-01-02, or as far back as 30d or 2w
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    since: Option<Day>,
+    /// Up to and including this local day
+    #[arg(long, value_name = "DATE", value_parser = day)]
+    until: Option<Day>,
+    /// Only sessions in this folder, or with this text in their folder's path
+    #[arg(long, value_name = "FOLDER")]
+    project: Option<String>,
+    /// Only this harness's sessions
+    #[arg(long)]
+    pub harness: Option<Harness>,
+    /// Price every model in units, per token of input, cache read and output, such as 1,0.1,5
+    #[arg(long, value_name = "IN,READ,OUT", value_parser = prices)]
+    prices: Option<Prices>,
+}
+
+#[derive(Clone, Copy)]
+enum Day {
+    On(Date),
+    Ago(Span),
+}
+
+impl History {
+    pub fn settings(&self, app: &App) -> Result<Settings> {
+        let config = app.config()?;
+        let mut advisor = config.advisor.clone();
+        advisor.prices = self.prices.clone().unwrap_or(advisor.prices);
+        let currency = if self.prices.is_some() { Currency::Units } else { Currency::Usd };
+        Ok(Settings { advisor, currency, worker_ceiling: config.worker_ceiling, zone: TimeZone::system() })
+    }
+
+    /// It is an error if paths were given and nothing in them could be read.
+    pub fn read(&self, app: &App, settings: &Settings) -> Result<Ledger> {
+        let filter = self.filter(app, &settings.zone)?;
+        let files = Files::under(&self.roots(app)?);
+        let bar = if files.bytes() < BAR_FROM_BYTES { ProgressBar::hidden() } else { ProgressBar::new(files.bytes()) };
+        bar.set_style(ProgressStyle::with_template("Reading logs {bar:40} {bytes} of {total_bytes}")?);
+        let mut ledger = Ledger::read(files, &settings.advisor, |bytes| bar.inc(bytes));
+        bar.finish_and_clear();
+        if let (0, Some(first), false) = (ledger.files, ledger.problems.unreadable_files.first(), self.paths.is_empty())
+        {
+            bail!("cannot read {}: {}", first.path, first.cause);
+        }
+        ledger.keep(&filter);
+        Ok(ledger)
+    }
+
+    pub fn filter(&self, app: &App, zone: &TimeZone) -> Result<Filter> {
+        let start = |day: Day, days_later: i32| {
+            let date = match day {
+                Day::On(date) => date,
+                Day::Ago(span) => zone.to_datetime(app.now).date().checked_sub(span)?,
+            };
+            zone.to_timestamp(date.checked_add(days_later.days())?.into())
+        };
+        let since = self.since.map(|day| start(day, 0)).transpose().context("--since is out of range")?;
+        let before = self.until.map(|day| start(day, 1)).transpose().context("--until is out of range")?;
+        if since.zip(before).is_some_and(|(since, before)| since >= before) {
+            bail!("--since is after --until: swap them");
+        }
+        // Only what is spelled as a path is taken as one, so that a word means the same in every folder.
+        let project = self.project.as_ref().map(|typed| match typed.starts_with(['.', '/']) {
+            true => fs::canonicalize(typed).map_or(typed.clone(), |folder| folder.display().to_string()),
+            false => typed.clone(),
+        });
+        Ok(Filter { since, before, project, harness: self.harness })
+    }
+
+    /// Why a ledger may hold no request, and what to do about it.
+    pub fn why_empty(&self, app: &App, ledger: &Ledger) -> String {
+        let filtered = self.since.is_some() || self.until.is_some() || self.project.is_some() || self.harness.is_some();
+        if ledger.files > 0 {
+            let cause = if filtered { "match the filters: widen them" } else { "are logged there yet" };
+            return format!(
+                "Read {} log{}, and no requests {cause}.",
+                ledger.files,
+                if ledger.files == 1 { "" } else { "s" }
+            );
+        }
+        let homes = || self.harnesses().map(|harness| app.home_of(harness)).collect();
+        let places = if self.paths.is_empty() { homes() } else { self.paths.clone() };
+        let places: Vec<_> = places.iter().map(|place| app.paths.show(place)).collect();
+        format!("No session logs in {}. Name the file or folder that holds them: rewarm audit PATH", places.join(", "))
+    }
+
+    fn harnesses(&self) -> impl Iterator<Item = Harness> {
+        Harness::ALL.iter().copied().filter(|&harness| self.harness.is_none_or(|wanted| wanted == harness))
+    }
+
+    fn roots(&self, app: &App) -> Result<Vec<PathBuf>> {
+        for path in &self.paths {
+            fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let stores = || self.harnesses().flat_map(|harness| harness.stores(&app.home_of(harness))).collect();
+        Ok(if self.paths.is_empty() { stores() } else { self.paths.clone() })
+    }
+}
+
+fn day(typed: &str) -> Result<Day, String> {
+    let ago = || typed.trim().parse().ok().filter(|span: &Span| !span.is_negative()).map(Day::Ago);
+    let day = typed.trim().parse().ok().map(Day::On).or_else(ago);
+    day.ok_or_else(|| format!("{typed:?} is not a day: write it as 2027-01-02, or as 30d for 30 days ago"))
+}
+
+fn prices(typed: &str) -> Result<Prices, String> {
+    let price = |word: &str| word.trim().parse().ok().filter(|price: &f64| (0.0..=1e9).contains(price));
+    match typed.split(',').map(price).collect::<Vec<_>>()[..] {
+        [Some(input), Some(read), Some(output)] if input > 0.0 => Ok(Prices::flat(input, read, output)),
+        _ => Err("give three prices, for input (above 0), cache read and output, such as 1,0.1,5".to_owned()),
+    }
+}
