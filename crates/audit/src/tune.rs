@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 use rewarm_economics::{
-    Advisor, FIVE_MINUTES, Level, ONE_HOUR, Params, Policy, Recorded, Replayed, Strategy, Trace, Usd,
+    Advisor, FIVE_MINUTES, Level, ONE_HOUR, Params, Policy, Recorded, Replayed, Scenario, Trace, Usd,
 };
 use rewarm_session::{Harness, Tokens};
 use serde::Serialize;
@@ -158,16 +158,16 @@ impl<'a> Sample<'a> {
     fn new(threads: &[&'a Thread], params: Params) -> Sample<'a> {
         let traces = threads.iter().map(|thread| thread.trace()).collect();
         let sample = Sample { traces, params, recorded: Replayed::default() };
-        Sample { recorded: sample.replay(Strategy::AsRecorded), ..sample }
+        Sample { recorded: sample.replay(Scenario::AsRecorded), ..sample }
     }
 
-    fn replay(&self, strategy: Strategy) -> Replayed {
-        let each: Vec<Replayed> = self.traces.par_iter().map(|trace| trace.replay(strategy, self.params)).collect();
+    fn replay(&self, scenario: Scenario) -> Replayed {
+        let each: Vec<Replayed> = self.traces.par_iter().map(|trace| trace.replay(scenario, self.params)).collect();
         each.into_iter().sum()
     }
 
-    fn outcome(&self, strategy: Strategy) -> Outcome {
-        let replayed = self.replay(strategy);
+    fn outcome(&self, scenario: Scenario) -> Outcome {
+        let replayed = self.replay(scenario);
         let saved = self.recorded.cost - replayed.cost;
         Outcome {
             saved,
@@ -181,14 +181,14 @@ impl<'a> Sample<'a> {
 fn policies(all: &Sample, advisor: &Advisor) -> Vec<Trial<&'static str>> {
     let [expected_cost, rule_of_thumb] =
         [Policy::ExpectedCost, Policy::RuleOfThumb].map(|policy| Advisor { policy, ..advisor.clone() });
-    let strategies = [
-        ("as recorded", Strategy::AsRecorded),
-        ("rule-of-thumb", Strategy::Advice { advisor: &rule_of_thumb, heeds: Level::Note }),
-        ("expected-cost, holds only", Strategy::Advice { advisor: &expected_cost, heeds: Level::Hold }),
-        ("expected-cost", Strategy::Advice { advisor: &expected_cost, heeds: Level::Note }),
-        ("hand off at phase boundaries", Strategy::SplitAtBoundaries),
+    let scenarios = [
+        ("as recorded", Scenario::AsRecorded),
+        ("rule-of-thumb", Scenario::Advice { advisor: &rule_of_thumb, heeds: Level::Note }),
+        ("expected-cost, holds only", Scenario::Advice { advisor: &expected_cost, heeds: Level::Hold }),
+        ("expected-cost", Scenario::Advice { advisor: &expected_cost, heeds: Level::Note }),
+        ("hand off at phase boundaries", Scenario::SplitAtBoundaries),
     ];
-    strategies.map(|(tried, strategy)| Trial { tried, outcome: all.outcome(strategy) }).into()
+    scenarios.map(|(tried, scenario)| Trial { tried, outcome: all.outcome(scenario) }).into()
 }
 
 fn auto_compact(threads: &[&Thread], params: Params, lowest: Tokens) -> Option<AutoCompact> {
@@ -196,10 +196,10 @@ fn auto_compact(threads: &[&Thread], params: Params, lowest: Tokens) -> Option<A
     let older = Sample::new(older, params);
     let allowed = THRESHOLDS.map(|thousands| Tokens(thousands * 1_000)).into_iter().filter(|&it| it >= lowest);
     let thresholds: Vec<_> =
-        allowed.map(|tried| Trial { tried, outcome: older.outcome(Strategy::CompactAbove(tried)) }).collect();
+        allowed.map(|tried| Trial { tried, outcome: older.outcome(Scenario::CompactAbove(tried)) }).collect();
     let most = thresholds.iter().map(|trial| trial.outcome.saved_share).max_by(f64::total_cmp)?;
     let best = *thresholds.iter().rfind(|trial| trial.outcome.saved_share >= most - WORTH_A_CHANGE)?;
-    let held_out = Sample::new(newer, params).outcome(Strategy::CompactAbove(best.tried));
+    let held_out = Sample::new(newer, params).outcome(Scenario::CompactAbove(best.tried));
     let tariffs = || newer.iter().flat_map(|thread| thread.work()).map(|request| &request.tariff);
     let model = most_common(tariffs().map(|tariff| &tariff.model))?;
     Some(AutoCompact {
@@ -218,7 +218,7 @@ fn tiers(all: &Sample) -> Option<Tiers> {
     let tiered = all.traces.iter().flat_map(|trace| &trace.requests).filter(|request| Recorded::has_tiers(request));
     let used: Duration = most_common(tiered.filter_map(|request| request.lifetime.ttl()))?;
     let other = if used == ONE_HOUR { FIVE_MINUTES } else { ONE_HOUR };
-    let [on_used, on_other] = [used, other].map(|ttl| all.replay(Strategy::Tier(ttl)).cost);
+    let [on_used, on_other] = [used, other].map(|ttl| all.replay(Scenario::Tier(ttl)).cost);
     let saved = on_used - on_other;
     Some(Tiers {
         used_seconds: used.as_secs(),
@@ -237,7 +237,7 @@ fn fit(threads: &[&Thread], present: &Advisor) -> Option<Fit> {
         params: Params { horizon, growth, output, reasoning_multiplier, ..present.params },
         prices: present.prices.clone(),
     };
-    let follow = |sample: &Sample, advisor: &Advisor| sample.outcome(Strategy::Advice { advisor, heeds: Level::Note });
+    let follow = |sample: &Sample, advisor: &Advisor| sample.outcome(Scenario::Advice { advisor, heeds: Level::Note });
     let [older, newer] = [older, newer].map(|threads| Sample::new(threads, present.params));
     let scored = HORIZONS.map(|horizon| (horizon, follow(&older, &with_horizon(horizon)).net_of_friction));
     let (horizon, _) = scored.into_iter().rev().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;

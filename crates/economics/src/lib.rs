@@ -41,6 +41,6 @@ pub use crate::{
     phase::{Boundary, Phase},
     prices::{Cliff, Override, Price, Prices, Rates, Serving, canonical, same_model},
     reason::{Factor, spoken},
-    replay::{Recorded, Replayed, Strategy, Trace},
+    replay::{Recorded, Replayed, Scenario, Trace},
     snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, uncounted},
 };

@@ -94,7 +94,7 @@ fn compactions(report: &Report) -> Option<Finding> {
     finding("compaction", Excess { count: overall.compactions, cost: overall.true_cost }, what, &remedy)
 }
 
-/// The two strategies cut the same contexts, so only the better one is a finding.
+/// The two scenarios cut the same contexts, so only the better one is a finding.
 fn resets(report: &Report) -> Option<Finding> {
     let (advice, split) = (report.modelled.advice, report.modelled.split_at_boundaries);
     let (kind, saving, when, remedy) = if split.saved > advice.saved {

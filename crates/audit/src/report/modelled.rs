@@ -1,7 +1,7 @@
 //! What other choices would have saved. These figures come from a replay, and price no loss of quality.
 
 use rayon::prelude::*;
-use rewarm_economics::{Advisor, Level, Replayed, Strategy, Usd};
+use rewarm_economics::{Advisor, Level, Replayed, Scenario, Usd};
 use serde::Serialize;
 
 use crate::{Ledger, ledger::Thread};
@@ -26,15 +26,15 @@ pub struct Saving {
 
 impl Modelled {
     pub(super) fn of(ledger: &Ledger, advisor: &Advisor) -> Modelled {
-        let strategies = [
-            Strategy::Advice { advisor, heeds: Level::Note },
-            Strategy::Advice { advisor, heeds: Level::Hold },
-            Strategy::SplitAtBoundaries,
+        let scenarios = [
+            Scenario::Advice { advisor, heeds: Level::Note },
+            Scenario::Advice { advisor, heeds: Level::Hold },
+            Scenario::SplitAtBoundaries,
         ];
         let replay = |thread: &&Thread| {
             let trace = thread.trace();
-            let run = |strategy| trace.replay(strategy, advisor.params);
-            (run(Strategy::AsRecorded), strategies.map(run))
+            let run = |scenario| trace.replay(scenario, advisor.params);
+            (run(Scenario::AsRecorded), scenarios.map(run))
         };
         let advisable: Vec<_> = ledger.sessions().filter(|it| it.work().any(|it| it.lead.seen.is_some())).collect();
         // Added up in order, so that the sums are the same on every run.

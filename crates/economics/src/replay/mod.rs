@@ -1,4 +1,4 @@
-//! Replays recorded requests under another strategy.
+//! Replays recorded requests in another scenario.
 //!
 //! The work stays as it was: what each request added and wrote, when it was sent, and whether it missed the cache.
 //! A reset only takes tokens out of the context, and pays for its summary call, its rebuild and reading again.
@@ -38,7 +38,7 @@ pub struct Recorded<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Strategy<'a> {
+pub enum Scenario<'a> {
     AsRecorded,
     /// Does what the advisor says whenever it speaks at the level `heeds` or louder.
     Advice {
@@ -56,17 +56,17 @@ pub enum Strategy<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, derive_more::Add, derive_more::Sum)]
 pub struct Replayed {
     pub cost: Usd,
-    /// Those that the strategy made, and the recorded compactions that it kept.
+    /// Those that the scenario made, and the recorded compactions that it kept.
     pub resets: usize,
     /// The price that the advice puts on the bother of those resets.
     pub friction: Usd,
 }
 
 impl Trace<'_> {
-    pub fn replay(&self, strategy: Strategy, params: Params) -> Replayed {
-        let mut run = Run { strategy, total: Replayed::default(), replayed: Tokens::ZERO, recorded: Tokens::ZERO };
+    pub fn replay(&self, scenario: Scenario, params: Params) -> Replayed {
+        let mut run = Run { scenario, total: Replayed::default(), replayed: Tokens::ZERO, recorded: Tokens::ZERO };
         for request in &self.requests {
-            let request = if let Strategy::Tier(ttl) = strategy { request.on_tier(ttl) } else { *request };
+            let request = if let Scenario::Tier(ttl) = scenario { request.on_tier(ttl) } else { *request };
             let Trace { compactor, startup, .. } = *self;
             let model = CostModel { price: *request.price, lifetime: request.lifetime, compactor, startup, params };
             run.replayed = run.send(&model, &request);
@@ -106,7 +106,7 @@ impl Recorded<'_> {
 }
 
 struct Run<'a> {
-    strategy: Strategy<'a>,
+    scenario: Scenario<'a>,
     total: Replayed,
     /// The latest context, in the replay and in the log.
     replayed: Tokens,
@@ -171,15 +171,15 @@ impl Run<'_> {
 
     fn choose(&self, model: &CostModel, request: &Recorded, before: Tokens, context: Tokens) -> Option<Way> {
         let prompt = request.prompt.filter(|_| before >= model.params.floor);
-        match self.strategy {
+        match self.scenario {
             _ if request.compaction.is_some() => None,
-            Strategy::AsRecorded | Strategy::Tier(_) => None,
-            Strategy::CompactAbove(_) => {
+            Scenario::AsRecorded | Scenario::Tier(_) => None,
+            Scenario::CompactAbove(_) => {
                 let shrinks = before > model.startup + model.compactor.summary + model.compactor.tail;
                 (shrinks && context > self.threshold(model)?).then_some(Way::Compact)
             }
-            Strategy::SplitAtBoundaries => matches!(prompt?.1.phase, Phase::Boundary(_)).then_some(Way::Handoff),
-            Strategy::Advice { advisor, heeds } => {
+            Scenario::SplitAtBoundaries => matches!(prompt?.1.phase, Phase::Boundary(_)).then_some(Way::Handoff),
+            Scenario::Advice { advisor, heeds } => {
                 let (now, seen) = prompt?;
                 let snapshot = Snapshot { counted: self.shifted(seen.counted, model), ..seen.clone() };
                 // Only a lost cache is held for, which spares most prompts the forecast.
@@ -194,7 +194,7 @@ impl Run<'_> {
 
     /// No setting takes a session past its model's window.
     fn threshold(&self, model: &CostModel) -> Option<Tokens> {
-        let Strategy::CompactAbove(threshold) = self.strategy else { return None };
+        let Scenario::CompactAbove(threshold) = self.scenario else { return None };
         // A log that is already past the listed window shows that the listing does not hold for it.
         let window = model.price.window.filter(|&window| window >= self.recorded);
         Some(window.map_or(threshold, |window| threshold.min(window - model.compactor.auto.reserve)))

@@ -1,7 +1,7 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 use rewarm_session::Harness;
 
-use super::{Strategy, *};
+use super::*;
 use crate::{Boundary, FIVE_MINUTES, ONE_HOUR};
 
 const STARTUP: Tokens = Tokens(30_000);
@@ -32,8 +32,8 @@ fn growing<'a>(requests: u64) -> Trace<'a> {
     trace((0..requests).map(|number| STARTUP.0 + number * 2_000))
 }
 
-fn run(trace: &Trace, strategy: Strategy) -> Replayed {
-    trace.replay(strategy, Params::default())
+fn run(trace: &Trace, scenario: Scenario) -> Replayed {
+    trace.replay(scenario, Params::default())
 }
 
 fn prompt_after(pause: Duration, context: Tokens) -> (Timestamp, Snapshot) {
@@ -45,13 +45,13 @@ fn prompt_after(pause: Duration, context: Tokens) -> (Timestamp, Snapshot) {
 #[test]
 fn the_recorded_session_costs_what_it_was_billed() {
     let billed = 30_000.0 * 2.0 + 30_000.0 * 0.1 + 2_000.0 * 2.0 + 2.0 * 100.0 * 5.0;
-    assert_eq!(run(&growing(2), Strategy::AsRecorded), Replayed { cost: Usd(billed), ..Replayed::default() });
+    assert_eq!(run(&growing(2), Scenario::AsRecorded), Replayed { cost: Usd(billed), ..Replayed::default() });
 }
 
 #[test]
 fn a_middling_threshold_beats_thrashing_and_bloat() {
     let [low, middle, high] =
-        [55_000, 130_000, 900_000].map(|at| run(&growing(300), Strategy::CompactAbove(Tokens(at))));
+        [55_000, 130_000, 900_000].map(|at| run(&growing(300), Scenario::CompactAbove(Tokens(at))));
     assert!(middle.cost < low.cost && middle.cost < high.cost, "{low:?} {middle:?} {high:?}");
     assert_eq!(high.resets, 0);
 }
@@ -62,7 +62,7 @@ fn a_higher_threshold_undoes_automatic_compactions_only() {
         let compaction = Compaction { automatic, ..Compaction::default() };
         let mut trace = trace([30_000, 100_000, 45_000, 47_000]);
         trace.requests[2].compaction = Some(&compaction);
-        assert_eq!(run(&trace, Strategy::CompactAbove(Tokens(200_000))).resets, kept);
+        assert_eq!(run(&trace, Scenario::CompactAbove(Tokens(200_000))).resets, kept);
     }
 }
 
@@ -74,9 +74,9 @@ fn a_hold_is_heeded_on_a_cold_return_and_a_note_only_by_choice() {
         let prompt = prompt_after(pause, trace.requests[150].previous);
         trace.requests[150].prompt = Some(&prompt);
         let [holds, notes] =
-            [Level::Hold, Level::Note].map(|heeds| run(&trace, Strategy::Advice { advisor: &advisor, heeds }));
+            [Level::Hold, Level::Note].map(|heeds| run(&trace, Scenario::Advice { advisor: &advisor, heeds }));
         assert_eq!((holds.resets, notes.resets), (by_holds, 1));
-        assert!(notes.cost < run(&trace, Strategy::AsRecorded).cost);
+        assert!(notes.cost < run(&trace, Scenario::AsRecorded).cost);
     }
 }
 
@@ -86,14 +86,14 @@ fn splitting_just_before_the_end_loses() {
     let mut prompt = prompt_after(Duration::from_mins(2), trace.requests[28].previous);
     prompt.1.phase = Phase::Boundary(Boundary::Committed);
     trace.requests[28].prompt = Some(&prompt);
-    let split = run(&trace, Strategy::SplitAtBoundaries);
-    assert!(split.resets == 1 && split.cost > run(&trace, Strategy::AsRecorded).cost);
+    let split = run(&trace, Scenario::SplitAtBoundaries);
+    assert!(split.resets == 1 && split.cost > run(&trace, Scenario::AsRecorded).cost);
 }
 
 #[test]
 fn the_short_tier_wins_until_pauses_outlast_it() {
     let mut trace = growing(40);
-    let on = |trace: &Trace, ttl| run(trace, Strategy::Tier(ttl)).cost;
+    let on = |trace: &Trace, ttl| run(trace, Scenario::Tier(ttl)).cost;
     assert!(on(&trace, FIVE_MINUTES) < on(&trace, ONE_HOUR));
     trace.requests.iter_mut().step_by(5).for_each(|request| request.idle = Duration::from_mins(20));
     assert!(on(&trace, FIVE_MINUTES) > on(&trace, ONE_HOUR));
@@ -103,15 +103,15 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
 
     #[test]
-    fn a_strategy_that_never_acts_changes_nothing(contexts in prop::collection::vec(1..500_000u64, 0..40)) {
+    fn a_scenario_that_never_acts_changes_nothing(contexts in prop::collection::vec(1..500_000u64, 0..40)) {
         let trace = trace(contexts);
-        for idle in [Strategy::CompactAbove(Tokens(500_000)), Strategy::SplitAtBoundaries, Strategy::Tier(ONE_HOUR)] {
-            prop_assert_eq!(run(&trace, idle), run(&trace, Strategy::AsRecorded));
+        for idle in [Scenario::CompactAbove(Tokens(500_000)), Scenario::SplitAtBoundaries, Scenario::Tier(ONE_HOUR)] {
+            prop_assert_eq!(run(&trace, idle), run(&trace, Scenario::AsRecorded));
         }
     }
 
     #[test]
     fn any_counts_give_a_finite_cost(contexts in prop::collection::vec(any::<u64>(), 0..10), threshold: u64) {
-        prop_assert!(run(&trace(contexts), Strategy::CompactAbove(Tokens(threshold))).cost.0.is_finite());
+        prop_assert!(run(&trace(contexts), Scenario::CompactAbove(Tokens(threshold))).cost.0.is_finite());
     }
 }
