@@ -1,0 +1,79 @@
+use std::{env, fs, path::Path, process::Command};
+
+use rewarm_audit::{Habits, Report, Settings, render};
+use rewarm_economics::Serving;
+
+use crate::script::*;
+
+pub fn of(scripts: &[Script], settings: &Settings) -> String {
+    let ledger = ledger(scripts, settings);
+    let habits = Habits::of(&ledger).unwrap_or_default();
+    let price = settings.advisor.prices.of(&habits.model, scripts[0].clock, Serving::default());
+    let projection = habits.project(price, settings.currency);
+    render::html(&ledger, &Report::of(&ledger, &[], settings), &projection, &settings.zone)
+}
+
+fn a_month() -> Vec<Script> {
+    let compacts_at = |number| [167_000, 240_000, 125_000, 167_000, 70_000][number as usize % 5];
+    (0..22).map(|number| working_day(number, 8 + number * 7 % 37, compacts_at(number))).collect()
+}
+
+#[test]
+fn the_page_stays_small_however_much_it_covers() {
+    let mut days: Vec<_> = (0..1_500).map(|number| working_day(number, 2, 50_000)).collect();
+    days.push(working_day(2_000, 1_000, 90_000));
+    let page = of(&days, &Settings::default());
+    assert!(page.len() < 250_000, "{}", page.len());
+}
+
+#[test]
+fn the_page_needs_no_network_and_shows_units_as_units() {
+    let page = of(&a_month()[..3], &units());
+    assert!(["http:", "https:", "src=", "href=", "url(", "$"].iter().all(|needle| !page.contains(needle)));
+}
+
+/// Measures the laid-out page, and leaves the result where a dump of the DOM shows it.
+const PROBE: &str = "<script>
+    const drawn = it => it.getBoundingClientRect().width > 0;
+    const all = selector => [...document.querySelectorAll(selector)];
+    document.title = JSON.stringify({
+        light: Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]) > 128,
+        overflows: document.documentElement.scrollWidth > innerWidth,
+        missing: ['#context .chart .compaction', '#context .chart .rebuild', '#context .chart .cold',
+                  '#true-cost .bars .truly', '#payback .chart .mark', '#curve .valley'].filter(it => !all(it).some(drawn)),
+    });
+</script>";
+
+fn chromium(page: &Path, width: u32, dark: bool, action: &str) -> String {
+    let home = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env::var_os("CHROMIUM").unwrap_or("chromium".into()));
+    command.env_clear().env("PATH", env::var_os("PATH").unwrap()).env("HOME", home.path());
+    command.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
+    command.args(["--disable-background-networking", "--disable-component-update", "--hide-scrollbars"]);
+    // Chromium refuses to start as root with its sandbox on.
+    if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout.trim_ascii() == b"0") {
+        command.arg("--no-sandbox");
+    }
+    command.arg(format!("--user-data-dir={}", home.path().display())).arg(format!("--window-size={width},1290"));
+    command.arg(format!("--blink-settings=preferredColorScheme={}", u8::from(!dark))).arg(action).arg(page);
+    let output = command.output().expect("chromium is on PATH, or $CHROMIUM names it");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The page and its screenshots are left in cargo's `target/tmp`.
+#[test]
+#[ignore = "needs Chromium"]
+fn browser_draws_every_chart_in_light_and_dark() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let (page, probed) = (folder.join("report.html"), folder.join("probed.html"));
+    let html = of(&a_month(), &Settings::default());
+    fs::write(&page, &html).unwrap();
+    fs::write(&probed, html.replace("default-src 'none'", "script-src 'unsafe-inline'") + PROBE).unwrap();
+    for (name, width, dark) in [("light", 1120, false), ("dark", 1120, true), ("narrow", 500, false)] {
+        let dom = chromium(&probed, width, dark, "--dump-dom");
+        let measured = dom.lines().find(|line| line.starts_with("<title>")).unwrap();
+        assert_eq!(measured, format!(r#"<title>{{"light":{},"overflows":false,"missing":[]}}</title>"#, !dark));
+        chromium(&page, width, dark, &format!("--screenshot={}/report-{name}.png", folder.display()));
+    }
+}
