@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod advise;
+mod audit;
 mod briefs;
 mod config;
 mod faults;

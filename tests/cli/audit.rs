@@ -1,0 +1,180 @@
+//! `audit`, `curve` and `tune`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{HOUR, MINUTE, Scene, fixture, write};
+
+const UNITS: [&str; 2] = ["--prices", "1,0.1,5"];
+
+/// Long sessions, one after another, that grow to 330k without a compaction.
+fn with_history(sessions: u32) -> Scene {
+    let mut scene = Scene::empty();
+    for session in 0..sessions {
+        scene.switch_to(&format!("session-{session}"));
+        for request in 0..100 {
+            if request % 4 == 0 {
+                scene.log.wait(2 * MINUTE).prompt("Go on.");
+            }
+            scene.log.reply(33_000 + request * 3_000);
+        }
+    }
+    scene
+}
+
+fn requests(scene: &Scene, args: &[&str]) -> Value {
+    scene.json(&[&["audit"], args].concat())["totals"]["requests"].clone()
+}
+
+#[test]
+fn finds_logs_at_every_depth_and_counts_copies_once() {
+    let scene = Scene::warm(100_000);
+    let folder = scene.log.path.parent().unwrap();
+    fs::copy(&scene.log.path, folder.join("resumed.jsonl")).unwrap();
+    let subagent = fs::read(fixture("claude-code/subagent/subagents/agent-a74b4774cfa560c93.jsonl")).unwrap();
+    write(&folder.join("first/subagents/workflows/w1/agent-a.jsonl"), subagent);
+    write(&folder.join("notes.jsonl"), "{\"not\": \"a log\"}\n");
+    let report = scene.json(&["audit"]);
+    assert_eq!([&report["files"], &report["subagents"]["count"], &report["sessions"][0]["requests"]], [3, 1, 2]);
+    assert_eq!((&report["totals"]["requests"], &report["unreadable_files"]), (&json!(6), &json!([])));
+}
+
+#[test]
+fn leads_with_the_dearest_findings_and_what_to_do() {
+    let mut scene = with_history(1);
+    scene.log.compact().turn("Next.", 50_000);
+    let text = scene.ok(&["audit"]);
+    assert!(text.lines().nth(2).unwrap().starts_with("1. $") && text.contains("→ ") && text.contains("modelled"));
+    assert!(text.contains("1 summary call estimated") && scene.ok(&["audit", "--details"]).contains("330k → 50k"));
+    for args in [&["audit", "--details"][..], &["curve"], &["tune"]] {
+        assert!(!scene.ok(&[args, &UNITS].concat()).contains('$'), "{args:?}");
+    }
+}
+
+#[test]
+fn a_logged_summary_call_is_exact() {
+    let scene = Scene::empty();
+    let database = scene.home.join("opencode.db");
+    let rows = fs::read_to_string(fixture("opencode-v2/compact.sql")).unwrap();
+    rusqlite::Connection::open(&database).unwrap().execute_batch(&rows).unwrap();
+    let compaction = &scene.json(&[&["audit", database.to_str().unwrap()], &UNITS[..]].concat())["compactions"][0];
+    assert_eq!((&compaction["summary_estimated"], &compaction["context_before"]), (&json!(false), &json!(22_075)));
+    assert_eq!(compaction["summary_cost"], 3.0 + 23_061.0 + 5.0 * 149.0);
+}
+
+#[test]
+fn filters_by_local_day_project_and_harness() {
+    let mut scene = Scene::warm(100_000);
+    scene.log.wait(20 * HOUR).turn("At eight in the evening, in California.", 110_000);
+    assert_eq!(requests(&scene, &["--since", "2027-01-05"]), 2);
+    assert_eq!(requests(&scene, &["--until", "2027-01-04"]), 4);
+    assert_eq!([requests(&scene, &["--since", "0d"]), requests(&scene, &["--since", "1w"])], [2, 6]);
+    scene.set("TZ", "PST8");
+    assert_eq!(requests(&scene, &["--until", "2027-01-04"]), 6);
+    assert!(!scene.ok(&["audit", "--csv", "requests"]).contains(",2027-01-05,"));
+    assert_eq!([requests(&scene, &["--project", "."]), requests(&scene, &["--project", "other"])], [6, 0]);
+    assert_eq!(requests(&scene, &[scene.log.path.to_str().unwrap(), "--harness", "pi"]), 0);
+    assert!(scene.ok(&["audit", "--project", "other"]).contains("widen"));
+}
+
+#[test]
+fn reports_what_it_could_not_read_or_price() {
+    let mut scene = Scene::warm(100_000);
+    scene.log.append("{\"type\":\"assistant\",\"mess\n");
+    scene.log.model = "acme-coder";
+    scene.log.reply(101_000);
+    std::os::unix::fs::symlink("gone", scene.log.path.with_file_name("broken.jsonl")).unwrap();
+    let text = scene.ok(&["audit"]);
+    assert!(["Skipped 1 damaged line", "broken.jsonl", "acme-coder"].iter().all(|said| text.contains(said)), "{text}");
+    let export = scene.run(&["audit", "--csv", "sessions"], "");
+    assert_eq!(String::from_utf8(export.stdout).unwrap().lines().count(), 2);
+    assert!(String::from_utf8(export.stderr).unwrap().contains("Skipped"));
+}
+
+#[test]
+fn shows_the_holds_and_what_followed() {
+    let mut scene = Scene::cold(250_000);
+    assert!(scene.holds() && !scene.holds());
+    scene.log.turn("Carry on.", 251_000);
+    assert!(scene.ok(&["audit"]).contains("rewarm held 1 prompt: 1 overridden."));
+}
+
+#[test]
+fn writes_the_page() {
+    let scene = with_history(1);
+    assert_eq!(scene.ok(&["audit", "--html", "audit.html"]), "Wrote audit.html\n");
+    assert!(fs::read_to_string(scene.project.join("audit.html")).unwrap().contains("my project"));
+}
+
+#[test]
+fn errors_name_the_mend() {
+    let scene = Scene::empty();
+    write(&scene.project.join("notes.txt"), "Not a log.");
+    assert!(scene.ok(&["audit"]).contains("No session logs") && requests(&scene, &[]) == 0);
+    for (args, said) in [
+        (&["audit", "missing.jsonl"][..], "missing.jsonl"),
+        (&["audit", "notes.txt"], "no session log"),
+        (&["audit", "--prices", "1,5"], "1,0.1,5"),
+        (&["audit", "--since", "01/02/2027"], "2027-01-02"),
+        (&["audit", "--since", "1d", "--until", "3d"], "swap"),
+        (&["audit", "--csv", "days"], "compactions"),
+        (&["audit", "--json", "--csv", "requests"], "cannot be used with"),
+        (&["curve", "--miss-rate", "30"], "30%"),
+    ] {
+        assert!(scene.error(args).contains(said), "{args:?}");
+    }
+}
+
+#[test]
+fn the_documented_inputs_give_the_projected_valley() {
+    let manual = include_str!("../../docs/audit.md").replace("\\\n", "");
+    let command = manual.lines().find_map(|line| line.strip_prefix("rewarm curve --no-logs")).unwrap();
+    let args: Vec<_> = ["curve"].into_iter().chain(command.split_whitespace()).collect();
+    let curve = Scene::empty().json(&args);
+    assert_eq!((&curve["inputs"]["turns"], &curve["valley"]), (&json!(30), &json!([40_000, 65_000])));
+    for point in curve["points"].as_array().unwrap() {
+        let threshold = point["threshold"].as_u64().unwrap();
+        assert!(threshold > 25_000 || point["zone"] == "thrashing", "{point}");
+        assert_eq!(threshold > 100_000, point["zone"] == "bloat", "{point}");
+    }
+    let text = Scene::empty().ok(&args);
+    assert!(["thrashing", "valley", "bloat"].iter().all(|zone| text.contains(zone)));
+}
+
+#[test]
+fn the_curve_takes_its_defaults_from_the_logs() {
+    let scene = with_history(1);
+    let inputs = &scene.json(&["curve", "--turns", "40"])["inputs"];
+    assert_eq!(
+        [&inputs["sessions"], &inputs["turns"], &inputs["requests_per_turn"], &inputs["growth"]],
+        [1, 40, 4, 3_000]
+    );
+    assert_eq!(scene.json(&["curve", "--no-logs"])["inputs"]["growth"], 1_750);
+    assert!(!scene.ok(&["curve", "--model", "acme-coder"]).contains('$'));
+}
+
+#[test]
+fn tune_changes_nothing_on_too_little_history() {
+    let scene = with_history(2);
+    assert!(scene.ok(&["tune", "--apply"]).contains("Too little history") && !scene.config().exists());
+}
+
+#[test]
+fn tune_gives_the_harness_its_setting_and_saves_only_when_asked() {
+    let scene = with_history(9);
+    let own = "# Mine.\n[advice]\nhorizon = 2 # short\n";
+    write(&scene.config(), own);
+    let tuning = scene.json(&["tune"]);
+    let found = &tuning["auto_compact"][0];
+    assert_eq!(found["setting"], format!("/autocompact {}k", found["best"].as_u64().unwrap() / 1_000 + 33));
+    assert!(tuning["tiers"]["saved"].as_f64().unwrap() > 0.0 && tuning["tiers"]["other_seconds"] == 300);
+    assert_eq!(fs::read_to_string(scene.config()).unwrap(), own);
+
+    assert!(scene.ok(&["tune", "--apply"]).contains("growth = 3000"));
+    let saved = fs::read_to_string(scene.config()).unwrap();
+    assert!(
+        saved.starts_with("# Mine.") && saved.contains(&format!("horizon = {} # short", tuning["advice"]["horizon"]))
+    );
+    assert_eq!(scene.json(&["tune", "--apply"])["applied"], false);
+}
