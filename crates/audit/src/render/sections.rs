@@ -59,7 +59,7 @@ pub fn summary_call(report: &Report) -> Option<String> {
 }
 
 pub fn read_prices(report: &Report) -> Table {
-    let mut table = Table::new(&["were reads priced at", "median payback", "true share of those sessions"]);
+    let mut table = Table::new(&["read price, × input", "median payback", "true share, where compacted"]);
     for at in &report.overall.read_prices {
         table.row(at.read_price, [requests(at.median_payback), percent(at.true_share_of_compacted)]);
     }

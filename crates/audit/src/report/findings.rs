@@ -89,8 +89,7 @@ fn compactions(report: &Report) -> Option<Finding> {
         }
         (false, _) => "At a task's end, hand off instead: that makes no summary call.".to_owned(),
     };
-    let what =
-        |n| format!("{} and the rebuilding after; the summary calls alone were {labelled}.", count(n, "compaction"));
+    let what = |n| format!("{}, rebuilds included. The summary calls alone were {labelled}.", count(n, "compaction"));
     finding("compaction", Excess { count: overall.compactions, cost: overall.true_cost }, what, &remedy)
 }
 
@@ -100,14 +99,9 @@ fn resets(report: &Report) -> Option<Finding> {
     let (kind, saving, when, remedy) = if split.saved > advice.saved {
         ("split", split, "at phase boundaries", "Run /handoff after a commit or an accepted plan.")
     } else {
-        (
-            "advice",
-            advice,
-            "when rewarm advises one",
-            "Act on rewarm's holds and notes; `rewarm tune` fits them to you.",
-        )
+        ("advice", advice, "on rewarm's advice", "Act on rewarm's holds and notes; `rewarm tune` fits them to you.")
     };
-    let what = |n| format!("Large contexts were carried on: {} {when} would have saved this.", count(n, "reset"));
+    let what = |n| format!("Carrying large contexts on, where {} {when} would have cut them.", count(n, "reset"));
     let found = finding(kind, Excess { count: saving.resets, cost: Some(saving.saved) }, what, remedy)?;
     Some(Finding { modelled: true, ..found })
 }

@@ -14,7 +14,8 @@ pub fn of(scripts: &[Script], settings: &Settings) -> String {
 }
 
 fn a_month() -> Vec<Script> {
-    let compacts_at = |number| [167_000, 240_000, 125_000, 167_000, 70_000][number as usize % 5];
+    let compacts_at =
+        |number| if number == 7 { 75_000 } else { [167_000, 240_000, 125_000, 167_000][number as usize % 4] };
     (0..22).map(|number| working_day(number, 8 + number * 7 % 37, compacts_at(number))).collect()
 }
 
@@ -54,7 +55,7 @@ fn chromium(page: &Path, width: u32, dark: bool, action: &str) -> String {
     if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout.trim_ascii() == b"0") {
         command.arg("--no-sandbox");
     }
-    command.arg(format!("--user-data-dir={}", home.path().display())).arg(format!("--window-size={width},1290"));
+    command.arg(format!("--user-data-dir={}", home.path().display())).arg(format!("--window-size={width},3000"));
     command.arg(format!("--blink-settings=preferredColorScheme={}", u8::from(!dark))).arg(action).arg(page);
     let output = command.output().expect("chromium is on PATH, or $CHROMIUM names it");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{Currency, Ledger, Projection, Report};
 
-const MOST_COMPACTIONS: usize = 40;
+const MOST_COMPACTIONS: usize = 20;
 
 #[derive(Serialize)]
 struct Page {

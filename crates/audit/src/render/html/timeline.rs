@@ -17,7 +17,7 @@ use crate::{
     report::misses,
 };
 
-const MOST_SESSIONS: usize = 8;
+const MOST_SESSIONS: usize = 5;
 const MOST_POINTS: usize = 400;
 const MOST_MARKS: usize = 120;
 /// A night's break drawn to scale would squeeze the work into a line.
