@@ -4,6 +4,7 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
     sections,
+    summary::MOST_SESSIONS,
     words::{Table, UNKNOWN, ending, figure, known, paragraph, requests},
 };
 use crate::{CompactionCost, Report};
@@ -16,8 +17,10 @@ pub fn details(report: &Report, zone: &TimeZone) -> String {
     if !report.compactions.is_empty() {
         let all: Vec<_> = report.compactions.iter().collect();
         parts.push(format!("Each compaction\n{}{}", compactions(report, &all, zone).text(), paragraph("  ", KEY)));
-        let medians = sections::session_medians(report.currency, &sections::compacting(report));
-        parts.push(format!("Medians by session\n{}", medians.text()));
+    }
+    let sessions = sections::compacting(report);
+    if sessions.len() > MOST_SESSIONS {
+        parts.push(format!("Medians by session\n{}", sections::session_medians(report.currency, &sessions).text()));
     }
     if !report.output.by_context.is_empty() {
         parts.push(format!("Output by context size\n{}", sections::output_by_context(report).text()));

@@ -8,7 +8,7 @@ use crate::{Currency, Report};
 
 const FINDINGS: usize = 3;
 /// With more sessions that compacted, their medians are left to the details.
-const MOST_SESSIONS: usize = 3;
+pub(super) const MOST_SESSIONS: usize = 3;
 
 pub fn summary(report: &Report) -> String {
     let parts = [headline(report), findings(report), compactions(report), excesses(report), remarks(report)];

@@ -1,5 +1,6 @@
 //! All compactions together: their share of the bill, their paybacks, and how both move with the read price.
 
+use rayon::prelude::*;
 use rewarm_economics::Usd;
 use serde::Serialize;
 
@@ -60,7 +61,7 @@ impl Overall {
         let growing = all.iter().filter(|it| it.saving_per_request.is_some());
         let intervals = || all.iter().filter_map(|it| Some(it.interval_requests? as f64));
         let fresh_shares = || all.iter().filter_map(|it| it.rebuild_fresh_share);
-        let [of_compacted_sessions, of_all_sessions] = shares(ledger, all, None);
+        let [of_compacted_sessions, of_all_sessions] = bills(ledger, None).map(|bill| Shares::of(all, bill));
         Overall {
             compactions: all.len(),
             estimated_summaries: all.iter().filter(|it| it.summary_estimated).count(),
@@ -79,15 +80,14 @@ impl Overall {
             intervals_short: all.iter().filter(|it| it.paid_back == Some(false)).count(),
             median_summary_cost: median_cost(all.iter().filter_map(|it| it.summary_cost)),
             median_summary_call: median_summary_call(all),
-            read_prices: READ_PRICES.iter().filter(|_| !all.is_empty()).map(|&at| at_read_price(ledger, at)).collect(),
+            read_prices: if all.is_empty() { Vec::new() } else { at_read_prices(ledger) },
         }
     }
 }
 
-/// Of the sessions that compacted, and of all.
-fn shares(ledger: &Ledger, all: &[CompactionCost], reads_at: Option<f64>) -> [Shares; 2] {
-    let estimated: Usd = all.iter().filter(|it| it.summary_estimated).filter_map(|it| it.summary_cost).sum();
-    let (mut compacted, mut everything) = (estimated, estimated);
+/// What the logged requests cost: in the sessions that compacted, and in all.
+fn bills(ledger: &Ledger, reads_at: Option<f64>) -> [Usd; 2] {
+    let (mut compacted, mut everything) = (Usd::ZERO, Usd::ZERO);
     for thread in &ledger.threads {
         let bill = thread.counted().filter_map(|request| compactions::cost(request, reads_at)).sum();
         everything += bill;
@@ -95,24 +95,32 @@ fn shares(ledger: &Ledger, all: &[CompactionCost], reads_at: Option<f64>) -> [Sh
             compacted += bill;
         }
     }
-    let labelled = all.iter().filter_map(|it| it.summary_cost).sum();
-    let incremental = all.iter().filter_map(|it| it.incremental_cost).sum();
-    [compacted, everything].map(|bill| Shares {
-        bill,
-        labelled_share: share(labelled, bill),
-        true_share: share(incremental, bill),
-    })
+    [compacted, everything]
 }
 
-fn at_read_price(ledger: &Ledger, read_price: f64) -> AtReadPrice {
-    let all: Vec<_> = ledger.threads.iter().flat_map(|thread| compactions::of(thread, Some(read_price))).collect();
-    let [compacted, everything] = shares(ledger, &all, Some(read_price));
-    AtReadPrice {
-        read_price,
-        median_payback: median(all.iter().filter_map(CompactionCost::payback_or_never)),
-        true_share_of_compacted: compacted.true_share,
-        true_share_of_all: everything.true_share,
+impl Shares {
+    fn of(all: &[CompactionCost], logged: Usd) -> Shares {
+        let bill = logged + all.iter().filter(|it| it.summary_estimated).filter_map(|it| it.summary_cost).sum();
+        let labelled = all.iter().filter_map(|it| it.summary_cost).sum();
+        let incremental = all.iter().filter_map(|it| it.incremental_cost).sum();
+        Shares { bill, labelled_share: share(labelled, bill), true_share: share(incremental, bill) }
     }
+}
+
+fn at_read_prices(ledger: &Ledger) -> Vec<AtReadPrice> {
+    // A bill is linear in the read price, so two passes over the requests give every row.
+    let [free, full] = [0.0, 1.0].map(|reads_at| bills(ledger, Some(reads_at)));
+    let row = |read_price: f64| {
+        let all: Vec<_> = ledger.threads.iter().flat_map(|thread| compactions::of(thread, Some(read_price))).collect();
+        let true_share = |of: usize| Shares::of(&all, free[of] + (full[of] - free[of]) * read_price).true_share;
+        AtReadPrice {
+            read_price,
+            median_payback: median(all.iter().filter_map(CompactionCost::payback_or_never)),
+            true_share_of_compacted: true_share(0),
+            true_share_of_all: true_share(1),
+        }
+    };
+    READ_PRICES.into_par_iter().map(row).collect()
 }
 
 fn median_summary_call(all: &[CompactionCost]) -> Option<SummaryTokens> {
