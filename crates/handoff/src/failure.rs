@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::text::{clean, head};
+use crate::text::{clean, has_phrase, head};
 
 const LINE: usize = 200;
 
@@ -27,6 +27,14 @@ fn is_diagnostic(line: &str) -> bool {
 /// A pipe into `tail` or the like hides the exit status, so the output has to tell.
 pub fn looks_failed(output: &str) -> bool {
     output.lines().rev().take(200).any(shows_failure)
+}
+
+/// Whether the end of an output says in so many words that all went well.
+pub fn looks_passed(output: &str) -> bool {
+    const PASSED: &str = "ok|pass|passed|passing|0 issues|no issues|success|successful|successfully|finished";
+    let mut end = output.lines().rev().filter(|line| !line.trim().is_empty()).take(3).map(str::to_lowercase);
+    let counts_failures = |line: &str| has_phrase(line, "failed|failing") && !has_phrase(line, "0 failed");
+    !end.clone().any(|line| counts_failures(&line)) && end.any(|line| has_phrase(&line, PASSED))
 }
 
 /// At most about `most` characters of redacted lines, in their order.

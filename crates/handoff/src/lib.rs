@@ -24,6 +24,7 @@ mod outline;
 mod page;
 mod recall;
 mod redact;
+mod remarks;
 mod rules;
 mod shell;
 mod story;

@@ -50,23 +50,29 @@ pub fn outline(text: &str, most: usize) -> String {
 /// "Changes:" says nothing alone, so it is kept only along with one of its lines.
 fn ranked(lines: &[&str]) -> Vec<(Rank, usize, Option<usize>)> {
     let (mut in_code, mut under_heading, mut label) = (false, false, None);
+    let mut is_source = false;
     let mut ranked = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         let fence = line.trim_start().starts_with("```");
         in_code ^= fence;
+        // A fence that names no language more often holds a list or a table than source code.
+        is_source = if fence { line.trim().len() > 3 } else { is_source };
         if fence || !line.contains(char::is_alphanumeric) {
             continue;
         }
         let heading = !in_code && (line.starts_with('#') || (line.starts_with("**") && line.ends_with(['*', ':'])));
         let is_end = at == 0 || at + 1 == lines.len();
         let numbered = line.trim_start_matches(['#', '*', ' ']).starts_with(|c: char| c.is_ascii_digit());
-        if heading && !is_end && !numbered && (line.len() < 28 || line.trim_end_matches('*').ends_with(':')) {
+        let heads_table = lines.get(at + 1).is_some_and(|next| next.starts_with("|-") || next.starts_with("| -"));
+        let is_label = heading && !numbered && (line.len() < 28 || line.trim_end_matches('*').ends_with(':'));
+        if (is_label || heads_table) && !is_end {
             (label, under_heading) = (Some(at), true);
             continue;
         }
         label = label.filter(|_| !heading);
         let rank = match () {
-            () if in_code => Rank::Code,
+            () if in_code && is_source => Rank::Code,
+            () if in_code => Rank::Nested,
             () if is_end || ranked.len() < 2 => Rank::End,
             () if heading || (numbered && !line.starts_with(' ')) => Rank::Point,
             () if under_heading => Rank::FirstUnderHeading,

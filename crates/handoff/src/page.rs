@@ -131,6 +131,10 @@ impl Page {
         others.flat_map(|(_, item)| item.split(|c: char| !c.is_alphanumeric() && c != '_'))
     }
 
+    pub fn used(&self) -> usize {
+        self.used.units
+    }
+
     pub fn room(&self) -> usize {
         let left = self.ceiling.minus(self.used);
         left.units.min(left.bytes)

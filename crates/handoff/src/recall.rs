@@ -122,7 +122,7 @@ fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'
         let mut visit = |source, text: &'a String| visit(event.at, source, text);
         match &event.what {
             What::Prompt(prompt) => visit(Source::Person, &prompt.text.body),
-            What::Reply(text) => visit(Source::Agent, &text.body),
+            What::Reply(text) | What::Thought(text) => visit(Source::Agent, &text.body),
             What::Summary(text) => visit(Source::Summary, &text.body),
             What::Injected(text) if earlier::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
             What::Call(call) => {

@@ -44,8 +44,14 @@ pub fn force(sentence: &str) -> Option<Force> {
     if has_phrase(&lower, NO_RULE) {
         return None;
     }
+    // In "where we add but don't commit" the second verb has a subject, and so gives no order.
+    let described =
+        ["where we ", "when we ", "that we ", "where it ", "that it "].iter().filter_map(|it| lower.find(it));
+    let described = described.min().map(|at| at..lower[at..].find([',', ';']).map_or(lower.len(), |end| at + end));
+    let mut direct = lower.clone();
+    described.into_iter().for_each(|range| direct.replace_range(range, ""));
     let clauses =
-        lower.split([',', ';', ':', '—', '(']).flat_map(|part| part.split(" - ")).flat_map(|it| it.split(" but "));
+        direct.split([',', ';', ':', '—', '(']).flat_map(|part| part.split(" - ")).flat_map(|it| it.split(" but "));
     let clauses: Vec<&str> = clauses.flat_map(|part| part.split(" and ")).map(without_leads).collect();
     let asks = lower.ends_with(['?', '？']);
     // The last clause of a question gives no order, whatever it opens with.
@@ -59,7 +65,9 @@ pub fn force(sentence: &str) -> Option<Force> {
     // In a long sentence these words more often describe than direct.
     let directs = (lower.len() < 220 && opens(PASSING_ORDERS)) || (lower.len() < 170 && has_phrase(&lower, PASSING));
     let objects = after(clauses[0], "can we not|can you not|could you not|can you stop").is_some();
-    (objects || (!asks && (corrects || directs))).then_some(Force::Passing)
+    // A short line that ends in a colon only introduces a paste.
+    let introduces = lower.ends_with(':') && lower.len() < 100;
+    (objects || (!asks && !introduces && (corrects || directs))).then_some(Force::Passing)
 }
 
 /// What follows one of `words` at the start of `clause`.

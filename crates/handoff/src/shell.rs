@@ -41,6 +41,15 @@ pub fn commit_subject(script: &str) -> Option<&str> {
     subject.split(['"']).next().map(|subject| subject.trim_end_matches('\''))
 }
 
+/// A script without a last `| head` or `| tail`, which hides both the exit status and most of the output.
+pub fn without_filter(script: &str) -> &str {
+    let is_filter = |rest: &str| {
+        ["head", "tail"].iter().any(|it| rest.trim_start().starts_with(it)) && !rest.contains(['&', ';', '\n'])
+    };
+    let unfiltered = script.rsplit_once('|').filter(|(_, rest)| is_filter(rest)).map_or(script, |(whole, _)| whole);
+    unfiltered.trim_end().trim_end_matches("2>&1").trim_end()
+}
+
 fn command(step: &str) -> Option<Command> {
     let is_prefix =
         |word: &&str| word.contains('=') || WRAPPERS.contains(word) || word.starts_with(|c: char| c.is_ascii_digit());

@@ -60,7 +60,12 @@ pub fn clip(text: &str, most: usize) -> String {
     }
     let room = most.saturating_sub(GAP.chars().count());
     let (front, back) = (room - room * 2 / 5, room * 2 / 5);
-    text.chars().take(front).chain(GAP.chars()).chain(text.chars().skip(length - back)).collect()
+    let (front, back): (String, String) =
+        (text.chars().take(front).collect(), text.chars().skip(length - back).collect());
+    // Half a word misleads, but a long one is worth more than a clean edge.
+    let front = front.rsplit_once([' ', '\n']).filter(|(_, half)| half.len() < 10).map_or(&*front, |(whole, _)| whole);
+    let back = back.split_once([' ', '\n']).filter(|(half, _)| half.len() < 10).map_or(&*back, |(_, whole)| whole);
+    format!("{front}{GAP}{back}")
 }
 
 // No line of foreign text starts at the left edge, so none can pass for a heading, an item or the end of a brief.
@@ -100,6 +105,8 @@ pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
             '。' | '！' | '？' => true,
             '.' | '!' | '?' => {
                 rest[at + 1..].starts_with(' ')
+                    // "A." and "2." label what follows.
+                    && (c != '.' || at > 2)
                     && !["e.g", "i.e", "etc", "vs", "."].iter().any(|s| rest[..at].ends_with(s))
             }
             _ => false,

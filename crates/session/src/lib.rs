@@ -17,6 +17,7 @@ mod content;
 mod error;
 mod estimate;
 mod find;
+mod gist;
 mod harness;
 mod json;
 mod jsonl;
@@ -33,6 +34,7 @@ mod tools;
 pub use crate::{
     error::{Cause, Error},
     estimate::{estimate, tokenize},
+    gist::Gist,
     harness::{AutoCompaction, Compactor, Harness, SummaryCall, Wanted},
     json::Lossy,
     log::{Found, Log, logs_under},

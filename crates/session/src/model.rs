@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{Compactor, Harness, Tokens};
+use crate::{Compactor, Gist, Harness, Tokens};
 
 /// One conversation, or the part of it that was asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +80,11 @@ pub enum What {
     Prompt(Prompt),
     /// What the agent said.
     Reply(Text),
+    /// What the agent reasoned to itself, where the log has that in plain words.
+    Thought(Text),
     Call(Call),
+    /// More about the last call before it.
+    Gist(Gist),
     Outcome(Outcome),
     /// Text that the harness put in front of the model: reminders, notifications, the output of local commands.
     Injected(Text),
@@ -88,6 +92,8 @@ pub enum What {
     Supplied(Text),
     /// A prompt that entered the harness's queue (scheduled, or typed during a turn) instead of being sent at once.
     Queued(Text),
+    /// A queued prompt that the person took back.
+    Withdrawn(Text),
     /// Usage from before this point no longer describes the context.
     Compaction(Compaction),
     /// The summary that replaced the history.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{Call, Detail, Outcome, Status, Task, TaskStatus, Text, Tool, What, json::Lazy};
+use crate::{Call, Detail, Gist, Outcome, Status, Task, TaskStatus, Text, Tool, What, json::Lazy};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -59,6 +59,14 @@ pub fn tools(name: &str, input: Lazy, folder: &str) -> Vec<Tool> {
         ("skill", _) => Tool::Skill { name: input.name.or(input.id).string() },
         _ => Tool::Other { name: name.to_owned() },
     }]
+}
+
+/// The event that follows a call of one tool, if `detail` keeps it and the arguments say more.
+pub fn gist(tools: &[Tool], input: Lazy, detail: Detail) -> Option<What> {
+    match tools {
+        [tool] if detail >= Detail::Words => Gist::of(tool, input).map(What::Gist),
+        _ => None,
+    }
 }
 
 /// The edits of a patch in the format that OpenAI's models write.

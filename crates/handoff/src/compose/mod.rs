@@ -1,8 +1,12 @@
 //! Decides what goes into a brief, in order of need.
 
+mod actions;
+mod checks;
+mod decisions;
 mod files;
+mod pick_up;
 mod progress;
-mod state;
+mod tasks;
 mod words;
 mod workspace;
 
@@ -24,6 +28,9 @@ const KEY: &str = "Drawn from the log of earlier work, which you now carry on. \
 
 /// What is only nice to have stops at this length, since a brief is paid for with every later request.
 const COMFORTABLE: usize = 6_700;
+
+/// Particulars of more than this length are given their reasons even past [`COMFORTABLE`].
+const INVOLVED: usize = 7_100;
 
 /// Kept free for the count of what was left out.
 const TALLY: Size = Size { units: 110, bytes: 110 };
@@ -56,7 +63,12 @@ pub fn brief(session: &Session, options: &Options) -> Brief {
     writer.way_back();
     writer.essentials();
     writer.particulars();
+    // A session whose particulars alone outgrow a short brief is an involved one, whose reasons matter most.
+    if writer.page.used() > INVOLVED {
+        writer.reasons();
+    }
     writer.page.ceiling.units = writer.page.ceiling.units.min(COMFORTABLE);
+    writer.reasons();
     writer.background();
     writer.page.ceiling = limit;
     writer.tally();
@@ -130,6 +142,7 @@ impl<'a> Writer<'a> {
         self.edited_files(1_400);
         self.goal(800);
         self.last_moves();
+        self.open_offer();
         self.loose_ends();
         self.checks(700);
         self.tasks(20, 220);
@@ -142,33 +155,40 @@ impl<'a> Writer<'a> {
         self.summary(Topic::Intent, 600);
         self.summary(Topic::State, if self.summary_is_current() { 1_200 } else { 0 });
         self.recent_messages(6, 500);
-        self.proposals(3, 350);
+        self.proposals(2, 350);
         self.names(650);
         self.links();
         self.recent_messages(ALL, 160);
         self.rules(Force::Passing, ALL);
-        self.recent_messages(ALL, 400);
+        self.rule_occasions();
+        self.choices(8);
     }
 
-    /// What helps to understand how the work got here.
-    fn background(&mut self) {
-        self.turn_landmarks(3, 1_000);
+    /// Why the work stands as it does.
+    fn reasons(&mut self) {
         self.commits();
-        self.names(800);
+        self.turn_landmarks(3, 1_000);
+        self.findings(3);
+        self.names(1_000);
+        self.recent_messages(ALL, 400);
+        self.closing_replies(3, 450);
+        self.what_the_request_answers(1_800);
+    }
+
+    /// What else helps to understand how the work got here.
+    fn background(&mut self) {
         self.commands(16);
         self.read_files(1_100);
         self.last_steps(12, 300);
         self.latest_request(3_000);
         self.recent_messages(ALL, 900);
-        self.findings(4);
         self.closing_replies(4, 350);
         self.plan(if self.plan_is_current() { 3_000 } else { 1_000 });
         self.summary(Topic::Lessons, 500);
-        self.what_the_request_answers(1_800);
         self.last_word(2_500);
         self.goal(2_000);
         self.last_steps(24, 300);
-        self.proposals(ALL, 250);
+        self.choices(ALL);
         self.closing_replies(12, 350);
         self.turn_landmarks(5, 1_200);
     }

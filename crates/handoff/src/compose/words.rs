@@ -85,16 +85,27 @@ impl Writer<'_> {
         }
     }
 
-    fn message(&mut self, message: &Message, most: usize) -> bool {
+    pub(super) fn message(&mut self, message: &Message, most: usize) -> bool {
         if self.has_own_section(message) {
             return true;
         }
         let lead = match &message.occasion {
             Occasion::Prompt => None,
+            Occasion::Aside if message.place < self.story.turn_start() => None,
             Occasion::Aside => Some("Added in mid-turn:".to_owned()),
             Occasion::Answer(question) => Some(format!("Asked: {}", line(question, 200))),
-            Occasion::Refusal(tool) => Some(format!("The person turned down: {}", self.describe(tool, 120))),
+            // A question puts a call off, and is no verdict on it.
+            Occasion::Refusal(tool) if message.asks() => {
+                Some(format!("The person stopped this to ask first: {}", self.describe(tool, 80)))
+            }
+            Occasion::Refusal(tool) => Some(format!("The person turned down: {}", self.describe(tool, 100))),
             Occasion::Carried(lead) => Some(line(lead, 240)),
+        };
+        // Each point of a numbered answer settles something, while the middle of an old paste is spent.
+        let most = match message.text.len() {
+            _ if message.answers_by_number() => most.max(800),
+            2_000.. if message.place < self.story.turn_start() => most.min(300),
+            _ => most,
         };
         let words = Some(clip(&clean(&message.text), most)).filter(|words| !words.is_empty());
         let lines: Vec<String> = lead.into_iter().chain(words.as_deref().map(quoted)).collect();
@@ -114,16 +125,6 @@ impl Writer<'_> {
         let Some(latest) = self.story.latest.map(|at| &self.story.messages[at]) else { return };
         if let Some(step) = self.story.said_before(latest.place) {
             self.step(step, if latest.leans_on_reply() { most } else { most / 2 });
-        }
-    }
-
-    /// The proposals behind the last `count` messages like "yes" or "option 3".
-    pub(super) fn proposals(&mut self, count: usize, most: usize) {
-        let story = self.story;
-        for message in story.messages.iter().rev().take(200).filter(|message| message.leans_on_reply()).take(count) {
-            if story.said_before(message.place).is_some_and(|step| self.step(step, most)) {
-                self.message(message, most);
-            }
         }
     }
 
@@ -188,12 +189,20 @@ impl Writer<'_> {
 }
 
 impl Message<'_> {
-    fn is_routine(&self) -> bool {
+    pub(super) fn asks(&self) -> bool {
+        self.text.contains(['?', '？'])
+    }
+
+    pub(super) fn is_routine(&self) -> bool {
         matches!(self.occasion, Occasion::Prompt)
     }
 
+    pub(super) fn answers_by_number(&self) -> bool {
+        self.text.starts_with("1.") && self.text.contains("\n2.")
+    }
+
     /// Whether it means little without the reply before it. In any language, a very short message does.
-    fn leans_on_reply(&self) -> bool {
+    pub(super) fn leans_on_reply(&self) -> bool {
         const ASSENT: &str =
             "yes|yeah|yep|ok|okay|sure|go ahead|do it|do that|option|sounds good|agreed|let's|both|fix them";
         self.is_routine()

@@ -94,7 +94,7 @@ impl Writer<'_> {
             // The whole script is redacted first, since a secret's name may stand in another part of it.
             if let Some(command) = commands(&redact(&ends(script))).into_iter().find(|command| command.job == job) {
                 let shown =
-                    if command.text.len() > 70 { code(&format!("{job} …"), 90) } else { code(&command.text, 70) };
+                    if command.text.len() > 50 { code(&format!("{job} …"), 90) } else { code(&command.text, 70) };
                 if worked { good.push(shown) } else { bad.push(shown) }
             }
         }

@@ -2,19 +2,20 @@
 //! except the rules.
 
 mod inherit;
+mod queue;
 
 use std::borrow::Cow;
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Call, Outcome, Prompt, Session, Status, Task, TaskStatus, Tool, What};
+use rewarm_session::{Call, Gist, Outcome, Prompt, Session, Status, Task, TaskStatus, Tool, What};
 
 pub use self::inherit::{AGENT, CARRIED_TASKS, EDITED, READ};
 use crate::{
     earlier,
     page::Section,
+    remarks::announces_more,
     rules::{Force, rules_in},
-    text::sentences,
 };
 
 /// Something that the person said.
@@ -45,13 +46,22 @@ pub struct Step<'a> {
 #[derive(Clone, Copy)]
 pub struct Action<'a> {
     pub tool: &'a Tool,
+    pub gist: Option<&'a Gist>,
     pub outcome: Option<&'a Outcome>,
 }
 
-impl Action<'_> {
+impl<'a> Action<'a> {
     /// Whether it only keeps the task list.
     pub fn is_bookkeeping(&self) -> bool {
         matches!(self.tool, Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. })
+    }
+
+    /// The file that it changed, if it did.
+    pub fn edited(&self) -> Option<&'a str> {
+        match self.tool {
+            Tool::Edit { path, .. } if self.went_through() => Some(path),
+            _ => None,
+        }
     }
 
     pub fn went_through(&self) -> bool {
@@ -97,9 +107,13 @@ pub struct Story<'a> {
     pub files: IndexMap<Cow<'a, str>, Touch>,
     /// Background work whose end has not been seen, by its handle.
     pub running: IndexMap<&'a str, &'a Tool>,
+    /// Whether any was ever started.
+    has_background_work: bool,
     pub links: IndexSet<&'a str>,
     /// Items of the last brief that are passed on as they are.
     pub carried: Vec<(Section, String)>,
+    /// What the agent has thought since it or the person last spoke, oldest first.
+    pub thoughts: Vec<&'a str>,
     pub ending: Ending,
     /// The last place given out.
     pub now: usize,
@@ -116,14 +130,18 @@ impl<'a> Story<'a> {
             _ => None,
         });
         let outcomes: HashMap<&str, &Outcome> = outcomes.collect();
-        for event in &session.events {
+        for (at, event) in session.events.iter().enumerate() {
             match &event.what {
                 What::Prompt(prompt) => story.prompt(prompt),
                 What::Reply(text) if !text.body.trim().is_empty() => {
+                    story.thoughts.clear();
                     story.step(text.body.as_str().into());
                     story.ending = if announces_more(&text.body) { Ending::MidTurn } else { Ending::Replied };
                 }
                 What::Call(call) => story.call(call, outcomes.get(call.id.as_str()).copied()),
+                What::Gist(gist) => story.gist(gist),
+                What::Thought(text) => story.thoughts.push(&text.body),
+                What::Queued(text) => story.queued(&text.body, &session.events[at + 1..]),
                 What::Summary(text) if earlier::locate(&text.body).is_none() => {
                     story.summary = Some(Placed { place: story.now, text: text.body.as_str().into() });
                 }
@@ -178,6 +196,7 @@ impl<'a> Story<'a> {
         if matches!(occasion, Occasion::Prompt) {
             self.latest = Some(self.messages.len());
         }
+        self.thoughts.clear();
         self.now += 1;
         self.messages.push(Message { place: self.now, text, occasion });
     }
@@ -188,7 +207,7 @@ impl<'a> Story<'a> {
     }
 
     fn call(&mut self, call: &'a Call, outcome: Option<&'a Outcome>) {
-        let action = Action { tool: &call.tool, outcome };
+        let action = Action { tool: &call.tool, gist: None, outcome };
         if self.steps.last().is_none_or(|step| step.place != self.now) {
             self.step("".into());
         }
@@ -201,6 +220,15 @@ impl<'a> Story<'a> {
             }
             Some(Status::Failed) => {}
             Some(Status::Done) | None => self.take_effect(call, outcome.and_then(|outcome| outcome.handle.as_deref())),
+        }
+    }
+
+    fn gist(&mut self, gist: &'a Gist) {
+        let last = self.steps.last_mut().and_then(|step| step.actions.last_mut());
+        last.into_iter().for_each(|action| action.gist = Some(gist));
+        // A call that names a background job collects or stops it.
+        if let Gist::Arguments(arguments) = gist {
+            self.running.retain(|handle, _| arguments.iter().all(|(_, value)| value != handle));
         }
     }
 
@@ -230,6 +258,7 @@ impl<'a> Story<'a> {
             }
             Tool::Shell { .. } | Tool::Delegate { .. } => {
                 const FOLLOWED: usize = 8;
+                self.has_background_work |= handle.is_some();
                 self.running.extend(handle.map(|handle| (handle, &call.tool)));
                 self.running.drain(..self.running.len().saturating_sub(FOLLOWED));
             }
@@ -254,18 +283,13 @@ impl<'a> Story<'a> {
         before.iter().rev().take(3).find(|step| !step.said.is_empty())
     }
 
+    /// The steps since the latest request, newest first.
+    pub fn turn(&self) -> impl Iterator<Item = &Step<'a>> {
+        self.steps.iter().rev().take_while(|step| step.place > self.turn_start())
+    }
+
     /// Every action, newest first.
     pub fn actions(&self) -> impl Iterator<Item = Action<'a>> {
         self.steps.iter().rev().flat_map(|step| step.actions.iter().rev().copied())
     }
-}
-
-/// Whether a reply leads up to a call, which the log may not hold yet.
-fn announces_more(reply: &str) -> bool {
-    let last = reply.lines().rfind(|line| !line.trim().is_empty()).and_then(|line| sentences(line).last());
-    last.is_some_and(|last| {
-        let intends =
-            ["Let me ", "Now let me ", "Now I", "Need to ", "I need to "].iter().any(|it| last.starts_with(it));
-        last.ends_with([':', '：']) || (intends && !last.starts_with("Let me know"))
-    })
 }

@@ -2,7 +2,9 @@
 
 mod chain;
 mod contents;
+mod decisions;
 mod from_a_log;
+mod pick_up;
 mod properties;
 mod recall;
 mod redaction;

@@ -1,6 +1,6 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 use rewarm_handoff::{LIMIT, Options, REMINDER_LIMIT, brief, fit, recall, redact, reminder};
-use rewarm_session::{Status, Tool, What};
+use rewarm_session::{Gist, Status, Tool, What};
 
 use crate::script::{Script, section};
 
@@ -41,7 +41,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn events() -> impl Strategy<Value = Vec<(u8, String)>> {
-    prop::collection::vec((0..9_u8, text()), 0..30)
+    prop::collection::vec((0..12_u8, text()), 0..30)
 }
 
 fn play(script: &mut Script, events: &[(u8, String)]) {
@@ -54,6 +54,12 @@ fn play(script: &mut Script, events: &[(u8, String)]) {
             5 => script.call(Tool::Plan { text: text.clone() }, Status::Done, ""),
             6 => script.call(Tool::TaskAdded { subject: text.clone() }, Status::Done, ""),
             7 => script.call(Tool::Search { pattern: text.clone() }, Status::Refused { reason: text.clone() }, ""),
+            8 => script.push(What::Thought(format!("I need {text}").into())),
+            9 => script.push(What::Queued(text.as_str().into())),
+            10 => {
+                let arguments = Gist::Arguments(vec![("title".into(), text.clone())]);
+                script.call(Tool::Other { name: "file_issue".into() }, Status::Done, "").push(What::Gist(arguments))
+            }
             _ => script.push(What::Summary(text.as_str().into())),
         };
     }

@@ -52,6 +52,8 @@ fn descriptions_questions_and_code_are_no_rules() {
         "The call never returns.",
         "don't we have a helper for this?",
         "Never mind.",
+        "Look at the step where we stage files but don't commit them.",
+        "Instead of line 12:",
         "Look:\n```\nnever call this twice\n```\n// do not edit",
     ] {
         assert_eq!(rules_of(prompt), [""; 0], "{prompt}");

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{row::Line, tools};
 use crate::{
-    Call, Detail, Purpose, Request, Service, Tier, Tokens, Usage, What,
+    Call, Detail, Gist, Purpose, Request, Service, Tier, Tokens, Usage, What,
     json::{Lazy, count},
     jsonl::Row,
 };
@@ -23,6 +23,7 @@ pub struct Message<'a> {
 pub struct Block<'a> {
     pub r#type: Lazy<'a>,
     pub text: Lazy<'a>,
+    pub thinking: Lazy<'a>,
     pub id: Lazy<'a>,
     pub name: Lazy<'a>,
     pub input: Lazy<'a>,
@@ -124,9 +125,12 @@ pub fn content(line: &Line, row: &mut Row, detail: Detail) {
     for block in message.content.list::<Block>() {
         match block.r#type.word() {
             "text" if words => row.push(What::Reply(block.text.sized(true))),
+            "thinking" if words => block.thinking.some().into_iter().for_each(|it| row.push(What::Thought(it.into()))),
             "tool_use" => {
                 let tool = tools::tool(block.name.word(), block.input).filter(|tool| words || tool.shows_a_phase());
+                let gist = tool.as_ref().filter(|_| words).and_then(|tool| Gist::of(tool, block.input));
                 tool.into_iter().for_each(|tool| row.push(What::Call(Call { id: block.id.string(), tool })));
+                gist.into_iter().for_each(|gist| row.push(What::Gist(gist)));
             }
             _ => {}
         }

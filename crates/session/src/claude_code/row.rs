@@ -118,6 +118,9 @@ impl Format for ClaudeCode {
             "queue-operation" if words && line.operation.word() == "enqueue" => {
                 row.push(What::Queued(line.content.sized(true)));
             }
+            "queue-operation" if words && line.operation.word() == "popAll" => {
+                row.push(What::Withdrawn(line.content.sized(true)));
+            }
             "pr-link" if words => row.push(What::Link(line.pr_url.string())),
             "cost-state" => row.push(What::Restarted),
             _ => {}

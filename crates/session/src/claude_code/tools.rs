@@ -87,7 +87,8 @@ struct Extra<'a> {
 }
 
 pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
-    let extra: Extra = extra.parse().unwrap_or_default();
+    // An MCP tool logs a list here, which serde would read into the fields by position.
+    let extra: Extra = extra.raw().starts_with('{').then(|| extra.parse()).flatten().unwrap_or_default();
     let failed = block.is_error.is_true();
     let output = text_of(block.content, detail == Detail::Everything || failed || !extra.file.is_present());
     let answers: BTreeMap<String, Lazy> = extra.answers.parse().unwrap_or_default();

@@ -179,7 +179,8 @@ pub fn can_skip(line: &[u8], detail: Detail) -> bool {
     let counts = detail == Detail::Counts;
     match kinds(line) {
         Some([b"session_meta" | b"world_state", ..]) => true,
-        Some([_, b"reasoning" | b"agent_reasoning" | b"additional_tools" | b"mcp_tool_call_end", _]) => true,
+        Some([_, b"reasoning" | b"additional_tools" | b"mcp_tool_call_end", _]) => true,
+        Some([_, b"agent_reasoning", _]) => counts,
         Some([_, _, b"Reasoning" | b"McpToolCall"]) => true,
         Some([_, b"message", _]) => memchr::memmem::find(line, b"hooks.additional_context").is_none(),
         Some([_, b"function_call_output" | b"custom_tool_call_output", _]) => counts,
@@ -240,6 +241,7 @@ fn fact(kind: &str, payload: &Payload, detail: Detail) -> Option<Fact> {
         ("item", "UserMessage") => Fact::Prompt(text_of(payload.content, words)),
         ("event_msg", "agent_message") => Fact::Reply(payload.message.sized(words)),
         ("item", "AgentMessage") => Fact::Reply(text_of(payload.content, words)),
+        ("event_msg", "agent_reasoning") if words => Fact::Plain(What::Thought(payload.text.sized(true))),
         ("item", "Plan") => {
             let plan = Tool::Plan { text: payload.text.sized(words).body };
             Fact::Step(Step::Ran { id: payload.id.string(), folder: None, tools: vec![plan], result: None })

@@ -6,7 +6,7 @@ use crate::{
     Detail, Status, Tool, What,
     content::text_of,
     json::{Lazy, peek},
-    tools::{call_events, keeps_output, status, tools},
+    tools::{call_events, gist, keeps_output, status, tools},
 };
 
 #[derive(Default, Deserialize)]
@@ -51,7 +51,7 @@ impl Part<'_> {
         match tool.filter(|_| detail == Detail::Counts) {
             Some("read" | "grep" | "glob" | "list" | "webfetch") => true,
             Some("bash") => !json.contains("commit"),
-            _ => kind.starts_with(r#"reasoning""#),
+            _ => detail == Detail::Counts && kind.starts_with(r#"reasoning""#),
         }
     }
 
@@ -69,17 +69,20 @@ impl Part<'_> {
         let words = detail >= Detail::Words;
         if words && self.is_text() {
             events.push(What::Reply(self.text.sized(true)));
+        } else if words && self.r#type.word() == "reasoning" {
+            events.extend(self.text.some().map(|text| What::Thought(text.into())));
         }
         let Some(state) = self.state.as_ref().filter(|_| self.r#type.word() == "tool") else { return };
         let name = self.name.word();
         let tools = tools(name, state.input, folder);
+        let gist = gist(&tools, state.input, detail);
         let result = (words && matches!(state.status.word(), "completed" | "error")).then(|| {
             let error = peek(state.error.raw().as_bytes(), r#""message""#).or(state.error);
             let status = state.status(&tools, &error.text());
             let keep = keeps_output(detail, name == "read", status != Status::Done);
             (status, text_of(error.or(state.output).or(state.content), keep))
         });
-        events.extend(call_events(self.call_id.or(self.id).word(), tools, result, detail));
+        events.extend(call_events(self.call_id.or(self.id).word(), tools, result, detail).into_iter().chain(gist));
     }
 }
 

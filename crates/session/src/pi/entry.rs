@@ -11,7 +11,7 @@ use crate::{
     content::text_of,
     json::{Lazy, count},
     jsonl::{Branching, Format, Row, Seen, row_id},
-    tools::{call_events, keeps_output, status, tools},
+    tools::{call_events, gist, keeps_output, status, tools},
 };
 
 #[derive(Default, Deserialize)]
@@ -56,6 +56,7 @@ struct Message<'a> {
 struct Block<'a> {
     r#type: Lazy<'a>,
     text: Lazy<'a>,
+    thinking: Lazy<'a>,
     id: Lazy<'a>,
     name: Lazy<'a>,
     arguments: Lazy<'a>,
@@ -203,9 +204,16 @@ impl Entries<'_> {
         for block in content.list::<Block>() {
             match block.r#type.word() {
                 "text" if words => row.push(What::Reply(block.text.sized(true))),
+                "thinking" if words => {
+                    block.thinking.some().into_iter().for_each(|it| row.push(What::Thought(it.into())))
+                }
                 "toolCall" => {
                     let tools = tools(block.name.word(), block.arguments, self.folder);
-                    call_events(block.id.word(), tools, None, detail).into_iter().for_each(|what| row.push(what));
+                    let gist = gist(&tools, block.arguments, detail);
+                    call_events(block.id.word(), tools, None, detail)
+                        .into_iter()
+                        .chain(gist)
+                        .for_each(|what| row.push(what));
                 }
                 _ => {}
             }

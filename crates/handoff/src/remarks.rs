@@ -1,0 +1,74 @@
+//! Tells what the agent's sentences do: conclude, announce, ask or offer. But for punctuation, in English only.
+
+use crate::text::{has_phrase, head, sentences};
+
+const FINDING: &str = "root cause|the issue is|the problem is|the bug is|the cause|turns out|found the|won't work|\
+    doesn't work|didn't work|does not work|did not work|didn't help|dead end|me revert|i reverted|i've reverted|\
+    ruled out|not the cause|the fix is";
+const INTENT: &str = "let me|i need|i should|i'll|i will|i must|we need|need to|needs to|next|i see|because";
+const OFFER: &str = "want me to|shall i|should i|would you like|shall we";
+
+pub fn is_finding(text: &str) -> bool {
+    has_phrase(&text.to_lowercase(), FINDING)
+}
+
+fn last_line(reply: &str) -> &str {
+    reply.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim_end_matches(['*', ' '])
+}
+
+/// Whether a reply leads up to a call, which the log may not hold yet.
+pub fn announces_more(reply: &str) -> bool {
+    sentences(last_line(reply)).last().is_some_and(|last| {
+        let intends =
+            ["Let me ", "Now let me ", "Now I", "Need to ", "I need to "].iter().any(|it| last.starts_with(it));
+        last.ends_with([':', '：']) || (intends && !last.starts_with("Let me know"))
+    })
+}
+
+/// Whether a reply ends by offering to do something.
+pub fn offers(reply: &str) -> bool {
+    let last = last_line(reply);
+    last.ends_with('?') && has_phrase(&last.to_lowercase(), OFFER)
+}
+
+/// The end of a reply that ends in a question. A bare "Shall I?" comes with the paragraph before it.
+pub fn closing_question(reply: &str) -> Option<String> {
+    let last = Some(last_line(reply)).filter(|last| last.contains(['?', '？']))?;
+    let before = reply.lines().rev().filter(|line| !line.trim().is_empty()).nth(1);
+    let before = before.filter(|line| last.len() < 45 && line.starts_with(char::is_alphabetic));
+    Some(before.map_or_else(|| last.to_owned(), |before| format!("{before} {last}")))
+}
+
+/// The option of `reply` that an answer such as "B, nested" or "let's try 2" picks, with the line that explains it.
+pub fn picked_option(reply: &str, answer: &str) -> Option<String> {
+    let is_label = |word: &&str| matches!(word.as_bytes(), [b'1'..=b'6' | b'A'..=b'E']);
+    let label = answer.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(4).find(is_label)?;
+    let lines: Vec<&str> = reply.lines().collect();
+    let at = lines.iter().rposition(|line| {
+        let line = line.trim_start_matches(['#', '*', '-', '(', '|', ' ']);
+        let named = line.strip_prefix("Option ").and_then(|rest| rest.strip_prefix(label));
+        named
+            .or_else(|| line.strip_prefix(label))
+            .is_some_and(|rest| rest.starts_with(['.', ')', ':', '*']) || rest.starts_with(" |"))
+    })?;
+    let explanation = lines.get(at + 1).filter(|_| lines[at].len() < 70 && lines[at].ends_with(['*', ':']));
+    Some(explanation.map_or_else(|| lines[at].to_owned(), |more| format!("{} {more}", lines[at])))
+}
+
+/// The start of each numbered point of `reply`, which an answer by numbers refers to.
+pub fn numbered_points(reply: &str) -> Option<String> {
+    let points =
+        reply.lines().filter(|line| !line.starts_with(' ')).map(|line| line.trim_start_matches(['#', '*', ' ']));
+    let points = points.filter(|line| line.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok()));
+    let points: Vec<String> = points.take(12).map(|point| head(&point.replace("**", ""), 70)).collect();
+    (!points.is_empty()).then(|| points.join("\n"))
+}
+
+/// The last `count` sentences of a train of thought that conclude or intend something. The rest is deliberation.
+pub fn upshot(thought: &str, count: usize) -> String {
+    let all: Vec<&str> = thought.lines().flat_map(sentences).collect();
+    let tells = |sentence: &&str| is_finding(sentence) || has_phrase(&sentence.to_lowercase(), INTENT);
+    let mut kept: Vec<&str> = all.into_iter().rev().filter(tells).take(count).collect();
+    kept.reverse();
+    kept.join(" ")
+}
