@@ -59,7 +59,9 @@ pub fn picked_option(reply: &str, answer: &str) -> Option<String> {
 pub fn numbered_points(reply: &str) -> Option<String> {
     let points =
         reply.lines().filter(|line| !line.starts_with(' ')).map(|line| line.trim_start_matches(['#', '*', ' ']));
-    let points = points.filter(|line| line.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok()));
+    // Such as "2. Locks" or "Item 2: Locks".
+    let is_number = |word: &str| word.strip_suffix(['.', ':', ')']).is_some_and(|it| it.parse::<u8>().is_ok());
+    let points = points.filter(|line| line.split(' ').take(2).any(is_number));
     let points: Vec<String> = points.take(12).map(|point| head(&point.replace("**", ""), 70)).collect();
     (!points.is_empty()).then(|| points.join("\n"))
 }

@@ -106,7 +106,7 @@ impl Writer<'_> {
             _ if !last.went_through() => "Next: deal with that.".to_owned(),
             (Tool::Read { .. } | Tool::Search { .. }, _) => LOOK_AGAIN.to_owned(),
             (Tool::Edit { .. }, _) => "That edit is applied.".to_owned(),
-            (Tool::Delegate { background: false, .. }, _) => {
+            (Tool::Delegate { .. }, _) if Verdict::of(last).is_some() => {
                 "The report came and is unused: `recall` has it.".to_owned()
             }
             _ => String::new(),

@@ -167,7 +167,10 @@ impl Writer<'_> {
     pub(super) fn plan(&mut self, most: usize) {
         if let Some(plan) = &self.story.plan {
             let text = outline(&clean(&plan.text), most.min(self.page.room() + 400));
-            self.page.put(Section::Plan, 0, barred(text.trim_start_matches(['#', '>', ' '])));
+            let shown = self.page.put(Section::Plan, 0, barred(text.trim_start_matches(['#', '>', ' '])));
+            if shown && !self.plan_is_current() {
+                self.page.put(Section::Plan, 1, "Later requests follow this plan, and come first.".to_owned());
+            }
         }
     }
 

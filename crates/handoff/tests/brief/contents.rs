@@ -63,7 +63,8 @@ fn keeps_the_accepted_plan_and_the_open_tasks() {
     let tasks = vec![task("Users", TaskStatus::Done), task("Orders", TaskStatus::Started)];
     let text = script.call(Tool::Tasks(tasks), Status::Done, "").brief();
     assert_holds(&text, &["Move by table", "[x] 1 done: Users", "[ ] (in progress) Orders"]);
-    assert!(!text.contains("Move at once"));
+    assert!(!text.contains("Move at once") && !text.contains("Later requests"));
+    assert_holds(section(&script.routine(2).brief(), "Accepted plan"), &["Later requests"]);
 }
 
 #[test]

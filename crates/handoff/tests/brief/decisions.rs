@@ -17,9 +17,11 @@ fn a_letter_keeps_the_option_that_it_picks() {
 
 #[test]
 fn a_numbered_answer_keeps_its_points() {
-    let text =
-        long_after("Two risks:\n1. Old files are skipped\n   More.\n2. Locks fail on NFS", "1. fine\n2. defer it");
-    assert_holds(&text, &["1. Old files are skipped\n  | 2. Locks fail on NFS\n- > 1. fine\n  > 2. defer it"]);
+    let text = long_after(
+        "Two risks:\n1. Old files are skipped\n   More.\n**Risk 2: Locks fail on NFS**",
+        "1. fine\n2. defer it",
+    );
+    assert_holds(&text, &["1. Old files are skipped\n  | Risk 2: Locks fail on NFS\n- > 1. fine\n  > 2. defer it"]);
 }
 
 #[test]
