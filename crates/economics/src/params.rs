@@ -28,8 +28,8 @@ impl Default for Params {
     fn default() -> Params {
         Params {
             horizon: 18,
-            friction: Tokens(600_000),
-            cold_friction: Tokens(700_000),
+            friction: Tokens(625_000),
+            cold_friction: Tokens(825_000),
             floor: Tokens(50_000),
             growth: Tokens(1_750),
             output: Tokens(420),
