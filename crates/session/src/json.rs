@@ -8,21 +8,31 @@ use serde_json::value::RawValue;
 use crate::{Text, Tokens};
 
 /// Any JSON value, left as it was written. A value of an unexpected type reads as empty.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Lazy<'a>(#[serde(borrow)] Option<&'a RawValue>);
+#[derive(Clone, Copy, Default)]
+pub struct Lazy<'a>(&'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Lazy<'a>, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Lazy::of(raw.get()))
+    }
+}
 
 impl<'a> Lazy<'a> {
+    /// Text that is known to hold one value.
+    pub fn of(json: &'a str) -> Lazy<'a> {
+        Lazy(if json == "null" { "" } else { json })
+    }
+
     pub fn raw(self) -> &'a str {
-        self.0.map_or("", RawValue::get)
+        self.0
     }
 
     pub fn is_present(self) -> bool {
-        self.0.is_some()
+        !self.0.is_empty()
     }
 
     pub fn or(self, other: Lazy<'a>) -> Lazy<'a> {
-        Lazy(self.0.or(other.0))
+        if self.is_present() { self } else { other }
     }
 
     pub fn is_true(self) -> bool {
@@ -69,12 +79,12 @@ impl<'a> Lazy<'a> {
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        serde_json::from_str(self.0?.get()).ok()
+        self.is_present().then(|| serde_json::from_str(self.0).ok()).flatten()
     }
 
     /// The elements of an array.
     pub fn list<T: Deserialize<'a>>(self) -> Vec<T> {
-        self.parse().unwrap_or_default()
+        self.0.starts_with('[').then(|| self.parse()).flatten().unwrap_or_default()
     }
 }
 

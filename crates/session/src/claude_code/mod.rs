@@ -2,6 +2,7 @@
 
 mod response;
 mod row;
+mod skim;
 mod tools;
 mod user;
 

@@ -12,10 +12,10 @@ use crate::{
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Message<'a> {
-    id: Lazy<'a>,
-    model: Lazy<'a>,
+    pub id: Lazy<'a>,
+    pub model: Lazy<'a>,
     pub content: Lazy<'a>,
-    usage: Option<Counts<'a>>,
+    pub usage: Option<Counts<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,7 +34,7 @@ pub struct Block<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Counts<'a> {
+pub struct Counts<'a> {
     #[serde(deserialize_with = "count")]
     input_tokens: Tokens,
     #[serde(deserialize_with = "count")]

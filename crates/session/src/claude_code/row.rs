@@ -1,11 +1,8 @@
 //! One line of a transcript. The format is internal to Claude Code, so unknown rows and fields are passed over.
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
 use serde::Deserialize;
 
-use super::{ClaudeCode, response, user};
+use super::{ClaudeCode, response, skim, user};
 use crate::{
     Compaction, Detail, Prompt, Purpose, Text, What,
     json::Lazy,
@@ -15,17 +12,17 @@ use crate::{
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Line<'a> {
-    r#type: Lazy<'a>,
-    subtype: Lazy<'a>,
+    pub r#type: Lazy<'a>,
+    pub subtype: Lazy<'a>,
     pub uuid: Lazy<'a>,
-    parent_uuid: Lazy<'a>,
-    logical_parent_uuid: Lazy<'a>,
-    timestamp: Lazy<'a>,
-    session_id: Lazy<'a>,
-    prompt_id: Lazy<'a>,
-    cwd: Lazy<'a>,
-    git_branch: Lazy<'a>,
-    agent_id: Lazy<'a>,
+    pub parent_uuid: Lazy<'a>,
+    pub logical_parent_uuid: Lazy<'a>,
+    pub timestamp: Lazy<'a>,
+    pub session_id: Lazy<'a>,
+    pub prompt_id: Lazy<'a>,
+    pub cwd: Lazy<'a>,
+    pub git_branch: Lazy<'a>,
+    pub agent_id: Lazy<'a>,
     pub is_sidechain: Lazy<'a>,
     pub is_meta: Lazy<'a>,
     pub is_compact_summary: Lazy<'a>,
@@ -35,19 +32,19 @@ pub struct Line<'a> {
     pub prompt_cache_requested: Lazy<'a>,
     pub message: Option<response::Message<'a>>,
     pub tool_use_result: Lazy<'a>,
-    content: Lazy<'a>,
-    prompt: Lazy<'a>,
-    operation: Lazy<'a>,
-    pr_url: Lazy<'a>,
-    compact_metadata: Lazy<'a>,
-    attachment: Option<Attachment<'a>>,
-    rendered: Lazy<'a>,
-    data: Option<Progress<'a>>,
+    pub content: Lazy<'a>,
+    pub prompt: Lazy<'a>,
+    pub operation: Lazy<'a>,
+    pub pr_url: Lazy<'a>,
+    pub compact_metadata: Lazy<'a>,
+    pub attachment: Option<Attachment<'a>>,
+    pub rendered: Lazy<'a>,
+    pub data: Option<Progress<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Attachment<'a> {
+pub struct Attachment<'a> {
     r#type: Lazy<'a>,
     prompt: Lazy<'a>,
     origin: Lazy<'a>,
@@ -59,7 +56,7 @@ struct Attachment<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Progress<'a> {
+pub struct Progress<'a> {
     agent_id: Lazy<'a>,
     hook_name: Lazy<'a>,
     message: Option<Box<Line<'a>>>,
@@ -94,53 +91,56 @@ impl Format for ClaudeCode {
             (row.id, row.parent) = (row_id(other.uuid.word()), row_id(other.parent_uuid.word()));
             return (!matches!(other.r#type.word(), "user" | "assistant")).then_some(());
         };
-        row.id = row_id(line.uuid.word());
-        row.parent = row_id(line.parent_uuid.word()).or_else(|| row_id(line.logical_parent_uuid.word()));
-        row.at = line.timestamp.word().parse().unwrap_or_default();
-        seen.id(line.session_id);
-        seen.folder(line.cwd);
-        if line.is_sidechain.is_true() {
-            row.subagent = Some(line.agent_id.some().unwrap_or_else(|| "subagent".to_owned()));
-        } else {
-            seen.branch(line.git_branch);
-            seen.turn(line.prompt_id);
-        }
-        let words = detail >= Detail::Words;
-        match line.r#type.word() {
-            "assistant" => {
-                response::requests(&line, Purpose::Work, row);
-                response::content(&line, row, detail);
-            }
-            "user" => user::read(&line, row, detail),
-            "system" => system(&line, row, detail),
-            "attachment" => attachment(&line, row, detail),
-            "progress" => line.data.iter().for_each(|data| progress(data, row)),
-            "queue-operation" if words && line.operation.word() == "enqueue" => {
-                row.push(What::Queued(line.content.sized(true)));
-            }
-            "queue-operation" if words && line.operation.word() == "popAll" => {
-                row.push(What::Withdrawn(line.content.sized(true)));
-            }
-            "pr-link" if words => row.push(What::Link(line.pr_url.string())),
-            "cost-state" => row.push(What::Restarted),
-            _ => {}
+        read(&line, row, seen, detail);
+        Some(())
+    }
+
+    fn parse_for_ledger(&self, text: &str, row: &mut Row, seen: &mut Seen) -> Option<()> {
+        match skim::response(text) {
+            Some(line) => read(&line, row, seen, Detail::Counts),
+            None => self.parse(text, row, seen, Detail::Counts)?,
         }
         Some(())
     }
 
     fn can_skip(&self, line: &[u8], ledger: bool) -> bool {
-        static USAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""usage""#));
-        static BULK: LazyLock<[Finder; 3]> =
-            LazyLock::new(|| [r#""tool_use_id":"#, r#""type":"progress""#, r#""tool_result""#].map(Finder::new));
-        if let Some(kind) = line.strip_prefix(br#"{"type":""#) {
-            let bookkeeping: [&[u8]; 3] = [b"api-request", b"file-history-", b"call-started"];
-            if bookkeeping.iter().any(|name| kind.starts_with(name)) {
-                return true;
-            }
+        let bookkeeping: [&[u8]; 5] = [b"api-request", b"file-history-", b"call-started", b"last-prompt", b"ai-title"];
+        line.strip_prefix(br#"{"type":""#).is_some_and(|kind| bookkeeping.iter().any(|name| kind.starts_with(name)))
+            || (ledger && skim::is_unbilled_bulk(line))
+    }
+}
+
+fn read(line: &Line, row: &mut Row, seen: &mut Seen, detail: Detail) {
+    row.id = row_id(line.uuid.word());
+    row.parent = row_id(line.parent_uuid.word()).or_else(|| row_id(line.logical_parent_uuid.word()));
+    row.at = line.timestamp.word().parse().unwrap_or_default();
+    seen.id(line.session_id);
+    seen.folder(line.cwd);
+    if line.is_sidechain.is_true() {
+        row.subagent = Some(line.agent_id.some().unwrap_or_else(|| "subagent".to_owned()));
+    } else {
+        seen.branch(line.git_branch);
+        seen.turn(line.prompt_id);
+    }
+    let words = detail >= Detail::Words;
+    match line.r#type.word() {
+        "assistant" => {
+            response::requests(line, Purpose::Work, row);
+            response::content(line, row, detail);
         }
-        // Inside a string a quote is escaped, so these marks can only be the row's own structure.
-        let head = &line[..line.len().min(600)];
-        ledger && BULK.iter().any(|mark| mark.find(head).is_some()) && USAGE.find(line).is_none()
+        "user" => user::read(line, row, detail),
+        "system" => system(line, row, detail),
+        "attachment" => attachment(line, row, detail),
+        "progress" => line.data.iter().for_each(|data| progress(data, row)),
+        "queue-operation" if words && line.operation.word() == "enqueue" => {
+            row.push(What::Queued(line.content.sized(true)));
+        }
+        "queue-operation" if words && line.operation.word() == "popAll" => {
+            row.push(What::Withdrawn(line.content.sized(true)));
+        }
+        "pr-link" if words => row.push(What::Link(line.pr_url.string())),
+        "cost-state" => row.push(What::Restarted),
+        _ => {}
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{Read, Seek, SeekFrom},
-    ops::ControlFlow,
+    ops::{ControlFlow, Range},
 };
 
 use crate::{Cause, LONGEST_LINE};
@@ -37,6 +37,19 @@ pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<
             buffer.resize((buffer.len() * 2).min(LONGEST_LINE + 1), 0);
         }
     }
+}
+
+/// Visits the lines whose first byte is in `range`.
+pub fn starting_in(mut file: File, range: Range<u64>, mut visit: impl FnMut(&[u8])) -> Result<(), Cause> {
+    // Starting a byte early, the first line is always the end of one that belongs to the range before.
+    let mut position = file.seek(SeekFrom::Start(range.start.saturating_sub(1)))?;
+    forward(file, |line| {
+        if range.contains(&position) {
+            visit(line);
+        }
+        position += line.len() as u64 + 1;
+        super::stop_if(position >= range.end)
+    })
 }
 
 /// Visits the lines before byte `end`, last first.

@@ -10,12 +10,18 @@ use jiff::Timestamp;
 
 use self::branch::{Fate, fates};
 pub use self::{assemble::plausible_start, branch::Branching};
-use crate::{Cause, Detail, Event, Log, Reach, Session, What, harness::Scope, json::Lazy, log::open, reach::Gauge};
+use crate::{
+    Cause, Detail, Event, Log, Reach, Session, What, harness::Scope, json::Lazy, log::open, parallel::in_batches,
+    reach::Gauge,
+};
 
 /// A fork point that is not within this many bytes is taken to be missing.
 const FORK_SEARCH: usize = 8 << 20;
+/// A whole read of this many bytes is shared among threads, in that many stretches.
+const WORTH_THREADS: u64 = 2 << 20;
+const STRETCHES: u64 = 4;
 
-pub trait Format {
+pub trait Format: Sync {
     const BRANCHING: Branching;
 
     /// Fills `row` from one line, or gives `None` if the line is damaged.
@@ -25,6 +31,11 @@ pub trait Format {
     /// a `ledger`, which follows no branch, it must have no place in the chain of rows either.
     fn can_skip(&self, _line: &[u8], _ledger: bool) -> bool {
         false
+    }
+
+    /// Like `parse` at [`Detail::Counts`], for a ledger. It may take a shortcut that leaves out the row's parent.
+    fn parse_for_ledger(&self, line: &str, row: &mut Row, seen: &mut Seen) -> Option<()> {
+        self.parse(line, row, seen, Detail::Counts)
     }
 }
 
@@ -78,6 +89,19 @@ impl Seen {
     pub fn turn(&mut self, turn: Lazy) {
         keep(&mut self.session.turn, turn, !self.backward);
     }
+
+    /// Adds what was seen in the lines that follow.
+    fn then(&mut self, later: Session) {
+        let session = &mut self.session;
+        if !later.id.is_empty() {
+            session.id = later.id;
+        }
+        session.project = session.project.take().or(later.project);
+        session.folder = later.folder.or(session.folder.take());
+        session.branch = later.branch.or(session.branch.take());
+        session.turn = later.turn.or(session.turn.take());
+        session.skipped_lines += later.skipped_lines;
+    }
 }
 
 fn keep(slot: &mut Option<String>, value: Lazy, overwrite: bool) {
@@ -91,7 +115,7 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
     match scope {
         Scope::Tail(reach) => scan.backward(log, reach.by_rows())?,
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
-        Scope::Live => scan.forward(log, |_| false)?,
+        Scope::Live => scan.forward_in_parallel(log)?,
     }
     let mut fates = fates(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING, scan.leaf).into_iter();
     scan.rows.retain(|_| fates.next() != Some(Fate::Dead));
@@ -152,7 +176,11 @@ impl<'a, F: Format> Scan<'a, F> {
             return None;
         }
         let mut row = Row::default();
-        if self.format.parse(&text(line), &mut row, &mut self.seen, self.detail).is_none() {
+        let parsed = match self.ledger {
+            true => self.format.parse_for_ledger(&text(line), &mut row, &mut self.seen),
+            false => self.format.parse(&text(line), &mut row, &mut self.seen, self.detail),
+        };
+        if parsed.is_none() {
             self.seen.session.skipped_lines += 1;
             return None;
         }
@@ -161,6 +189,29 @@ impl<'a, F: Format> Scan<'a, F> {
 
     fn forward(&mut self, log: &Log, is_last: impl Fn(&Row) -> bool) -> Result<(), Cause> {
         lines::forward(open(&log.path)?, |line| stop_if(self.take(line).is_some_and(&is_last)))
+    }
+
+    /// Each thread takes the lines that start in one stretch of the file.
+    fn forward_in_parallel(&mut self, log: &Log) -> Result<(), Cause> {
+        let length = open(&log.path)?.metadata()?.len();
+        if length < WORTH_THREADS {
+            return self.forward(log, |_| false);
+        }
+        let stretch = length.div_ceil(STRETCHES);
+        let read = |start: u64| {
+            let mut scan = Scan::new(self.format, log, self.detail, false);
+            lines::starting_in(open(&log.path)?, start..start + stretch, |line| _ = scan.take(line))?;
+            Ok::<_, Cause>(scan)
+        };
+        let mut parts =
+            in_batches((0..STRETCHES).map(|number| number * stretch), 1, |start| (start[0], read(start[0])));
+        parts.sort_by_key(|(start, _)| *start);
+        for (_, part) in parts {
+            let part = part?;
+            self.rows.extend(part.rows);
+            self.seen.then(part.seen.session);
+        }
+        Ok(())
     }
 
     fn backward(&mut self, log: &Log, reach: Reach) -> Result<(), Cause> {

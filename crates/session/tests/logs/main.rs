@@ -9,5 +9,6 @@ mod opencode;
 mod pi;
 mod properties;
 mod rough;
+mod shortcuts;
 mod support;
 mod write;

@@ -1,0 +1,87 @@
+//! Shortcuts for a ledger, which needs a few fields of each response and nothing of most other bytes.
+//!
+//! Inside a JSON string a quote is escaped, so a mark with quotes in it can only be structure. The shortcuts hold
+//! for rows as Claude Code writes them, and any other row goes to the parser.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::{Finder, FinderRev};
+use serde::Deserialize;
+
+use super::{response::Message, row::Line};
+use crate::json::Lazy;
+
+/// The harness's own fields before a row's content fit in this many bytes, unless its folder has a very long name.
+const OPENING: usize = 700;
+
+macro_rules! mark {
+    ($text:literal) => {{
+        static MARK: LazyLock<Finder> = LazyLock::new(|| Finder::new($text));
+        &*MARK
+    }};
+}
+
+/// A tool's result, or a report of progress that holds no response.
+pub fn is_unbilled_bulk(line: &[u8]) -> bool {
+    let opening = &line[..line.len().min(OPENING)];
+    let has = |mark: &Finder| mark.find(opening).is_some();
+    if has(mark!(r#""role":"assistant""#)) {
+        return false;
+    }
+    has(mark!(r#""role":"user","content":[{"tool_use_id":"#))
+        || has(mark!(r#""role":"user","content":[{"type":"tool_result""#))
+        || (has(mark!(r#""type":"progress""#))
+            && !has(mark!("SessionStart:resume"))
+            && mark!(r#""usage""#).find(line).is_none())
+}
+
+/// An `assistant` row, from the fields on either side of its content, which is not looked into.
+pub fn response(text: &str) -> Option<Line<'_>> {
+    static CONTENT_END: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(r#"],"stop_reason":"#));
+    let bytes = text.as_bytes();
+    let start = mark!(r#""content":["#).find(&bytes[..bytes.len().min(OPENING)])? + r#""content":"#.len();
+    let end = start + CONTENT_END.rfind(&bytes[start..])? + 1;
+    let (before, after) = (&text[..start], &text[end..]);
+    let message = mark!(r#""message":{"#).find(before.as_bytes())?;
+    let (outer, inner) = before.split_at(message);
+    // A row that was cut off may have the next one joined to it, and a nested response has an object around it.
+    let is_one_row = text.ends_with('}') && mark!(r#"{"parentUuid":"#).find(&bytes[1..]).is_none();
+    if !is_one_row || !outer.starts_with(r#"{"parentUuid":"#) || outer[1..].contains('{') {
+        return None;
+    }
+    let usage = mark!(r#""usage":"#).find(after.as_bytes())? + r#""usage":"#.len();
+    let mut counts = serde_json::Deserializer::from_str(&after[usage..]).into_iter();
+    let message = Message {
+        id: string(inner, mark!(r#""id":""#))?,
+        model: string(inner, mark!(r#""model":""#))?,
+        content: Lazy::of(&text[start..end]),
+        usage: Some(counts.next()?.ok()?),
+    };
+    let rest = &after[usage + counts.byte_offset()..];
+    let own = &rest[mark!(r#""type":"assistant","uuid":""#).find(rest.as_bytes())?..];
+    let either_side = |mark: &Finder| string(outer, mark).or_else(|| string(own, mark)).unwrap_or_default();
+    let is_sidechain = mark!(r#""isSidechain":true"#).find(outer.as_bytes()).is_some();
+    Some(Line {
+        r#type: Lazy::of(r#""assistant""#),
+        uuid: string(own, mark!(r#""uuid":""#))?,
+        timestamp: string(own, mark!(r#""timestamp":""#))?,
+        session_id: either_side(mark!(r#""sessionId":""#)),
+        cwd: either_side(mark!(r#""cwd":""#)),
+        git_branch: either_side(mark!(r#""gitBranch":""#)),
+        is_sidechain: Lazy::of(if is_sidechain { "true" } else { "" }),
+        agent_id: if is_sidechain { either_side(mark!(r#""agentId":""#)) } else { Lazy::default() },
+        prompt_cache_requested: string(rest, mark!(r#""promptCacheRequested":""#)).unwrap_or_default(),
+        message: Some(message),
+        ..Line::default()
+    })
+}
+
+/// The string whose opening quote is the last byte of `key`.
+fn string<'a>(json: &'a str, key: &Finder) -> Option<Lazy<'a>> {
+    let value = &json[key.find(json.as_bytes())? + key.needle().len() - 1..];
+    let end = 1 + memchr::memchr2(b'"', b'\\', &value.as_bytes()[1..])?;
+    match value.as_bytes()[end] {
+        b'"' => Some(Lazy::of(&value[..=end])),
+        _ => Lazy::deserialize(&mut serde_json::Deserializer::from_str(value)).ok(),
+    }
+}

@@ -1,0 +1,64 @@
+//! The quick ways through a Claude Code log give what the plain way gives.
+
+use std::fs;
+
+use rewarm_session::{Event, Session, What};
+use serde_json::{Value, json};
+
+use crate::support::{Saved, fixture_path, ledger, whole};
+
+fn billed(text: &str) -> Session {
+    let mut session = ledger(&Saved::bytes(text));
+    session.events.retain(|event| matches!(event.what, What::Request(_) | What::Call(_) | What::Prompt(_)));
+    // A ledger takes no turn from the tool results that it passes over.
+    Session { turn: None, ..session }
+}
+
+/// With its keys sorted, a row is in no order that a shortcut knows.
+fn reordered(text: &str) -> String {
+    let row = |line: &str| {
+        serde_json::from_str::<Value>(line).map_or(line.to_owned(), |mut row| {
+            row.sort_all_objects();
+            row.to_string()
+        })
+    };
+    text.lines().map(|line| row(line) + "\n").collect()
+}
+
+#[test]
+fn a_skimmed_ledger_equals_a_parsed_one() {
+    let decoy = json!({
+        "usage": {"input_tokens": 7}, "id": "x", "model": "y", "type": "assistant", "uuid": "z", "timestamp": "1999",
+        "list": [], "stop_reason": null, "content": [{"type": "tool_result"}], "name": "Read",
+    });
+    let mut logs = 0;
+    for path in rewarm_session::logs_under(&fixture_path("claude-code")) {
+        let clean = fs::read_to_string(path.unwrap()).unwrap();
+        let with_decoys = clean.replace(r#""input":{"#, &format!(r#""input":{{"decoy":{decoy},"#));
+        let on_windows = clean.replace("/home/dev/project", r"C:\\Users\\dev\\project");
+        let joined = clean.replace("\"gitBranch\":\"main\"}\n{\"parentUuid\"", "{\"parentUuid\"");
+        for text in [clean, with_decoys, on_windows] {
+            assert_eq!(billed(&text), billed(&reordered(&text)));
+        }
+        assert_eq!(billed(&joined).requests().count(), billed(&reordered(&joined)).requests().count());
+        logs += 1;
+    }
+    assert!(logs > 10);
+}
+
+#[test]
+fn a_large_log_read_in_stretches_loses_and_repeats_no_line() {
+    // Lines of a power of two in length end exactly where a stretch does.
+    for (length, lines) in [(1 << 16, 64), (50_001, 77), (3 << 20, 2)] {
+        let line = |number: usize| {
+            let row = json!({"type": "user", "cwd": format!("/{number}"), "message": {"content": number.to_string()}});
+            format!("{row}{}\n", " ".repeat(length - 1 - row.to_string().len()))
+        };
+        let session =
+            whole(&Saved::bytes((0..lines).map(line).collect::<String>()));
+        let said =
+            |event: &Event| if let What::Prompt(prompt) = &event.what { prompt.text.body.parse().ok() } else { None };
+        assert_eq!(session.events.iter().filter_map(said).collect::<Vec<usize>>(), Vec::from_iter(0..lines));
+        assert_eq!((session.project.unwrap(), session.folder.unwrap()), ("/0".to_owned(), format!("/{}", lines - 1)));
+    }
+}
