@@ -54,8 +54,7 @@ fn a_large_log_read_in_stretches_loses_and_repeats_no_line() {
             let row = json!({"type": "user", "cwd": format!("/{number}"), "message": {"content": number.to_string()}});
             format!("{row}{}\n", " ".repeat(length - 1 - row.to_string().len()))
         };
-        let session =
-            whole(&Saved::bytes((0..lines).map(line).collect::<String>()));
+        let session = whole(&Saved::bytes((0..lines).map(line).collect::<String>()));
         let said =
             |event: &Event| if let What::Prompt(prompt) = &event.what { prompt.text.body.parse().ok() } else { None };
         assert_eq!(session.events.iter().filter_map(said).collect::<Vec<usize>>(), Vec::from_iter(0..lines));

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Runs every test: the crates, the binary, the report in a browser, the real harnesses and the ways to install.
+# Needs Linux. `cargo test` alone runs those that need no other program.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/need.sh bwrap=bubblewrap chromium git npm strace tmux
+cargo test --workspace --locked -- --include-ignored
+tests/harness/run.sh
+tests/installs.sh
