@@ -11,6 +11,8 @@ import { COMMANDS, NO_ANSWER, NOT_SENT, numbered, tell, tellNow } from "./binary
 /** Neither version reports a change of screen. */
 const ROUTE_POLL_MS = 400;
 const PATIENCE_MS = 10_000;
+/** Drafts that OpenCode does not send. */
+const NO_PROMPTS = ["", "exit", "quit", ":q"];
 
 /** @param {() => unknown} condition */
 async function until(condition) {
@@ -93,11 +95,13 @@ export function connect(host) {
   /** @param {Menu} menu */
   async function chooseAndSend(menu) {
     const session = host.session();
-    const choice = await host.ask(menu.title, numbered(menu));
+    // A long title runs into the dialog's own hint.
+    const choice = await host.ask(`rewarm: ${menu.title.replaceAll(". ", ".\n")}`, numbered(menu));
     if (!choice) return host.toast(NOT_SENT);
     const reply = await report("chose", { choice });
     if (choice === "compact" || choice === "compact-with-brief") {
-      const draft = (await until(box), box()?.plainText);
+      await until(box);
+      const draft = box()?.plainText;
       await host.compact(session);
       // That takes a while, and the person may have moved on.
       if (host.session() !== session || box()?.plainText !== draft) return host.toast(NOT_SENT);
@@ -129,16 +133,16 @@ export function connect(host) {
 
   /** @returns {Promise<void> | undefined} the work that takes the place of sending, if any */
   function intercept() {
-    const text = box()?.plainText.trim();
-    if (!text || host.isLocal(text)) return undefined;
+    const text = box()?.plainText.trim() ?? "";
     const [, name, words = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+    if (NO_PROMPTS.includes(text) || (name && host.runsInUi(name))) return undefined;
     const command = [...COMMANDS.keys()].find((each) => name === nameOf(each) || name === `rewarm-${each}`);
     if (command) {
       host.dispatch("prompt.clear");
       return answer(command, words);
     }
     const session = host.session();
-    if (session && !host.awaitsPerson(session)) return undefined;
+    if (session && (!host.isIdle(session) || host.isSubagent(session))) return undefined;
     const reply = tellNow("opencode", call(session ? "prompt" : "first-prompt", { text, model: host.model() }));
     if (reply.menu) return chooseAndSend(reply.menu);
     return reply.context || reminders.has(session) ? send(reply, !session) : undefined;
@@ -170,9 +174,9 @@ export function connect(host) {
   host.onEvent(async (event, session) => {
     if (session !== host.session() || host.isSubagent(session)) return;
     const reply = report(event, { session });
-    if (event !== "compacted") return show(await reply);
-    reminders.set(session, reply);
-    if (host.suppliesMidTurn && !busy) await supplyHere().catch(() => {});
+    // Supplied during a turn, a reminder would cause a request of its own.
+    if (event === "compacted") reminders.set(session, reply);
+    show(await reply);
   });
 
   const watcher = setInterval(async () => {

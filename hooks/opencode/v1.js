@@ -18,23 +18,20 @@ export function hostOfV1(api) {
   /** @type {Set<string>} */
   const taken = new Set();
   const session = () => (api.route.current.name === "session" && api.route.current.params?.sessionID) || "";
-  const isSubagent = (/** @type {string} */ id) => Boolean(state.session.get(id)?.parentID);
   const lastModel = (/** @type {string} */ id) => state.session.messages(id).findLast(({ model }) => model)?.model;
 
   return {
     renderer: api.renderer,
-    // The running turn would take a supplied message for its prompt.
-    suppliesMidTurn: false,
     session,
     folder: (id) => state.session.get(id)?.directory ?? state.path.directory,
     model: () => undefined,
-    isSubagent,
-    awaitsPerson: (id) => (state.session.status(id)?.type ?? "idle") === "idle" && !isSubagent(id),
+    isSubagent: (id) => Boolean(state.session.get(id)?.parentID),
+    isIdle: (id) => (state.session.status(id)?.type ?? "idle") === "idle",
     isTaken: (name) => taken.has(name),
-    isLocal: (text) => ["exit", "quit", ":q"].includes(text),
+    runsInUi: () => false,
 
     dispatch: (command) => keymap.dispatchCommand(command),
-    toast: (message) => ui.toast({ message, duration: 15_000 }),
+    toast: (message) => ui.toast({ message, duration: 10_000 }),
     alert(message) {
       ui.dialog.replace(() => ui.DialogAlert({ title: "rewarm", message }));
       ui.dialog.setSize("large");
@@ -49,7 +46,7 @@ export function hostOfV1(api) {
         const unbind = keymap.registerLayer({ priority: 100, bindings });
         const rows = options.map(({ label, choice }) => ({ title: label, value: choice }));
         ui.dialog.replace(
-          () => ui.DialogSelect({ title: `rewarm: ${title}`, options: rows, onSelect: ({ value }) => pick(value) }),
+          () => ui.DialogSelect({ title, options: rows, onSelect: ({ value }) => pick(value) }),
           () => {
             unbind();
             resolve(undefined);

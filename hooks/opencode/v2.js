@@ -27,19 +27,17 @@ export function hostOfV2(ctx) {
 
   return {
     renderer: ctx.renderer,
-    suppliesMidTurn: true,
     session,
     folder: (id) => location(id).directory,
     model: () => model()?.id,
     isSubagent: (id) => Boolean(data.session.get(id)?.parentID),
-    awaitsPerson: (id) => data.session.status(id) === "idle" && !data.session.get(id)?.parentID,
+    isIdle: (id) => data.session.status(id) === "idle",
     isTaken: (name) => (data.location.command.list(location()) ?? []).some((command) => command.name === name),
-    isLocal: (text) =>
-      ["exit", "quit", ":q"].includes(text) ||
-      keymap.commands().some(({ slash }) => slash?.arguments && text.split(/\s/)[0] === `/${slash.name}`),
+    runsInUi: (name) =>
+      keymap.commands().some(({ slash }) => slash?.arguments && (slash.name === name || slash.aliases?.includes(name))),
 
     dispatch: (command) => keymap.dispatch(command),
-    toast: (message) => ui.toast.show({ message, duration: 15_000 }),
+    toast: (message) => ui.toast.show({ message, duration: 10_000 }),
     alert(message) {
       void ui.dialog.alert({ title: "rewarm", message });
       ui.dialog.set({ size: "large" });
@@ -53,7 +51,7 @@ export function hostOfV2(ctx) {
         return Boolean(typed);
       };
       const picked = ui.dialog.select({
-        title: `rewarm: ${title}`,
+        title,
         options: options.map(({ label, choice }) => ({ title: label, value: choice })),
       });
       ui.dialog.set({ size: "large" });

@@ -145,8 +145,13 @@ export default function (pi) {
       if (!taken.has(name)) pi.registerCommand(name, { description, handler: (text, ctx) => answer(ctx, name, text) });
     }
     if (ctx.mode !== "tui" || reason === "reload") return;
-    deliver(ctx, await tell(ctx, reason === "new" ? "cleared" : "resumed"));
+    const { context, notice } = await tell(ctx, reason === "new" ? "cleared" : "resumed");
+    deliver(ctx, { context });
+    // The history is drawn after this, and would push a line out of sight.
+    if (notice) ctx.ui.setWidget("rewarm", [notice]);
   });
+
+  pi.on("agent_start", async (_, ctx) => ctx.ui.setWidget("rewarm", undefined));
 
   pi.on("agent_settled", async (_, ctx) => {
     if (ctx.mode === "tui") deliver(ctx, await tell(ctx, "stop"));

@@ -5,8 +5,10 @@
 mod advise;
 mod audit;
 mod briefs;
+mod codex;
 mod config;
 mod faults;
+mod harnesses;
 mod help;
 mod hold;
 mod install;

@@ -3,7 +3,12 @@
 //! The tests in this file check the rig itself, without rewarm's hooks.
 
 mod claude_code;
+mod codex;
+mod menu;
+mod opencode;
+mod pi;
 pub mod rig;
+mod scene;
 
 use std::time::Duration;
 

@@ -127,7 +127,7 @@ impl Adapter for OpenCode {
     fn auto_compact_setting(&self, threshold: Tokens, window: Option<Tokens>) -> String {
         // Version 1 keeps 20k of a model's input limit free.
         format!(
-            r#""compaction": {{"buffer": {}}} in opencode.json (in 1.x, the model's "limit": {{"input": {}}})"#,
+            r#""compaction": {{"buffer": {}}} in opencode.json (in 1.x, "input": {} in the model's "limit")"#,
             super::room_above(threshold, window),
             threshold.0 + 20_000
         )

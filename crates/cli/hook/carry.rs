@@ -115,7 +115,7 @@ pub fn before_compaction(visit: &Visit) -> Result<()> {
 
 /// The standing instructions and working files, which a summary tends to lose.
 pub fn after_compaction(visit: &Visit) -> Result<Option<String>> {
-    if is_switched_off() {
+    if is_switched_off() || visit.glance()?.is_none() {
         return Ok(None);
     }
     Ok(rewarm_handoff::reminder(&visit.log.conversation(Detail::Words)?))

@@ -8,7 +8,7 @@ use std::process::{Command, Output, Stdio};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{isolation, wait};
+use super::{Harness, isolation, wait};
 
 pub struct Home {
     root: TempDir,
@@ -63,6 +63,11 @@ impl Home {
 
     pub fn harness(&self) -> &Path {
         &self.harness
+    }
+
+    /// A command that starts a second harness in this home.
+    pub fn other_harness(&self, harness: &dyn Harness) -> Command {
+        self.command(isolation::folder("REWARM_HARNESSES").join("bin").join(harness.program()))
     }
 
     /// Off PATH, so that a hook which counts on PATH fails here as it would for some people.

@@ -20,6 +20,9 @@ use crate::{
     store::terminals::{self, Handoff},
 };
 
+/// The history of a new session has only the text of earlier prompts.
+const IMAGES: &str = "\n\nAfter /clear or /new, attach the prompt's images again before Enter.";
+
 #[derive(Deserialize)]
 struct Payload {
     hook_event_name: Option<String>,
@@ -84,7 +87,7 @@ fn on_prompt(visit: &Visit, prompt: &str, turn: &str) -> Result<Option<Value>> {
         id: turn,
         log_lag: Duration::ZERO,
         is_unattended: &|session: &Session| session.unattended || session.under_way,
-        words: &|shown, _| shown.hold(&held_keys),
+        words: &|shown, _| shown.hold(&held_keys) + if prompt.contains("[Image #") { IMAGES } else { "" },
         stays_in_box: false,
     };
     if let Some(held) = gate::check(visit, &submission)? {
@@ -98,13 +101,13 @@ fn on_prompt(visit: &Visit, prompt: &str, turn: &str) -> Result<Option<Value>> {
     }))
 }
 
-/// A held prompt is left in the history, under any command that is typed after it.
+/// A held prompt is left in the history, which `/compact` enters and the other two do not. `/new` may ask where to run.
 fn held_keys(way: Way) -> Option<&'static str> {
     match way {
         Way::Continue => Some("Up, Enter"),
         Way::Compact => Some("/compact, Up, Up, Enter"),
-        Way::Handoff => Some("/clear, Up, Up, Enter"),
-        Way::Fresh => Some("/new, Up, Up, Enter"),
+        Way::Handoff => Some("/clear, Up, Enter"),
+        Way::Fresh => Some("/new, Enter, Up, Enter"),
         Way::CompactWithBrief => None,
     }
 }

@@ -1,0 +1,128 @@
+//! Codex's hook protocol, with the payloads that the real program sent.
+
+use std::{fs, path::PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::{Scene, answer, context_of, files_under, fixture, write};
+
+const GOAL: &str = "Look at how invoices are totalled.";
+
+/// A scene whose one rollout ended on 212k tokens, long ago.
+struct Codex {
+    scene: Scene,
+    rollout: PathBuf,
+}
+
+impl Codex {
+    /// `trigger` is who has started the turn that is asked about.
+    fn cold(trigger: &str) -> Codex {
+        let scene = Scene::empty();
+        let codex = Codex { rollout: scene.home.join("rollout.jsonl"), scene };
+        let text = fs::read_to_string(fixture("codex/tui-edits.jsonl")).unwrap();
+        write(&codex.rollout, text.replace("\"input_tokens\":30840", "\"input_tokens\":212000"));
+        codex.log(json!({"type": "task_started", "turn_id": "t", "turn_attribution": {"turn_trigger": trigger}}));
+        codex
+    }
+
+    fn log(&self, payload: Value) {
+        let line = json!({"timestamp": self.scene.now(), "type": "event_msg", "payload": payload});
+        write(&self.rollout, format!("{}{line}\n", fs::read_to_string(&self.rollout).unwrap()));
+    }
+
+    fn hook(&self, name: &str, fields: Value) -> Value {
+        let mut payload: Value =
+            serde_json::from_slice(&fs::read(fixture(&format!("codex/hooks/{name}.json"))).unwrap()).unwrap();
+        (payload["transcript_path"], payload["cwd"]) = (json!(self.rollout), json!(self.scene.project));
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        answer(&self.scene.run(&["hook", "codex"], &payload.to_string()))
+    }
+
+    fn holds(&self, turn: &str) -> bool {
+        self.hook("user-prompt-submit", json!({"turn_id": turn}))["decision"] == "block"
+    }
+
+    fn clear(&self, fields: Value) -> Option<String> {
+        let mut payload = json!({"session_id": "next"});
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        context_of(&self.hook("session-start-clear", payload))
+    }
+}
+
+#[test]
+fn no_recorded_payload_is_an_error_or_blocks_a_session_without_a_log() {
+    let scene = Scene::empty();
+    for (path, payload) in files_under(&fixture("codex/hooks")) {
+        let payload = String::from_utf8(payload).unwrap().replace("/home/dev", scene.home.to_str().unwrap());
+        assert_eq!(answer(&scene.run(&["hook", "codex"], &payload))["decision"], Value::Null, "{path:?}");
+    }
+    assert!(scene.ok(&["doctor"]).contains("Last hook error: none"));
+}
+
+#[test]
+fn a_person_is_held_once() {
+    let codex = Codex::cold("user");
+    let reason = codex.hook("user-prompt-submit", json!({"turn_id": "one"}))["reason"].as_str().unwrap().to_owned();
+    assert!(reason.contains("/clear, Up, Enter") && reason.lines().all(|line| line.chars().count() <= 70), "{reason}");
+    assert_eq!([codex.holds("one"), codex.holds("two")], [true, false]);
+}
+
+#[test]
+fn exec_subagents_and_mid_turn_prompts_are_not_held() {
+    let exec = Codex::cold("exec");
+    assert!(!exec.holds("one"));
+    assert_eq!(exec.hook("user-prompt-submit-advise", json!({})), Value::Null);
+    assert_eq!(exec.hook("stop", json!({})), Value::Null);
+
+    let codex = Codex::cold("user");
+    assert_eq!(codex.hook("user-prompt-submit", json!({"agent_id": "helper"})), Value::Null);
+    codex.log(json!({"type": "user_message", "message": "The prompt that began the turn"}));
+    assert!(!codex.holds("one"));
+}
+
+#[test]
+fn the_brief_loads_once_and_only_in_its_folder() {
+    let codex = Codex::cold("user");
+    assert_eq!(codex.clear(json!({})), None);
+    assert!(codex.holds("one"));
+    assert_eq!(codex.clear(json!({"cwd": codex.scene.home})), None);
+    assert!(codex.clear(json!({})).unwrap().contains(GOAL));
+    assert_eq!(codex.clear(json!({})), None);
+}
+
+#[test]
+fn any_other_prompt_in_the_folder_cancels_the_brief() {
+    for event in ["session-start-startup", "user-prompt-submit"] {
+        let codex = Codex::cold("user");
+        assert!(codex.holds("one"));
+        let other = json!({"session_id": "other", "transcript_path": fixture("codex/tui-injected-brief.jsonl")});
+        assert_eq!(codex.hook(event, other), Value::Null);
+        assert_eq!(codex.clear(json!({})), None, "{event}");
+    }
+}
+
+#[test]
+fn a_terminal_that_was_cleared_before_the_hold_does_not_take_the_brief() {
+    let mut codex = Codex::cold("user");
+    codex.scene.log.clock = jiff::Timestamp::now();
+    codex.hook("user-prompt-submit", json!({"prompt": "$handoff"}));
+    let opened_at = |milliseconds: i64| {
+        let time = format!("{:012x}", codex.scene.now().as_millisecond() + milliseconds);
+        json!({"session_id": format!("{}-{}-7891-8cb6-24840b4f9697", &time[..8], &time[8..])})
+    };
+    assert_eq!(codex.clear(opened_at(-60_000)), None);
+    assert!(codex.clear(opened_at(1)).unwrap().contains(GOAL));
+}
+
+#[test]
+fn a_projects_skill_of_the_same_name_is_not_swallowed() {
+    let codex = Codex::cold("user");
+    codex.scene.ok(&["install", "codex"]);
+    codex.scene.ok(&["pause"]);
+    let reason = |prompt: &str| codex.hook("user-prompt-submit-advise", json!({"prompt": prompt}))["reason"].clone();
+    assert!(reason("$advise").as_str().unwrap().contains("$handoff, then /clear"));
+    assert_eq!([reason("$advised"), reason("Explain $advise")], [Value::Null, Value::Null]);
+
+    write(&codex.scene.project.join(".agents/skills/advise/SKILL.md"), "---\nname: advise\n---\nMine.\n");
+    assert!(reason("$advise").is_null() && reason("$rewarm:advise").is_string());
+}
