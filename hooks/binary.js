@@ -54,7 +54,10 @@ export function tellNow(harness, call) {
  * @param {Menu} menu
  */
 export function numbered(menu) {
-  return menu.options.map(({ choice, label }, index) => ({ choice, key: `${index + 1}`, label: `${index + 1}. ${label}` }));
+  return menu.options.map(({ choice, label }, index) => {
+    const key = String(index + 1);
+    return { choice, key, label: `${key}. ${label}` };
+  });
 }
 
 /**

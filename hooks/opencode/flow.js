@@ -30,6 +30,7 @@ export function connect(host) {
   const reminders = new Map();
   let shown = "";
   let busy = false;
+  let compacting = "";
 
   /**
    * @param {BridgeCall["event"]} event
@@ -102,7 +103,8 @@ export function connect(host) {
     if (choice === "compact" || choice === "compact-with-brief") {
       await until(box);
       const draft = box()?.plainText;
-      await host.compact(session);
+      compacting = session;
+      await host.compact(session).finally(() => (compacting = ""));
       // That takes a while, and the person may have moved on.
       if (host.session() !== session || box()?.plainText !== draft) return host.toast(NOT_SENT);
     }
@@ -149,8 +151,8 @@ export function connect(host) {
   }
 
   host.onSubmit(() => {
-    // A second Enter must not send the draft while a choice is being carried out.
-    if (busy) return Boolean(box());
+    // A second Enter must not send the draft while a choice is being carried out. Other sessions need not wait.
+    if (busy) return Boolean(box()) && (!compacting || compacting === host.session());
     try {
       const work = intercept();
       busy = Boolean(work);

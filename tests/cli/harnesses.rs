@@ -1,6 +1,9 @@
 //! Pi, OpenCode and Codex without the real programs: their settings, and the commands on their logs.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 
@@ -32,7 +35,7 @@ fn round_trip(harness: &str, file: &str, saved: Option<&str>) -> String {
     edited
 }
 
-fn read_json(path: &PathBuf) -> Value {
+fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 

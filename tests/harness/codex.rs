@@ -54,6 +54,16 @@ fn the_keys_of_each_row_do_what_it_says() {
 }
 
 #[test]
+fn the_keys_for_fresh_also_work_outside_a_repository() {
+    let mut rig = installed(Codex);
+    std::fs::remove_dir_all(rig.home.path("project/.git")).unwrap();
+    rig.start();
+    go_cold(&rig);
+    let screen = sends_nothing(&rig, DRAFT, HELD);
+    assert_goes(&rig, "fresh", || follow_row(&rig, &screen, "fresh"));
+}
+
+#[test]
 fn commands_cost_nothing() {
     let rig = started();
     go_cold(&rig);

@@ -13,8 +13,7 @@ use rewarm_session::Tokens;
 use super::{Adapter, Checkup, Wishes, in_and_above, variable};
 use crate::{app::App, paths::Paths, setup, typed};
 
-const TRUST: &str = "Codex skips hooks until you trust them: at its next start, under \"Hooks need review\", trust \
-                     rewarm's";
+const TRUST: &str = "Codex runs no hook until you trust it: do so at its next start, under \"Hooks need review\"";
 
 pub struct Codex;
 
