@@ -103,10 +103,13 @@ export function connect(host) {
     if (choice === "compact" || choice === "compact-with-brief") {
       await until(box);
       const draft = box()?.plainText;
+      reminders.delete(session);
       compacting = session;
       await host.compact(session).finally(() => (compacting = ""));
       // That takes a while, and the person may have moved on.
       if (host.session() !== session || box()?.plainText !== draft) return host.toast(NOT_SENT);
+      // The event that proves its success may trail the answer.
+      await until(() => reminders.has(session));
     }
     await send(reply, choice === "handoff" || choice === "fresh");
   }

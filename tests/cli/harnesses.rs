@@ -178,7 +178,9 @@ fn the_brief_stands_in_only_for_the_compaction_that_was_chosen() {
     let mut scene = Scene::empty();
     let log = place(&scene, "pi/edits.jsonl", "pi.jsonl");
     let tell = |scene: &Scene, event: &str| {
-        let call = json!({"event": event, "session": "one", "cwd": scene.project, "transcript": log, "choice": "compact-with-brief"});
+        let call = json!({
+            "event": event, "session": "one", "cwd": scene.project, "transcript": log, "choice": "compact-with-brief",
+        });
         answer(&scene.run(&["hook", "pi"], &call.to_string()))
     };
     assert_eq!(tell(&scene, "compacting"), json!({}));
