@@ -44,9 +44,20 @@ pub const KINDS: &[Kind] = &[
     shape("sg.", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     shape(":aa", r"[0-9]{8,}:(AA[\w-]{30,})"),
     shape("://", r#"://[^\s/:@"']*:([^\s/"']+)@"#),
+    // A password with a slash in it, which a port and a path must not be taken for, or a token in place of a user.
+    Kind {
+        hints: "://",
+        pattern: r#"://(?:[\w.-]*:([A-Za-z+][\w+=/-]*[\w+=])|([\w-]{16,}))@"#,
+        is_secret: |_, value| is_random(value),
+    },
+    Kind {
+        hints: "pass=|_pat=|_pw=|_salt=|<password>|-key-data:|--pass |redis-cli ",
+        pattern: r#"(?:(?:\bPASS|_PAT|_PW|_SALT)=|<[Pp]assword>|-key-data: *|--pass +|redis-cli (?:[^\n]*? )?-a +)["']?([^\s"'<]{4,})"#,
+        is_secret: |_, value| !is_stand_in(value) && !is_code(value),
+    },
     Kind {
         hints: "bearer |authorization|cookie:",
-        pattern: r#"(?i)(?:bearer +|authorization["']?[:=] *["']?(?:(?:basic|bearer|token) +)?)([\w.~+/=-]{8,})|cookie: *([\w.-]+=[^\n"']+)"#,
+        pattern: r#"(?i)(?:bearer +|authorization["']?[:=] *["']?(?:(?:basic|bearer|token|apikey|digest) +)?)([\w.~+/=-]{8,})|cookie: *([\w.-]+=[^\n"']+)"#,
         is_secret: |_, value| is_random(value) || value.contains('=') || has_both_cases(&value[1..]),
     },
     shape(
@@ -54,12 +65,12 @@ pub const KINDS: &[Kind] = &[
         r#"(?:curl [^\n]*?(?:-u|--user) *["']?[^\s:]*:|mysql\w* (?:[^\n]*? )?-p|sshpass -p *|docker login (?:[^\n]*? )?-p +)["']?([^\s"']+)"#,
     ),
     Kind {
-        hints: "password|passwd|passphrase|passwort|_pass|pwd|secret|contraseña|senha|пароль|密码|パスワード",
-        pattern: r#"(?i)(?:--[a-z-]*)?(?:pass(?:wor[dt]|wd|phrase)|_pass|pwd|secret|contraseña|senha|пароль|密码|パスワード)(?:\\?["']? *(?::=|=>|[:=]|：|是|は) *| +(?:is:? +|to +)?)(?:\\?"([^"\n]+)"|'([^'\n]+)'|`?([^\s"'`]+))"#,
+        hints: "password|passwd|passphrase|passwort|_pass|pwd|secret|contraseña|senha|пароль|Пароль|密码|密钥|パスワード|トークン",
+        pattern: r#"(?i)(?:--[a-z-]*)?(?:pass(?:wor[dt]|wd|phrase)|_pass|pwd|secret|contraseña|senha|пароль|Пароль|密码|密钥|パスワード|トークン)(?:\\?["']? *(?::=|=>|[:=]|：|是|は) *| +(?:is:? +|to +)?)(?:\\?"([^"\n]+)"|'([^'\n]+)'|`?([^\s"'`]+))"#,
         is_secret: is_password,
     },
     Kind {
-        hints: "token|key|credential|auth=|auth\"|sig=|signature=",
+        hints: "token|key|credential|auth=|auth\"|auth'|sig=|signature=",
         pattern: r#"(?i)(?:token|(?:api|access|secret|private|account|auth|signing|encryption|license|master)[ _-]?key(?:_base)?|(?-i:_KEY)|[?&]key|credentials?|auth|[?&]sig|-signature)(?:\\?["']? *(?::=|=>|[:=]|：) *| +(?:is:? +)?)\\?["'`]?([\w.~+/=%!@*^(-]{6,})"#,
         is_secret: is_key,
     },

@@ -82,3 +82,21 @@ fn a_key_in_a_prompt_or_a_command_does_not_reach_the_brief() {
     assert_holds(&text, &["STRIPE_KEY=[redacted]", "deploy --token [redacted]"]);
     assert!(!text.contains("Zq7") && !text.contains("correctHorse"), "{text}");
 }
+
+#[test]
+fn hides_values_behind_short_and_foreign_names() {
+    let forms = "https://#@example.com/r.git|postgres://app:a/#@db|GH_PAT=#|PASS=#|DB_PW=#|<password>#</password>|\
+        redis-cli -a #|--pass #|client-key-data: #|Пароль: #|トークン: #|密钥：#";
+    for form in forms.split('|') {
+        let hidden = redact(&form.replace('#', "q7Zmade0up0Value42"));
+        assert!(hidden.contains("[redacted]") && !hidden.contains("made0up"), "{hidden}");
+    }
+    for plain in ["http://localhost:3000/@vite/client", "ssh://git@example.com/r.git", "--- PASS: TestRound2Even"] {
+        assert_eq!(redact(plain), plain);
+    }
+}
+
+#[test]
+fn removes_direction_marks() {
+    assert_eq!(redact("a\u{200e}\u{200f}\u{61c}\u{206a}\u{fff9}\u{ad}b"), "ab");
+}
