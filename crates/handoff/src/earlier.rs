@@ -1,6 +1,6 @@
 //! Recognises the briefs and reminders that were put into a session.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use indexmap::IndexSet;
 use rewarm_session::{Harness, Session, What};
@@ -55,17 +55,25 @@ impl Item<'_> {
 
 /// Where the first brief or reminder lies in `text`.
 pub fn locate(text: &str) -> Option<Range<usize>> {
-    if !text.contains(" from rewarm") {
-        return None;
-    }
-    let titles = [TITLE, REMINDER_TITLE].into_iter().flat_map(|title| text.match_indices(title));
-    let has_sources = |(at, title): &(usize, &str)| {
-        let rest = text[at + title.len()..].trim_start_matches('\r');
-        rest.strip_prefix('\n').is_some_and(|rest| rest.starts_with(SOURCES))
-    };
-    let (start, _) = titles.filter(has_sources).min()?;
+    // One search for what both titles end in, so that a text of many briefs is passed over once.
+    const MARK: &str = " from rewarm";
+    let start = text.match_indices(MARK).find_map(|(at, _)| {
+        let (before, rest) = text.split_at(at + MARK.len());
+        let title = [TITLE, REMINDER_TITLE].into_iter().find(|title| before.ends_with(title))?;
+        let rest = rest.trim_start_matches('\r').strip_prefix('\n')?;
+        rest.starts_with(SOURCES).then(|| before.len() - title.len())
+    })?;
     let end = text[start..].find(&format!("\n{END}")).map_or(text.len(), |at| start + at + 1 + END.len());
     Some(start..end)
+}
+
+pub fn without_briefs(mut text: &str) -> Cow<'_, str> {
+    let mut kept = String::new();
+    while let Some(brief) = locate(text) {
+        kept += &text[..brief.start];
+        text = &text[brief.end..];
+    }
+    if kept.is_empty() { text.into() } else { (kept + text).into() }
 }
 
 /// The briefs that the person or a hook gave to a session, oldest first. What a tool printed is never among them.

@@ -25,6 +25,7 @@ mod page;
 mod recall;
 mod redact;
 mod remarks;
+mod routine;
 mod rules;
 mod shell;
 mod story;

@@ -33,7 +33,7 @@ const HEADINGS: [(Section, &str); 16] = [
     (Section::Rules, "## Standing instructions and corrections"),
     (Section::Summary, "## From the agent's summary at the last compaction"),
     (Section::Plan, "## Accepted plan"),
-    (Section::Conversation, "## Earlier turns, now over (abridged, oldest first)"),
+    (Section::Conversation, "## Earlier turns (abridged, oldest first; what they decided still holds)"),
     (Section::Latest, "## Latest request"),
     (Section::Progress, "## Done on it so far (abridged, oldest first)"),
     (Section::Checks, "## Last test and build results"),

@@ -12,6 +12,30 @@ pub fn is_finding(text: &str) -> bool {
     has_phrase(&text.to_lowercase(), FINDING)
 }
 
+/// Whether a reply opens by saying that a check went well.
+pub fn reports_success(reply: &str) -> bool {
+    const GOOD: &str = "pass|passes|passed|passing|green|clean|compiles|builds|succeeded";
+    const DOUBT: &str =
+        "not|no|don't|doesn't|didn't|but|except|if|whether|to|most|some|fail|fails|failed|failing|let me";
+    let first = reply.lines().flat_map(sentences).next().unwrap_or_default().to_lowercase();
+    has_phrase(&first, GOOD) && !has_phrase(&first, DOUBT)
+}
+
+/// The points of a list that `reply` introduces as work ahead, as in "I'll need to:".
+pub fn to_do_list(reply: &str) -> Option<String> {
+    const AHEAD: &str = "need to|i'll|i will|plan|steps|to do|remaining|the fix|changes needed";
+    let introduces = |line: &str| {
+        let last = sentences(line.trim_end_matches('*')).last().unwrap_or_default();
+        last.ends_with(':') && has_phrase(&last.to_lowercase(), AHEAD)
+    };
+    let is_point =
+        |line: &&str| line.starts_with("- ") || line.split_once(". ").is_some_and(|it| it.0.parse::<u8>().is_ok());
+    let after = reply.lines().skip_while(|line| !introduces(line)).skip(1);
+    let points = after.filter(|line| !line.is_empty() && !line.starts_with(' ')).take_while(is_point);
+    let points: Vec<String> = points.take(8).map(|point| head(&point.replace("**", ""), 110)).collect();
+    (points.len() > 1).then(|| points.join("\n"))
+}
+
 fn last_line(reply: &str) -> &str {
     reply.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim_end_matches(['*', ' '])
 }

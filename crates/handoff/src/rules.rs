@@ -17,26 +17,34 @@ pub enum Force {
 /// These make a rule where they open a clause, but not in "it never returns" or "I don't see it".
 const ORDERS: &str = "never|always|don't|dont|do not|avoid|only use|only ever|use only|prefer|remember|under no";
 const PASSING_ORDERS: &str = "make sure|ensure|be sure|keep|leave|stop|only|no need|no more|no new|skip|use";
-const LEADS: &str = "please|and|but|also|so|just|then|ok|okay|oh|btw|pls|yes|yeah|no|now|let's|lets|actually";
+const LEADS: &str = "please|and|but|also|so|just|then|ok|okay|oh|btw|pls|yes|yeah|no|now|let's|lets|actually|bitte|und|aber|por favor|y|pero|пожалуйста|и|но";
 const LASTING: &str = "from now on|going forward|in future|in the future|must|mustn't|should never|should always|\
     we never|we always|not allowed|forbidden|off limits|as a rule|i prefer|before every|before each|after every|\
     after each|every time you|whenever you|ask me before|ask before|without asking|\
-    niemals|nie|immer|auf keinen fall|ab jetzt|bitte nicht|bitte keine|darfst|jamais|toujours|désormais|ne pas|\
-    interdit|nunca|siempre|sempre|jamás|a partir de ahora|no uses|no toques|no hagas|não use|não faça|non usare|\
-    nooit|altijd|nigdy|zawsze|asla|никогда|всегда|нельзя|не трогай|не используй|не надо|не делай|ніколи|завжди|\
-    不要|必须|禁止|永远|始终|务必|不能|不得|不准|必須|必ず|絶対|常に|ないで|절대|항상|반드시|지 마|금지";
+    niemals|nie|immer|auf keinen fall|ab jetzt|ab sofort|künftig|in zukunft|bitte nicht|bitte keine|darfst|verboten|\
+    grundsätzlich|jamais|toujours|désormais|ne pas|interdit|nunca|siempre|sempre|jamás|a partir de ahora|\
+    de ahora en adelante|prohibido|não use|não faça|non usare|nooit|altijd|nigdy|zawsze|asla";
+const LASTING_IN_OTHER_SCRIPTS: &str = "никогда|всегда|нельзя|\
+    не надо|не нужно|запрещено|впредь|отныне|обязательно|ніколи|завжди|不要|必须|禁止|严禁|请勿|永远|始终|务必|一律|不得|\
+    不准|不许|今后|从现在|必須|必ず|絶対|常に|今後|ないで|ないこと|ないように|てはいけ|厳禁|절대|항상|반드시|지 마|금지";
+const ORDERS_ABROAD: &str = "keine|kein|keinen|vermeide|evita|избегай|никаких|no uses|no toques|no hagas|\
+    no modifiques|no cambies|no borres|no añadas|no agregues|no subas|no edites|no elimines|no ejecutes|no escribas";
+const CORRECTIONS: &str = "statt|anstatt|stattdessen|en vez de|en lugar de|au lieu de|em vez de|вместо|ではなく|じゃなく|\
+    代わりに|而不是|不对|只能|只用|대신";
+const NO: &[&str] = &["no,", "nein,", "non,", "não,", "нет,", "いいえ、", "いや、", "違う", "不，", "不是，"];
 const PASSING: &str = "instead|make sure|let's not|lets not|i don't want|we don't want|don't need to|i'd rather|i'd prefer|i would prefer|\
     should not|shouldn't|should only|without adding|without changing|without touching|without using|without breaking|\
     not correct|that's wrong|that is wrong|not what i|i told you|i said|i meant|doesn't make sense|out of scope";
 const FOR_NOW: &str = "for now|yet|this time|right now|today|for the moment";
 const NO_RULE: &str = "never mind|don't worry|don't know|don't think|don't see|don't understand|not sure|must be a|\
-    must have been|keep going";
-const RULE_HEADINGS: &str = "rules|constraints|requirements|conventions|guidelines|important";
+    must have been|keep going|immer noch|noch immer|noch nie|keine ahnung|kein problem|keine sorge|toujours pas";
+const RULE_HEADINGS: &str =
+    "rules|constraints|requirements|conventions|guidelines|important|regeln|reglas|règles|правила|ルール|规则";
 
 /// The longest rule, in characters.
 const LONGEST: usize = 500;
 
-/// In bytes. A longer message is mostly a paste, whose "should" and "instead" are not the person's.
+/// In characters. A longer message is mostly a paste, whose "should" and "instead" are not the person's.
 const TYPED: usize = 2_000;
 
 pub fn force(sentence: &str) -> Option<Force> {
@@ -50,18 +58,22 @@ pub fn force(sentence: &str) -> Option<Force> {
     let described = described.min().map(|at| at..lower[at..].find([',', ';']).map_or(lower.len(), |end| at + end));
     let mut direct = lower.clone();
     described.into_iter().for_each(|range| direct.replace_range(range, ""));
-    let clauses =
-        direct.split([',', ';', ':', '—', '(']).flat_map(|part| part.split(" - ")).flat_map(|it| it.split(" but "));
+    let clauses = direct
+        .split([',', ';', ':', '—', '(', '，', '、', '；'])
+        .flat_map(|part| part.split(" - "))
+        .flat_map(|it| it.split(" but "));
     let clauses: Vec<&str> = clauses.flat_map(|part| part.split(" and ")).map(without_leads).collect();
     let asks = lower.ends_with(['?', '？']);
     // The last clause of a question gives no order, whatever it opens with.
     let told = &clauses[..clauses.len() - usize::from(asks)];
     let opens = |orders| told.iter().any(|clause| after(clause, orders).is_some());
-    let orders = opens(ORDERS);
-    if orders || (!asks && has_phrase(&lower, LASTING)) {
+    let orders = opens(ORDERS) || opens(ORDERS_ABROAD) || told.iter().any(|clause| forbids(clause));
+    let lasts = || has_phrase(&lower, LASTING) || (!lower.is_ascii() && has_phrase(&lower, LASTING_IN_OTHER_SCRIPTS));
+    if orders || (!asks && lasts()) {
         return Some(if has_phrase(&lower, FOR_NOW) { Force::Passing } else { Force::Lasting });
     }
-    let corrects = lower.starts_with("no,") && lower.len() > 15;
+    let corrects = (NO.iter().any(|no| lower.starts_with(no)) && lower.len() > 15)
+        || (lower.len() < 220 && has_phrase(&lower, CORRECTIONS));
     // In a long sentence these words more often describe than direct.
     let directs = (lower.len() < 220 && opens(PASSING_ORDERS)) || (lower.len() < 170 && has_phrase(&lower, PASSING));
     let objects = after(clauses[0], "can we not|can you not|could you not|can you stop").is_some();
@@ -70,8 +82,20 @@ pub fn force(sentence: &str) -> Option<Force> {
     (objects || (!asks && !introduces && (corrects || directs))).then_some(Force::Passing)
 }
 
+/// A negative imperative that no fixed phrase marks.
+fn forbids(clause: &str) -> bool {
+    const GERMAN: &str =
+        "fass|fasse|ändere|lösche|benutze|verwende|nutze|nimm|mach|mache|pushe|committe|füge|rühr|schreib";
+    let russian = clause.strip_prefix("не ").and_then(|rest| rest.split([' ', '.', '!']).next());
+    russian.is_some_and(|verb| ["ай", "яй", "уй", "йте", "ши", "ди", "си", "вь"].iter().any(|end| verb.ends_with(end)))
+        || (after(clause, GERMAN).is_some() && has_phrase(clause, "nicht|nichts|kein|keine|keinen|nur"))
+        || clause.trim_start_matches('请').strip_prefix('别').is_some_and(|rest| !rest.starts_with(['的', '人', '名']))
+}
+
 /// What follows one of `words` at the start of `clause`.
 fn after<'a>(clause: &'a str, words: &str) -> Option<&'a str> {
+    // Every clause of every prompt comes here, and one search rules most of them out.
+    clause.split([' ', '*']).next().filter(|first| words.contains(first))?;
     words.split('|').find_map(|word| clause.strip_prefix(word)?.strip_prefix([' ', '*']))
 }
 
@@ -87,7 +111,7 @@ fn without_leads(mut clause: &str) -> &str {
 
 /// The rules in one message, redacted and otherwise word for word.
 pub fn rules_in(message: &str) -> Vec<(String, Force)> {
-    let least = if message.len() > TYPED { Force::Lasting } else { Force::Passing };
+    let least = if message.chars().nth(TYPED).is_some() { Force::Lasting } else { Force::Passing };
     // Most messages hold none, and so need no redaction here.
     if find(&ends(message), least).is_empty() { Vec::new() } else { find(&clean(message), least) }
 }
@@ -105,7 +129,7 @@ fn find(message: &str, least: Force) -> Vec<(String, Force)> {
             found.push((clip(point.unwrap_or(line), LONGEST), Force::Lasting));
             continue;
         }
-        let heading = line.len() < 40 && (line.ends_with(':') || line.starts_with('#'));
+        let heading = line.len() < 40 && (line.ends_with([':', '：']) || line.starts_with('#'));
         in_list = heading && has_phrase(&line.to_lowercase(), RULE_HEADINGS);
         let mut before = "";
         for sentence in sentences(point.unwrap_or(line)) {

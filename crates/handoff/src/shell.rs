@@ -2,7 +2,7 @@
 //!
 //! This is no shell parser: a wrong guess costs one odd entry in a list, and nothing is ever run.
 
-use crate::text::has_phrase;
+use crate::text::{ends, has_phrase};
 
 /// What any agent knows without being told, and the shell's own words.
 const EVERYDAY: &str = "[|awk|basename|break|case|cat|cd|chmod|continue|cp|cut|date|diff|dirname|done|du|echo|esac|exit|\
@@ -13,6 +13,18 @@ const WRAPPERS: &[&str] =
 const CHECKS: &str = "test|tests|build|lint|check|vet|clippy|pytest|jest|vitest|tsc|mypy|ruff|eslint|make|rspec|\
     phpunit|mvn|gradle|gradlew|ctest|typecheck|unittest|tox|nextest|compile|verify";
 
+const FORMATTERS: &str = "fmt|format|gofmt|rustfmt|prettier|black";
+const LINTERS: &str = "lint|clippy|vet|ruff|eslint|mypy|tsc|typecheck|rubocop";
+
+/// The kinds of check, in the order in which they are usually run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Format,
+    Build,
+    Lint,
+    Test,
+}
+
 pub struct Command {
     /// The program and its subcommand, such as `cargo test`: the same for each run of one job.
     pub job: String,
@@ -21,6 +33,17 @@ pub struct Command {
 }
 
 impl Command {
+    pub fn stage(&self) -> Option<Stage> {
+        let names = |words| self.job.split(' ').any(|word| !word.contains('/') && has_phrase(word, words));
+        match () {
+            () if names(FORMATTERS) => Some(Stage::Format),
+            () if names(LINTERS) => Some(Stage::Lint),
+            () if !self.is_check() => None,
+            () if names("build|compile") || self.job == "cargo check" => Some(Stage::Build),
+            () => Some(Stage::Test),
+        }
+    }
+
     /// Whether it tests, builds or lints.
     pub fn is_check(&self) -> bool {
         // A path such as /tmp/test-data says nothing of the job.
@@ -30,7 +53,7 @@ impl Command {
 }
 
 pub fn commands(script: &str) -> Vec<Command> {
-    steps(script).into_iter().filter_map(command).collect()
+    steps(&ends(script)).into_iter().filter_map(command).collect()
 }
 
 /// The first line of the message that a script gives to `git commit`.
@@ -48,6 +71,16 @@ pub fn without_filter(script: &str) -> &str {
     };
     let unfiltered = script.rsplit_once('|').filter(|(_, rest)| is_filter(rest)).map_or(script, |(whole, _)| whole);
     unfiltered.trim_end().trim_end_matches("2>&1").trim_end()
+}
+
+/// Whether the only filter of a script is a last `| tail`.
+pub fn keeps_the_end(script: &str) -> bool {
+    let whole = without_filter(script);
+    !whole.replace("||", "").contains('|') && script[whole.len()..].contains("tail")
+}
+
+pub fn pushes(script: &str) -> bool {
+    script.contains("git push") && steps(script).iter().any(|step| step.trim_start().starts_with("git push"))
 }
 
 fn command(step: &str) -> Option<Command> {

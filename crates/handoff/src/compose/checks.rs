@@ -7,7 +7,8 @@ use super::{Writer, progress::LOOK_BACK};
 use crate::{
     failure::{looks_failed, looks_passed, telling_lines},
     page::Section,
-    shell::{Command, commands, without_filter},
+    remarks::reports_success,
+    shell::{Command, commands, keeps_the_end, without_filter},
     story::Action,
     text::fenced,
 };
@@ -16,7 +17,9 @@ use crate::{
 pub(super) enum Verdict {
     Passed,
     Failed,
-    /// A pipe hid the exit status of a check, and its output does not tell.
+    /// A pipe hid the exit status, but kept the end of the output, where a failure is summed up.
+    EndsWell,
+    /// A pipe hid the exit status and may have hidden a failure.
     Unclear,
 }
 
@@ -34,6 +37,7 @@ impl Verdict {
             output if looks_passed(output) => Verdict::Passed,
             // A failure prints something, which `head` and `tail` let through and `grep` may not.
             output if output.trim().is_empty() && !is_piped(without_filter(command)) => Verdict::Passed,
+            _ if keeps_the_end(command) => Verdict::EndsWell,
             _ => Verdict::Unclear,
         })
     }
@@ -45,6 +49,14 @@ pub(super) fn checks_in(action: &Action) -> Vec<Command> {
 }
 
 impl Writer<'_> {
+    /// What the agent said next, if `action` is the last of its step.
+    fn said_after(&self, action: &Action) -> Option<&str> {
+        let pairs = self.story.steps.windows(2).rev().take(LOOK_BACK);
+        let mut pairs =
+            pairs.filter(|pair| pair[0].actions.last().is_some_and(|it| std::ptr::eq(it.tool, action.tool)));
+        pairs.next().map(|pair| &*pair[1].said)
+    }
+
     /// The last run of the last few checks, and any other command whose failure is still being dealt with.
     pub(super) fn checks(&mut self, most: usize) {
         let story = self.story;
@@ -74,8 +86,10 @@ impl Writer<'_> {
                 Verdict::Passed => "passed",
                 Verdict::Failed => "failed",
                 // The agent's reply at the end of that turn says more.
-                Verdict::Unclear if age >= in_turn => break,
-                Verdict::Unclear => "ran, with no verdict in its piped output",
+                Verdict::EndsWell | Verdict::Unclear if age >= in_turn => break,
+                _ if self.said_after(&action).is_some_and(reports_success) => "passed, by the agent's account",
+                Verdict::EndsWell => "ran, with no failure at the end of its output",
+                Verdict::Unclear => "ran, with no failure in what the filter let through",
             };
             let when = if age < in_turn { "" } else { " in an earlier turn" };
             let since = match edits {

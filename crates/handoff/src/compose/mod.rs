@@ -4,8 +4,11 @@ mod actions;
 mod checks;
 mod decisions;
 mod files;
+mod habits;
 mod pick_up;
 mod progress;
+mod remaining;
+mod standing_out;
 mod tasks;
 mod words;
 mod workspace;
@@ -13,14 +16,18 @@ mod workspace;
 use foldhash::HashMap;
 use rewarm_session::Session;
 
-use self::files::Files;
+use self::{
+    files::Files,
+    standing_out::{Rank, ranks},
+};
 use crate::{
     Brief, LIMIT, Options, REMINDER_LIMIT, fit,
     page::{Page, REMINDER_TITLE, SOURCES, Section, Size, TITLE},
+    routine::terms,
     rules::Force,
     story::Story,
     summary::Topic,
-    text::line,
+    text::{ends, has_phrase, line},
 };
 
 const KEY: &str = "Drawn from the log of earlier work, which you now carry on. \">\" marks the person's own words; \
@@ -47,6 +54,8 @@ struct Writer<'a> {
     /// In lower case.
     focus_words: Vec<String>,
     files: Files<'a>,
+    /// One for each message of the story.
+    ranks: Vec<Rank>,
     /// What each step said, once cleaned, by its place: a step is offered at several lengths.
     cleaned: HashMap<usize, String>,
     page: Page,
@@ -91,6 +100,8 @@ pub fn reminder(session: &Session) -> Option<String> {
     writer.way_back();
     writer.rules(Force::Lasting, ALL);
     writer.edited_files(300);
+    writer.rules(Force::Passing, 600);
+    writer.unworded_rules(600);
     writer.rules(Force::Passing, ALL);
     writer.edited_files(600);
     writer.read_files(300);
@@ -99,15 +110,13 @@ pub fn reminder(session: &Session) -> Option<String> {
 
 impl<'a> Writer<'a> {
     fn new(session: &'a Session, story: &'a Story<'a>, options: &'a Options<'a>, page: Page) -> Writer<'a> {
-        let focus = options.focus.unwrap_or_default().to_lowercase();
-        let words = focus.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > 3);
-        let focus_words = words.take(12).map(str::to_owned).collect();
         let root = options.git.map(|git| git.root.as_str()).or(session.project.as_deref());
         Writer {
             session,
             story,
             options,
-            focus_words,
+            focus_words: focus_words(options.focus.unwrap_or_default(), story),
+            ranks: ranks(story),
             files: Files::new(story, root),
             cleaned: HashMap::default(),
             page,
@@ -142,6 +151,8 @@ impl<'a> Writer<'a> {
         self.edited_files(1_400);
         self.goal(800);
         self.last_moves();
+        self.what_is_left();
+        self.habits();
         self.open_offer();
         self.loose_ends();
         self.checks(700);
@@ -152,13 +163,16 @@ impl<'a> Writer<'a> {
         self.focused();
         self.turn_landmarks(1, 900);
         self.plan(if self.plan_is_current() { 1_800 } else { 600 });
-        self.summary(Topic::Intent, 600);
+        self.summary(Topic::Intent, 800);
         self.summary(Topic::State, if self.summary_is_current() { 1_200 } else { 0 });
         self.recent_messages(6, 500);
         self.proposals(2, 350);
         self.names(650);
         self.links();
-        self.recent_messages(ALL, 160);
+        self.unworded_rules(1_200);
+        self.messages(Rank::StandsOut, 160);
+        self.rules(Force::Passing, 900);
+        self.messages(Rank::Formulaic, 160);
         self.rules(Force::Passing, ALL);
         self.rule_occasions();
         self.choices(8);
@@ -170,7 +184,7 @@ impl<'a> Writer<'a> {
         self.turn_landmarks(3, 1_000);
         self.findings(3);
         self.names(1_000);
-        self.recent_messages(ALL, 400);
+        self.messages(Rank::Formulaic, 400);
         self.closing_replies(3, 450);
         self.what_the_request_answers(1_800);
     }
@@ -181,7 +195,7 @@ impl<'a> Writer<'a> {
         self.read_files(1_100);
         self.last_steps(12, 300);
         self.latest_request(3_000);
-        self.recent_messages(ALL, 900);
+        self.messages(Rank::Formulaic, 900);
         self.closing_replies(4, 350);
         self.plan(if self.plan_is_current() { 3_000 } else { 1_000 });
         self.summary(Topic::Lessons, 500);
@@ -191,6 +205,9 @@ impl<'a> Writer<'a> {
         self.choices(ALL);
         self.closing_replies(12, 350);
         self.turn_landmarks(5, 1_200);
+        self.summary(Topic::Intent, 1_500);
+        self.closing_replies(12, 900);
+        self.last_steps(24, 900);
     }
 
     fn way_back(&mut self) {
@@ -227,4 +244,18 @@ impl<'a> Writer<'a> {
         let lower = text.to_lowercase();
         self.focus_words.iter().filter(|word| lower.contains(*word)).count()
     }
+}
+
+/// The words of a focus that can tell one message from another, in lower case.
+fn focus_words(focus: &str, story: &Story) -> Vec<String> {
+    const FILLER: &str = "the|and|for|all|that|this|with|from|then|now|fix|finish";
+    let focus = ends(focus).to_lowercase();
+    let mut words = terms(&focus);
+    words.retain(|word| word.len() > 2 && !has_phrase(word, FILLER));
+    if words.len() > 1 {
+        let messages: Vec<String> = story.messages.iter().map(|message| ends(&message.text).to_lowercase()).collect();
+        words.truncate(24);
+        words.retain(|word| messages.iter().filter(|text| text.contains(word)).count() <= 6.max(messages.len() / 3));
+    }
+    words.into_iter().map(str::to_owned).collect()
 }

@@ -1,7 +1,7 @@
 //! Where the work broke off, what is still owed, and what comes next.
 
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Status, TaskStatus, Tool};
+use rewarm_session::{Status, Tool};
 
 use super::{
     Writer,
@@ -19,21 +19,26 @@ use crate::{
 const LOOK_AGAIN: &str = "Next: look there again, then make the change or give the answer that this was leading to.";
 
 /// The items of the section, in order.
-enum Place {
+pub(super) enum Place {
     Ending,
     Person,
     Agent,
     Thought,
     Next,
     Unchecked,
+    Unused,
     Task,
+    List,
+    Plan,
+    Checks,
+    Commits,
     Offer,
     Uncommitted,
     Background,
 }
 
 impl Writer<'_> {
-    fn note(&mut self, place: Place, item: String) {
+    pub(super) fn note(&mut self, place: Place, item: String) {
         self.page.put(Section::PickUp, place as usize, item);
     }
 
@@ -80,7 +85,6 @@ impl Writer<'_> {
         let turn: Vec<Action> = turn.filter(|action| !action.is_bookkeeping()).take(LOOK_BACK).collect();
         self.next_move(&turn);
         self.unchecked_edits(&turn);
-        self.next_task();
     }
 
     /// What the last action of the `turn`, which is given newest first, calls for.
@@ -89,7 +93,10 @@ impl Writer<'_> {
         let did = self.action(last, 240);
         let last_check = turn.iter().take_while(|it| it.edited().is_none()).find(|it| !checks_in(it).is_empty());
         let next = match (last.tool, last_check.and_then(|check| Some((Verdict::of(check)?, self.rerun(check)?)))) {
-            (Tool::Edit { .. }, _) if last.outcome.is_none() => "See whether it was applied, and go on.".to_owned(),
+            (Tool::Edit { .. }, _) if last.outcome.is_none() => {
+                "The edit was sent whole, so it is most likely in place: look it over, and do not write it again."
+                    .to_owned()
+            }
             (Tool::Read { .. } | Tool::Search { .. }, _) if last.outcome.is_none() => LOOK_AGAIN.to_owned(),
             _ if last.outcome.is_none() && !checks_in(last).is_empty() => {
                 "Next: run that again, and fix what it reports.".to_owned()
@@ -101,7 +108,12 @@ impl Writer<'_> {
                 format!("Next: fix the failure of {command}, which nothing has mended yet, and run it again.")
             }
             (_, Some((Verdict::Unclear, command))) if !checks_in(last).is_empty() => {
-                format!("Next: do not assume that it passed. Run {command} unfiltered, and fix what fails.")
+                format!(
+                    "What the filter let through shows no failure. Next: the step after it. If in doubt, run {command} unfiltered."
+                )
+            }
+            (_, Some((Verdict::Passed | Verdict::EndsWell, _))) if !checks_in(last).is_empty() => {
+                "It shows no failure. Next: the step after it.".to_owned()
             }
             _ if !last.went_through() => "Next: deal with that.".to_owned(),
             (Tool::Read { .. } | Tool::Search { .. }, _) => LOOK_AGAIN.to_owned(),
@@ -145,7 +157,8 @@ impl Writer<'_> {
     /// The check that this `turn` has yet to get through, or else the one that is run most often.
     fn usual_check(&self, turn: &[Action]) -> Option<String> {
         let is_check = |action: &Action| !checks_in(action).is_empty();
-        if let Some(open) = turn.iter().find(|it| is_check(it)).filter(|it| Verdict::of(it) != Some(Verdict::Passed)) {
+        let is_open = |action: &Action| !matches!(Verdict::of(action), Some(Verdict::Passed | Verdict::EndsWell));
+        if let Some(open) = turn.iter().find(|it| is_check(it)).filter(|it| is_open(it)) {
             return self.rerun(open);
         }
         let mut runs: IndexMap<String, usize> = IndexMap::new();
@@ -153,15 +166,6 @@ impl Writer<'_> {
             *runs.entry(command).or_default() += 1;
         }
         runs.into_iter().rev().max_by_key(|(_, count)| *count).map(|(command, _)| command)
-    }
-
-    fn next_task(&mut self) {
-        let tasks = || self.story.tasks.values();
-        if let Some(task) = tasks().find(|task| task.status == TaskStatus::Started) {
-            let name = line(clean(&task.subject).lines().next().unwrap_or_default(), 100);
-            let others = tasks().filter(|task| task.status.is_open()).count() - 1;
-            self.note(Place::Task, format!("Task in hand: {name}. Open after it: {others}."));
-        }
     }
 
     /// What the agent last offered to do, if the talk has since gone on without any edit.

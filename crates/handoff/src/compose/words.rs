@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{ALL, Writer};
+use super::{Writer, standing_out::Rank};
 use crate::{
     outline::outline,
     page::Section,
@@ -61,25 +61,36 @@ impl Writer<'_> {
     pub(super) fn rules(&mut self, force: Force, most: usize) {
         let floor = self.page.room().saturating_sub(most);
         let rules: Vec<_> = self.story.rules.iter().enumerate().filter(|(_, (_, it))| **it == force).collect();
-        for (place, (rule, _)) in rules.iter().rev().zip(&rules).flat_map(|(new, old)| [new, old]).take(rules.len()) {
+        let from_both_ends = rules.iter().rev().zip(&rules).flat_map(|(new, old)| [new, old]).take(rules.len());
+        let mut chosen: Vec<_> = from_both_ends.collect();
+        chosen.sort_by_key(|(place, _)| self.story.refrains.contains(place));
+        for (place, (rule, _)) in chosen {
             if self.page.room() > floor + rule.chars().count() {
                 self.page.put(Section::Rules, *place, quoted(rule));
             }
         }
     }
 
-    /// The messages back to the `count`th last request. Among all, answers and refusals outlive routine prompts.
+    /// The messages back to the `count`th last request.
     pub(super) fn recent_messages(&mut self, count: usize, most: usize) {
         let story = self.story;
-        let mut chosen: Vec<&Message> = story.messages.iter().rev().filter(|it| !self.has_own_section(it)).collect();
-        if count == ALL {
-            chosen.sort_by_key(|message| message.is_routine());
-        }
+        let chosen: Vec<&Message> = story.messages.iter().rev().filter(|it| !self.has_own_section(it)).collect();
         let (mut misses, mut prompts) = (0, 0);
         for message in chosen {
             misses = if self.message(message, most) { 0 } else { misses + 1 };
             prompts += usize::from(message.is_routine() && message.text.len() >= 20);
             if misses == MISSES || prompts == count {
+                break;
+            }
+        }
+    }
+
+    /// All messages of at least the rank `least` that fit.
+    pub(super) fn messages(&mut self, least: Rank, most: usize) {
+        let mut misses = 0;
+        for (_, message) in self.ranked(least) {
+            misses = if self.message(message, most) { 0 } else { misses + 1 };
+            if misses == MISSES {
                 break;
             }
         }

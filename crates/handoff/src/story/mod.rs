@@ -3,20 +3,16 @@
 
 mod inherit;
 mod queue;
+mod rules;
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use rewarm_session::{Call, Gist, Outcome, Prompt, Session, Status, Task, TaskStatus, Tool, What};
 
 pub use self::inherit::{AGENT, CARRIED_TASKS, EDITED, READ};
-use crate::{
-    earlier,
-    page::Section,
-    remarks::announces_more,
-    rules::{Force, rules_in},
-};
+use crate::{earlier, page::Section, remarks::announces_more, rules::Force};
 
 /// Something that the person said.
 pub struct Message<'a> {
@@ -24,6 +20,7 @@ pub struct Message<'a> {
     pub place: usize,
     pub text: Cow<'a, str>,
     pub occasion: Occasion<'a>,
+    pub holds_rule: bool,
 }
 
 pub enum Occasion<'a> {
@@ -98,6 +95,8 @@ pub struct Story<'a> {
     pub goal: Option<usize>,
     pub latest: Option<usize>,
     pub rules: IndexMap<String, Force>,
+    /// Indices into `rules`: those that are said again and again with small changes.
+    pub refrains: HashSet<usize>,
     pub steps: Vec<Step<'a>>,
     pub plan: Option<Placed<'a>>,
     pub summary: Option<Placed<'a>>,
@@ -153,6 +152,7 @@ impl<'a> Story<'a> {
             }
         }
         story.goal = story.goal.or_else(|| story.first_request(inherited)).or_else(|| story.first_request(0));
+        story.demote_refrains();
         story
     }
 
@@ -168,10 +168,7 @@ impl<'a> Story<'a> {
     }
 
     fn prompt(&mut self, prompt: &'a Prompt) {
-        let mut text = Cow::from(&prompt.text.body);
-        while let Some(brief) = earlier::locate(&text) {
-            text.to_mut().replace_range(brief, "");
-        }
+        let text = earlier::without_briefs(&prompt.text.body);
         if text.trim().is_empty() {
             return;
         } else if prompt.mid_turn && self.latest.is_some() {
@@ -185,20 +182,13 @@ impl<'a> Story<'a> {
         self.ending = Ending::Unanswered;
     }
 
-    fn hear(&mut self, text: Cow<'a, str>, occasion: Occasion<'a>) {
-        for (rule, force) in rules_in(&text) {
-            self.rules.entry(rule).or_insert(force);
-        }
-        self.message(text, occasion);
-    }
-
     fn message(&mut self, text: Cow<'a, str>, occasion: Occasion<'a>) {
         if matches!(occasion, Occasion::Prompt) {
             self.latest = Some(self.messages.len());
         }
         self.thoughts.clear();
         self.now += 1;
-        self.messages.push(Message { place: self.now, text, occasion });
+        self.messages.push(Message { place: self.now, text, occasion, holds_rule: false });
     }
 
     fn step(&mut self, said: Cow<'a, str>) {

@@ -90,7 +90,10 @@ fn uses_the_last_summary_for_what_came_before_it() {
 #[test]
 fn focus_states_the_goal_and_steers_what_is_kept() {
     let mut script = Script::asking("Port billing to the ledger API.");
-    script.routine(3).prompt("Refunds go through the Zurich gateway.").routine(300);
+    script
+        .routine(3)
+        .prompt("Now convert the Zurich refunds report to the new call and check its totals.")
+        .routine(300);
     assert!(!script.brief().contains("Zurich"));
     let focused = brief(&script.0, &Options { focus: Some("finish refunds"), ..Options::default() });
     assert_holds(&focused.text, &["## Next goal\n- > finish refunds", "Zurich"]);

@@ -23,13 +23,13 @@ fn a_failure_is_next_until_something_is_edited() {
 }
 
 #[test]
-fn a_piped_check_passes_only_on_evidence() {
+fn a_piped_check_is_told_by_its_evidence() {
     for (filter, output, verdict) in [
         ("tail -3", "12 passed; 0 failed", "` passed"),
         ("tail -3", "", "` passed"),
-        ("tail -3", "11 passed, 1 failed", "do not assume that it passed. Run `npm test`"),
-        ("tail -3", "closing the pool", "do not assume that it passed"),
-        ("grep tax", "", "do not assume that it passed"),
+        ("tail -3", "11 passed, 1 failed", "fix the failure of `npm test`"),
+        ("tail -3", "closing the pool", "no failure at the end of its output"),
+        ("grep tax", "", "If in doubt, run `npm test"),
     ] {
         let text = Script::asking("Run the tests.").run(&format!("npm test | {filter}"), Status::Done, output).brief();
         assert_holds(&text, &[verdict]);
