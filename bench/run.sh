@@ -16,6 +16,7 @@ cargo build --release --manifest-path "$repo/Cargo.toml"
 mkdir -p "$work/peers" "$work/home/project"
 if [ ! -e "$work/peers/installed" ]; then
   npm install --silent --prefix "$work/peers" ccusage@20.0.24 ccstatusline@2.2.30 @llmtrim/cli@0.13.4
+  chmod +x "$work"/peers/node_modules/@ccusage/*/bin/ccusage
   python3 -m venv "$work/peers/python"
   "$work/peers/python/bin/pip" install --quiet claude-handoff==0.20.0
   touch "$work/peers/installed"
