@@ -9,5 +9,7 @@ fn main() {
     if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
         // At a fixed address, the loader need not patch some 12,000 pointers in tables that a hook never reads.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // The unwinder is linked in, which leaves one library fewer to load.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
 }

@@ -72,8 +72,7 @@ export function hostOfV1(api) {
     },
     async addCommands(list) {
       const own = await api.client.command.list().catch(() => undefined);
-      // OpenCode also lists Claude Code's skills, and rewarm's own are among those.
-      own?.data?.filter(({ template }) => !/rewarm hook/.test(template)).forEach(({ name }) => taken.add(name));
+      own?.data?.forEach(({ name }) => taken.add(name));
       keymap.registerLayer({
         commands: list().map(({ id, name, title, run }) => ({
           name: id,

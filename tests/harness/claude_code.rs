@@ -3,15 +3,10 @@
 use std::fs;
 
 use crate::{
-    BREAK,
-    rig::{ClaudeCode, Kind, Reply, Rig, SUMMARY_MARK, Usage},
+    rig::{ClaudeCode, Kind, Rig, SUMMARY_MARK, Usage},
+    scene::{self, BRIEF, DRAFT, GOAL, HISTORY, REMINDER, RULE, sends_nothing},
 };
 
-const GOAL: &str = "Port the billing module to the ledger API";
-const RULE: &str = "Never touch the files under migrations";
-/// Only in a tool's output, so a request that holds it holds the old history.
-const HISTORY: &str = "history-42-marker";
-const DRAFT: &str = "Now add the tests";
 const HELD: &str = "rewarm held this prompt";
 const PICKER: &str = "What now?";
 const PLUGIN: &str = ".claude/skills/rewarm";
@@ -24,8 +19,7 @@ enum Mods {
 }
 
 fn installed(mods: Mods) -> Rig {
-    let rig = Rig::new(ClaudeCode);
-    rig.home.rewarm(&["install"]);
+    let rig = scene::installed(ClaudeCode);
     if mods == Mods::Off {
         let hooks = format!("{PLUGIN}/hooks/hooks.json");
         rig.home.write(&hooks, rig.home.read(&hooks).replace(r#""modules": ["./register.js"],"#, ""));
@@ -33,16 +27,9 @@ fn installed(mods: Mods) -> Rig {
     rig
 }
 
-/// Works until the session is large, and takes a break.
 fn go_cold(rig: &mut Rig) {
     rig.start();
-    rig.api.queue(Reply::shell("echo history-$((6 * 7))-marker"));
-    rig.api.queue(Reply::text("The first report is ported."));
-    rig.prompt(&format!("{GOAL}. {RULE}."));
-    rig.api.report(Usage::context(212_000));
-    rig.prompt("Convert the second report");
-    rig.api.report(Usage::default());
-    rig.age(BREAK);
+    scene::go_cold(rig);
 }
 
 fn cold(mods: Mods) -> Rig {
@@ -51,21 +38,10 @@ fn cold(mods: Mods) -> Rig {
     rig
 }
 
-/// Submits `text`, waits for `shown`, and checks that nothing at all reached the API.
-fn sends_nothing(rig: &Rig, text: &str, shown: &str) -> String {
-    let before = rig.api.all().len();
-    rig.terminal().submit(text);
-    rig.terminal().wait_for(shown);
-    rig.settle();
-    let screen = rig.terminal().screen();
-    assert_eq!(rig.api.all().len(), before, "{screen}");
-    println!("{}", screen.trim_end());
-    screen
-}
-
 /// Does what the hold's row for `action` says, key by key.
 fn follow_row(rig: &Rig, screen: &str, action: &str) {
-    let row = screen.lines().find(|line| line.contains(&format!(" {action} ")) && line.contains('$')).unwrap();
+    let row =
+        screen.lines().find(|line| line.trim_start_matches([' ', '>']).starts_with(&format!("{action} "))).unwrap();
     let keys: Vec<&str> = row.trim_end().rsplit("  ").next().unwrap().split(", ").collect();
     let (last, first) = keys.split_last().unwrap();
     assert_eq!(*last, "Enter");
@@ -83,13 +59,13 @@ fn follow_row(rig: &Rig, screen: &str, action: &str) {
 
 fn assert_went(rig: &Rig, action: &str, prompt: &str) {
     let request = rig.api.last();
-    let found = [prompt, HISTORY, "recall --session", SUMMARY_MARK].map(|text| request.contains(text));
+    let found = [prompt, HISTORY, BRIEF, SUMMARY_MARK].map(|text| request.contains(text));
     let screen = rig.terminal().screen();
     match action {
         "continue" => assert_eq!(found, [true, true, false, false], "{screen}"),
         "handoff" => assert_eq!(found, [true, false, true, false], "{screen}"),
         "fresh" => assert_eq!(found, [true, false, false, false], "{screen}"),
-        _ => assert_eq!([found[0], found[1], found[3]], [true, false, true], "{screen}"),
+        _ => assert!(found == [true, false, false, true] && request.contains(REMINDER), "{found:?}\n{screen}"),
     }
     assert_eq!(request.contains(RULE), action != "fresh", "{screen}");
     assert!(!request.contains("in all"), "advice reached the model");
@@ -208,13 +184,10 @@ fn enter_in_the_picker_continues() {
 
 #[test]
 fn a_prompt_with_an_image_and_a_file_loses_nothing() {
-    const PIXEL: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
     for (digit, action) in [("2", "handoff"), ("3", "compact")] {
         let rig = cold(Mods::On);
         rig.home.write("project/notes.txt", "attached-file-text");
-        let image = rig.home.path("pixel.gif");
-        fs::write(&image, PIXEL).unwrap();
-        rig.terminal().type_text(&format!("\x1b[200~{}\x1b[201~", image.display()));
+        scene::paste_image(&rig);
         rig.terminal().wait_for("[Image #1]");
         sends_nothing(&rig, " Compare @notes.txt with it", PICKER);
         rig.terminal().press(digit);
@@ -308,17 +281,15 @@ fn a_large_warm_session_gets_one_note_that_the_model_never_sees() {
 
 #[test]
 fn a_missing_or_crashing_binary_blocks_nothing() {
-    let rig = cold(Mods::On);
-    let binary = rig.home.rewarm_path();
-    let script = rig.home.path("downloads/crash");
-    rig.home.write("downloads/crash", "#!/bin/sh\necho '{\"menu\":' ; kill -SEGV $$\n");
-    rig.home.stdout(rig.home.command("chmod").arg("+x").arg(&script));
-    fs::rename(script, &binary).unwrap();
-    rig.prompt(DRAFT);
-    fs::remove_file(binary).unwrap();
-    rig.age(BREAK);
-    rig.prompt("And the docs");
-    assert!(rig.api.last().contains(DRAFT) && rig.api.last().contains("And the docs"));
+    scene::assert_a_broken_binary_blocks_nothing(&cold(Mods::On));
+}
+
+#[test]
+fn a_prompt_typed_in_mid_turn_is_not_held() {
+    let mut rig = installed(Mods::On);
+    rig.start();
+    rig.prompt(GOAL);
+    scene::assert_a_mid_turn_prompt_is_not_held(&rig);
 }
 
 fn from_marketplace() -> Rig {
@@ -337,8 +308,10 @@ fn from_marketplace() -> Rig {
 #[test]
 fn the_marketplace_plugin_asks_once_for_the_binary_and_then_finds_it() {
     let mut rig = from_marketplace();
-    go_cold(&mut rig);
+    rig.start();
+    rig.prompt("Say hello");
     assert_eq!(rig.terminal().screen().matches("needs the rewarm program").count(), 1);
+    scene::go_cold(&rig);
     fs::create_dir_all(rig.home.path(".cargo/bin")).unwrap();
     fs::rename(rig.home.rewarm_path(), rig.home.path(".cargo/bin/rewarm")).unwrap();
     sends_nothing(&rig, DRAFT, PICKER);

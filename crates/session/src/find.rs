@@ -11,8 +11,7 @@ use crate::{Found, Harness, Log, Wanted, json::peek, parallel::in_batches};
 
 /// How many of a folder's sessions are given. The very newest may be empty, or be the one that is asking.
 pub const FEW: usize = 8;
-/// Files whose names tell when they began are looked at in batches of this size, latest first. So a resumed session
-/// is found as the newest unless this many have begun since it did.
+/// Files whose names tell when they began are looked at in batches of this size, latest first.
 const BATCH: usize = 500;
 /// Each file costs a call to the system, and this many are worth a thread.
 const SHARE: usize = 128;
@@ -50,6 +49,10 @@ impl Naming {
         })
     }
 
+    pub fn id<'a>(&self, file: &'a Listed) -> Option<&'a str> {
+        (self.id_of)(&file.stem)
+    }
+
     /// The files that `fits`, newest first: all of them, or for one folder only a few.
     pub fn newest(
         &self,
@@ -67,7 +70,7 @@ impl Naming {
         let shares =
             in_batches(files, SHARE, |share| newest_of(share.into_iter().filter(&fits).filter_map(dated).collect()));
         let found = |(touched, file): (SystemTime, Listed)| {
-            let id = (self.id_of)(&file.stem)?.to_owned();
+            let id = self.id(&file)?.to_owned();
             Some(Found { id, touched, log: Log::new(self.harness, file.path()) })
         };
         newest_of(shares.into_iter().flatten().collect()).into_iter().filter_map(found).collect()

@@ -112,9 +112,9 @@ impl<'de> Deserialize<'de> for Lossy {
 
             fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lossy, E> {
                 // serde_json hands such a half over as three bytes, each invalid.
-                Ok(Lossy(match String::from_utf8_lossy(bytes) {
-                    Cow::Borrowed(text) => text.to_owned(),
-                    Cow::Owned(text) => text.replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}"),
+                Ok(Lossy(match simdutf8::basic::from_utf8(bytes) {
+                    Ok(text) => text.to_owned(),
+                    Err(_) => String::from_utf8_lossy(bytes).replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}"),
                 }))
             }
         }

@@ -156,7 +156,7 @@ pub fn hold_words(shown: &Shown, typed_on: Option<&str>, stays_in_box: bool) -> 
         (Way::Continue, false) => Some("Up, Enter"),
         (Way::Compact, false) => Some("/compact, Up, Up, Enter"),
         (Way::Handoff, false) => Some("/clear, Up, Up, Enter"),
-        (Way::Fresh, false) => Some("/clear, /clear, Up, Up, Enter"),
+        (Way::Fresh, false) => Some("/clear, /clear, Up, Up, Up, Enter"),
         (Way::CompactWithBrief, _) => None,
     };
     match typed_on {

@@ -28,9 +28,9 @@ fn bundle(paths: &Paths) -> Bundle {
         folder: home(paths).join("skills/rewarm"),
         files: &[
             file!("hooks/register.js"),
-            file!("skills/advise/SKILL.md"),
-            file!("skills/handoff/SKILL.md"),
-            file!("skills/pickup/SKILL.md"),
+            file!("commands/advise.md"),
+            file!("commands/handoff.md"),
+            file!("commands/pickup.md"),
             file!("hooks/hooks.json"),
             file!(".claude-plugin/plugin.json"),
         ],

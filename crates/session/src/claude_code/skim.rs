@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::{Finder, FinderRev};
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::{response::Message, row::Line};
@@ -37,10 +37,9 @@ pub fn is_unbilled_bulk(line: &[u8]) -> bool {
 
 /// An `assistant` row, from the fields on either side of its content, which is not looked into.
 pub fn response(text: &str) -> Option<Line<'_>> {
-    static CONTENT_END: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(r#"],"stop_reason":"#));
     let bytes = text.as_bytes();
     let start = mark!(r#""content":["#).find(&bytes[..bytes.len().min(OPENING)])? + r#""content":"#.len();
-    let end = start + CONTENT_END.rfind(&bytes[start..])? + 1;
+    let end = start + mark!(r#"],"stop_reason":"#).find_iter(&bytes[start..]).last()? + 1;
     let (before, after) = (&text[..start], &text[end..]);
     let message = mark!(r#""message":{"#).find(before.as_bytes())?;
     let (outer, inner) = before.split_at(message);

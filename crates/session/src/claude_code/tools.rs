@@ -89,14 +89,17 @@ struct Extra<'a> {
     background_task_id: Lazy<'a>,
     is_async: Lazy<'a>,
     agent_id: Lazy<'a>,
-    file: Lazy<'a>,
 }
 
 pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
+    // What is logged of a file that was read or edited is large, and holds nothing that is needed.
+    let is_read = extra.raw().starts_with(r#"{"type":"text","file":"#);
+    let is_edit = extra.raw().starts_with(r#"{"filePath":"#);
     // An MCP tool logs a list here, which serde would read into the fields by position.
-    let extra: Extra = extra.raw().starts_with('{').then(|| extra.parse()).flatten().unwrap_or_default();
+    let is_useful = extra.raw().starts_with('{') && !is_read && !is_edit;
+    let extra: Extra = is_useful.then(|| extra.parse()).flatten().unwrap_or_default();
     let failed = block.is_error.is_true();
-    let output = text_of(block.content, detail == Detail::Everything || failed || !extra.file.is_present());
+    let output = text_of(block.content, detail == Detail::Everything || failed || !(is_read || is_edit));
     let answers: BTreeMap<String, Lazy> = extra.answers.parse().unwrap_or_default();
     let status = if failed && output.body.starts_with("The user doesn't want to") {
         let reason = output.body.split_once("the user said:").map_or("", |(_, reason)| reason);

@@ -7,7 +7,14 @@ mod rollout;
 mod tail;
 mod thread;
 
-use std::path::{Path, PathBuf};
+use std::{
+    cmp::Reverse,
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use serde::Deserialize;
 
 use self::rollout::Rollout;
 use crate::{
@@ -16,6 +23,8 @@ use crate::{
     harness::{Reader, Scope, Traits},
     json::peek,
     jsonl,
+    jsonl::{lines, stop_if},
+    log::open,
 };
 
 /// A file is named `rollout-2027-01-02T04-49-27-<id>.jsonl`.
@@ -68,7 +77,18 @@ impl Reader for Codex {
             // A source that is not a plain word describes a subagent.
             opening.is_in(wanted) && !peek(&opening.0, r#""source""#).raw().starts_with('{')
         };
-        NAMING.latest(listings(home, wanted), wanted, fits)
+        let mut found = NAMING.latest(listings(home, wanted), wanted, fits);
+        // An old session may have been resumed since.
+        let newest = found.first().filter(|_| matches!(wanted, Wanted::In(_)));
+        let prompted = newest.map(|newest| prompted_after(home, newest.touched)).unwrap_or_default();
+        if !prompted.is_empty() {
+            let is_new = |id: &str| prompted.contains(id) && found.iter().all(|known| known.id != id);
+            let files = listings(home, wanted).flatten().filter(|file| NAMING.id(file).is_some_and(is_new));
+            let resumed = NAMING.newest(files, wanted, fits);
+            found.extend(resumed);
+            found.sort_by_key(|found| Reverse(found.touched));
+        }
+        found
     }
 
     fn stores(&self, home: &Path) -> Vec<PathBuf> {
@@ -86,4 +106,24 @@ fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = impl Iterator<I
     let days = latest_first(home.join("sessions")).into_iter().flat_map(latest_first).flat_map(latest_first);
     let archive = (!matches!(wanted, Wanted::In(_))).then(|| home.join("archived_sessions"));
     days.chain(archive).map(move |folder| NAMING.list(&folder, wanted))
+}
+
+/// The sessions in which a person has sent a prompt after `time`.
+fn prompted_after(home: &Path, time: SystemTime) -> BTreeSet<String> {
+    #[derive(Deserialize)]
+    struct Prompt {
+        session_id: String,
+        ts: u64,
+    }
+    let mut sessions = BTreeSet::new();
+    let history = open(&home.join("history.jsonl"));
+    _ = history.and_then(|history| {
+        lines::backward(history, u64::MAX, |line| {
+            let Ok(Prompt { session_id, ts }) = serde_json::from_slice(line) else { return stop_if(false) };
+            let is_later = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| ts > since.as_secs());
+            sessions.extend(is_later.then_some(session_id));
+            stop_if(!is_later)
+        })
+    });
+    sessions
 }

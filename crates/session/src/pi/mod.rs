@@ -53,18 +53,18 @@ impl Reader for Pi {
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
-        let in_folder = |folder: &Path| iter::once(NAMING.list(folder, wanted));
+        let in_folder = |folder: &Path| NAMING.list(folder, wanted);
         let Wanted::In(folder) = wanted else {
             let folders = children(home).filter(|child| child.extension().is_none_or(|ending| ending != "jsonl"));
-            let groups = iter::once(home.to_owned()).chain(folders).flat_map(|folder| in_folder(&folder));
-            return NAMING.latest(groups, wanted, |_| true);
+            let files = iter::once(home.to_owned()).chain(folders).flat_map(|folder| in_folder(&folder));
+            return NAMING.newest(files, wanted, |_| true);
         };
-        let found = NAMING.latest(in_folder(&home.join(slug(folder))), wanted, |_| true);
+        let found = NAMING.newest(in_folder(&home.join(slug(folder))), wanted, |_| true);
         if !found.is_empty() {
             return found;
         }
         // A sessions folder of the person's own choosing holds the sessions of all projects side by side.
-        NAMING.latest(in_folder(home), wanted, |file| file.opening().is_in(wanted))
+        NAMING.newest(in_folder(home), wanted, |file| file.opening().is_in(wanted))
     }
 
     fn stores(&self, home: &Path) -> Vec<PathBuf> {

@@ -69,6 +69,10 @@ fn codex_sessions_are_told_apart_by_their_first_line() {
     assert_eq!(find(Harness::Codex, home.path(), Wanted::All), ["resumed", "later", "archived"]);
     (0..600).for_each(|number| add("sessions/2027/01/03", &format!("other{number}"), "/other", json!("cli"), 8));
     assert_eq!(find(Harness::Codex, home.path(), within("/app")), ["resumed", "later"]);
+    add("sessions/2027/01/04", "latest", "/app", json!("cli"), 2);
+    let prompted = json!({"session_id": "resumed", "ts": 4_000_000_000u64, "text": "Go on."});
+    save(&home.path().join("history.jsonl"), prompted, 5);
+    assert_eq!(find(Harness::Codex, home.path(), within("/app")), ["resumed", "latest"]);
     assert_eq!(find(Harness::Codex, home.path(), Wanted::Id("arch")), ["archived"]);
 }
 
