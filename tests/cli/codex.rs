@@ -77,7 +77,26 @@ fn exec_subagents_and_mid_turn_prompts_are_not_held() {
     let codex = Codex::cold("user");
     assert_eq!(codex.hook("user-prompt-submit", json!({"agent_id": "helper"})), Value::Null);
     codex.log(json!({"type": "user_message", "message": "The prompt that began the turn"}));
-    assert!(!codex.holds("one"));
+    assert_eq!([codex.holds("t"), codex.holds(""), codex.holds("after a crash")], [false, false, true]);
+}
+
+#[test]
+fn without_a_trigger_the_first_line_says_who_is_there() {
+    for (meta, held) in [
+        (json!({"originator": "codex-tui", "source": "vscode"}), true),
+        (json!({}), true),
+        (json!({"originator": "codex_exec"}), false),
+        (json!({"source": "exec"}), false),
+        (json!({"source": "mcp"}), false),
+    ] {
+        let codex = Codex::cold("user");
+        let usage = json!({"model": "gpt-5.5", "usage": {"input_tokens": 200_000, "output_tokens": 100}});
+        let prompt = json!({"type": "user_message", "message": GOAL});
+        let lines = [("session_meta", &meta), ("event_msg", &prompt), ("token_usage_record", &usage)]
+            .map(|(kind, payload)| json!({"timestamp": "2027-01-01T00:00:00Z", "type": kind, "payload": payload}));
+        write(&codex.rollout, lines.map(|line| format!("{line}\n")).concat());
+        assert_eq!([codex.holds("one"), codex.holds("two")], [held, false], "{meta}");
+    }
 }
 
 #[test]

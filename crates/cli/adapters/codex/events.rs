@@ -86,7 +86,7 @@ fn on_prompt(visit: &Visit, prompt: &str, turn: &str) -> Result<Option<Value>> {
         text: prompt,
         id: turn,
         log_lag: Duration::ZERO,
-        is_unattended: &|session: &Session| session.unattended || session.under_way,
+        is_unattended: &|session: &Session| session.unattended || steers(session, turn),
         words: &|shown, _| shown.hold(&held_keys) + if prompt.contains("[Image #") { IMAGES } else { "" },
         stays_in_box: false,
     };
@@ -99,6 +99,11 @@ fn on_prompt(visit: &Visit, prompt: &str, turn: &str) -> Result<Option<Value>> {
     Ok(carry::on_prompt_sent(&in_session(visit))?.map(|loaded| {
         supply("UserPromptSubmit", &loaded.text, Some(format!("rewarm sent the brief in {} along.", loaded.place)))
     }))
+}
+
+/// A prompt typed during a turn carries that turn's id. One with another id follows a turn whose end was never logged.
+fn steers(session: &Session, turn: &str) -> bool {
+    session.under_way && (turn.is_empty() || session.turn.as_deref().is_none_or(|running| running == turn))
 }
 
 /// A held prompt is left in the history, which `/compact` enters and the other two do not. `/new` may ask where to run.

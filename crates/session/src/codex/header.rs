@@ -16,7 +16,7 @@ pub struct Header {
     /// For a subagent, the thread that started it.
     pub parent: Option<String>,
     pub is_subagent: bool,
-    /// The thread began under `codex exec`.
+    /// A program began the thread: `codex exec`, or a client of Codex's MCP server.
     pub scripted: bool,
     /// A fork's earlier history, which stays in the file that it came from.
     pub base: Option<Base>,
@@ -43,6 +43,7 @@ struct Fields<'a> {
     git: Lazy<'a>,
     branch: Lazy<'a>,
     source: Lazy<'a>,
+    originator: Lazy<'a>,
     forked_from_id: Lazy<'a>,
     parent_thread_id: Lazy<'a>,
     history_base: Lazy<'a>,
@@ -64,7 +65,7 @@ impl Header {
             branch: meta.git.parse().and_then(|git: Fields| git.branch.some()),
             parent: meta.parent_thread_id.or(spawner).some().filter(|_| is_subagent),
             is_subagent,
-            scripted: meta.source.word() == "exec",
+            scripted: matches!(meta.source.word(), "exec" | "mcp") || meta.originator.word() == "codex_exec",
             base: meta.history_base.parse(),
             first_own_line: meta.subagent_history_start_ordinal.parse().unwrap_or_default(),
             copied: line.timestamp.word().parse().ok().filter(|_| is_copy),

@@ -239,8 +239,8 @@ fn fact(kind: &str, payload: &Payload, detail: Detail) -> Option<Fact> {
         ("event_msg", "thread_rolled_back") => Fact::RolledBack(payload.num_turns.parse()?),
         ("event_msg", "user_message") => Fact::Prompt(payload.message.sized(words)),
         ("item", "UserMessage") => Fact::Prompt(text_of(payload.content, words)),
-        ("event_msg", "agent_message") => Fact::Reply(payload.message.sized(words)),
-        ("item", "AgentMessage") => Fact::Reply(text_of(payload.content, words)),
+        ("event_msg", "agent_message") => reply(payload.message.sized(words)),
+        ("item", "AgentMessage") => reply(text_of(payload.content, words)),
         ("event_msg", "agent_reasoning") if words => Fact::Plain(What::Thought(payload.text.sized(true))),
         ("item", "Plan") => {
             let plan = Tool::Plan { text: payload.text.sized(words).body };
@@ -266,4 +266,13 @@ fn fact(kind: &str, payload: &Payload, detail: Detail) -> Option<Fact> {
         }
         _ => Fact::Step(calls::step(payload, detail)?),
     })
+}
+
+/// The desktop app has the model end a reply with lines such as `::git-push{cwd="…"}`, which it shows as buttons.
+fn reply(mut text: Text) -> Fact {
+    if text.body.contains("::git-") {
+        let is_button = |line: &str| line.starts_with("::git-") && line.trim_end().ends_with('}');
+        text.body = text.body.split_inclusive('\n').filter(|line| !is_button(line)).collect();
+    }
+    Fact::Reply(text)
 }

@@ -126,3 +126,11 @@ fn the_logged_window_sets_the_point_of_auto_compaction() {
     assert_eq!(point(&fixture("codex/tui-edits.jsonl")), Tokens(244_800));
     assert_eq!(point(&Saved::bytes(rollout(&[Prompt, respond(1, 0)], false))), Tokens(450_000));
 }
+
+#[test]
+fn the_desktop_apps_buttons_are_no_part_of_a_reply() {
+    let message = "Pushed, with `::git-push{}`.\n::git-stage{cwd=\"/app\"}\n::git-push{cwd=\"/app\"}";
+    let log = Saved::rows(&[line("09:00:00", "event_msg", json!({"type": "agent_message", "message": message}))]);
+    let replies = pick(&whole(&log), |what| if let What::Reply(text) = what { Some(text.body.clone()) } else { None });
+    assert_eq!(replies, ["Pushed, with `::git-push{}`.\n"]);
+}
