@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
+    fs, io,
     path::Path,
     time::Duration,
 };
@@ -93,6 +93,28 @@ impl Database {
         let migrated = rows.len() > 1;
         let latest = rows.into_iter().max_by_key(|described| described.updated).ok_or(Cause::NoSession)?;
         Ok(Described { migrated, ..latest })
+    }
+
+    /// The session with this id, else the only one whose id starts or ends so: lists and reports shorten ids.
+    pub fn named(&self, name: &str) -> Result<Described, Cause> {
+        let name = name.trim().trim_start_matches('…');
+        match self.session(name) {
+            Err(Cause::NoSession) if !name.is_empty() => {}
+            exact => return exact,
+        }
+        let mut ids = BTreeSet::<String>::new();
+        for table in self.generations.iter().map(|generation| generation.sessions()) {
+            let query =
+                format!("SELECT id FROM {table} WHERE ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1)))");
+            for id in self.sql.prepare(&query)?.query_map([name], |row| row.get(0))? {
+                ids.insert(id?);
+            }
+        }
+        if ids.len() > 1 {
+            let mend = format!("{} sessions have an id that starts or ends with {name:?}: give more of it", ids.len());
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, mend).into());
+        }
+        self.session(ids.first().ok_or(Cause::NoSession)?)
     }
 
     /// The time and id of the first message that was taken back.

@@ -93,14 +93,12 @@ impl Message<'_> {
     }
 
     /// `None` for one that is still running or that failed, unless it was billed.
-    fn request(&self, started: Timestamp, ended: Timestamp, purpose: Purpose) -> Option<What> {
+    fn request(&self, stored: &Stored, purpose: Purpose) -> Option<What> {
         let usage = self.usage();
         (usage != Usage::default() || self.succeeded()).then(|| {
-            // A fork gives its copies new ids, so the times and counts stand in for one.
-            let (from, to) = (started.as_millisecond(), ended.as_millisecond());
-            let id = format!("{from}-{to}:{}:{}:{}", usage.input.0, usage.prompt().0, usage.output.0);
+            let id = format!("{}@{}", stored.id, stored.at.as_millisecond());
             let request = Request::new(id, self.model().unwrap_or_default(), usage);
-            What::Request(Box::new(Request { purpose, started: Some(started), ..request }))
+            What::Request(Box::new(Request { purpose, started: Some(stored.at), ..request }))
         })
     }
 }
@@ -128,7 +126,7 @@ impl Context<'_> {
         let words = self.detail >= Detail::Words;
         let times = message.time.unwrap_or_default();
         let at = times.streamed.or(times.completed).millisecond().unwrap_or(stored.at);
-        let request = |purpose| message.request(stored.at, at, purpose);
+        let request = |purpose| message.request(stored, purpose);
         let mut events = Vec::new();
         match if generation == Generation::Old { message.role.word() } else { &stored.kind } {
             "user" if generation == Generation::Old => self.old_prompt(&parts, &mut events),

@@ -65,7 +65,7 @@ impl Reader for OpenCode {
             Some(id) => id.clone(),
             None => database.top_level(Wanted::All, Some(1))?.into_iter().next().ok_or(Cause::NoSession)?.0,
         };
-        let described = database.session(&id)?;
+        let described = database.named(&id)?;
         let undone = database.undone_from(&described)?;
         let (mut gauge, order) = match scope {
             Scope::Tail(reach) => (Some(Gauge::new(reach)), Order::NewestFirst),

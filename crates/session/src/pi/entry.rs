@@ -172,7 +172,7 @@ impl Entries<'_> {
         match message.role.word() {
             "user" => row.push(What::Prompt(Prompt::typed(text_of(message.content, words)))),
             "assistant" => {
-                response(message, row);
+                response(entry, message, row);
                 self.content(message.content, row, detail);
                 if message.stop_reason.word() == "aborted" {
                     row.push(What::Interrupted);
@@ -221,14 +221,15 @@ impl Entries<'_> {
     }
 }
 
-fn response(message: &Message, row: &mut Row) {
+fn response(entry: &Entry, message: &Message, row: &mut Row) {
     let counts = message.usage.unwrap_or_default();
     let usage = counts.usage();
     if usage == Usage::default() && matches!(message.stop_reason.word(), "error" | "aborted") {
         return;
     }
     // Older files have no response id, and some servers repeat theirs.
-    let id = format!("{}@{}:{}", message.response_id.word(), row.at.as_millisecond(), usage.prompt().0);
+    let name = message.response_id.or(entry.id).word();
+    let id = format!("{name}@{}:{}", row.at.as_millisecond(), usage.prompt().0);
     let mut request = Request::new(id, message.model.text(), usage);
     request.started = message.timestamp.millisecond().filter(|started| *started <= row.at);
     let shows_tiers = counts.cache_write_1h.is_some() && request.model.contains("claude");

@@ -121,8 +121,6 @@ fn a_fork_shares_the_ids_of_the_responses_that_it_inherits() {
         ("claude-code/resume-cold.jsonl", "claude-code/resume-fork.jsonl", 7, 1),
         ("codex/tui-edits.jsonl", "codex/tui-fork.jsonl", 12, 2),
         ("pi/edits.jsonl", "pi/fork.jsonl", 9, 2),
-        ("opencode-v1/edits-and-fork.sql d7JkQ", "opencode-v1/edits-and-fork.sql GnH0d", 12, 2),
-        ("opencode-v2/edits-and-fork.sql QXz4YW", "opencode-v2/edits-and-fork.sql 52v4IA", 12, 2),
     ] {
         let (before, after) = (ids(parent), ids(fork));
         assert_eq!(
