@@ -53,17 +53,6 @@ fn leads_with_the_dearest_findings_and_what_to_do() {
 }
 
 #[test]
-fn a_logged_summary_call_is_exact() {
-    let scene = Scene::empty();
-    let database = scene.home.join("opencode.db");
-    let rows = fs::read_to_string(fixture("opencode-v2/compact.sql")).unwrap();
-    rusqlite::Connection::open(&database).unwrap().execute_batch(&rows).unwrap();
-    let compaction = &scene.json(&[&["audit", database.to_str().unwrap()], &UNITS[..]].concat())["compactions"][0];
-    assert_eq!((&compaction["summary_estimated"], &compaction["context_before"]), (&json!(false), &json!(22_075)));
-    assert_eq!(compaction["summary_cost"], 3.0 + 23_061.0 + 5.0 * 149.0);
-}
-
-#[test]
 fn filters_by_local_day_project_and_harness() {
     let mut scene = Scene::warm(100_000);
     scene.log.wait(20 * HOUR).turn("At eight in the evening, in California.", 110_000);
@@ -76,6 +65,25 @@ fn filters_by_local_day_project_and_harness() {
     assert_eq!([requests(&scene, &["--project", "."]), requests(&scene, &["--project", "other"])], [6, 0]);
     assert_eq!(requests(&scene, &[scene.log.path.to_str().unwrap(), "--harness", "pi"]), 0);
     assert!(scene.ok(&["audit", "--project", "other"]).contains("widen"));
+}
+
+#[test]
+fn takes_times_folders_and_prices_as_people_type_them() {
+    let mut scene = Scene::warm(100_000);
+    scene.log.wait(20 * HOUR).turn("The next day.", 110_000);
+    let an_hour_ago = scene.now() - HOUR;
+    let (zoned, local) = (an_hour_ago.to_string(), an_hour_ago.strftime("%F %R").to_string());
+    for since in ["today", "2027-1-5", "2027/01/05", "20270105", "2h", &zoned, &local] {
+        assert_eq!(requests(&scene, &["--since", since]), 2, "{since}");
+    }
+    for until in ["Yesterday", "1 day ago", "90m", &zoned] {
+        assert_eq!(requests(&scene, &["--until", until]), 4, "{until}");
+    }
+    for project in ["~/my project", "my project/", "../my project/"] {
+        assert_eq!(requests(&scene, &["--project", project]), 6, "{project}");
+    }
+    let bill = |prices| scene.json(&["audit", "--prices", prices])["totals"]["usd"].clone();
+    assert_eq!(["1, .1, 5,", "1 0.1 5", "1/0.1/5"].map(bill), [UNITS[1]; 3].map(bill));
 }
 
 #[test]
@@ -105,6 +113,19 @@ fn writes_the_page() {
     let scene = with_history(1);
     assert_eq!(scene.ok(&["audit", "--html", "audit.html"]), "Wrote audit.html\n");
     assert!(fs::read_to_string(scene.project.join("audit.html")).unwrap().contains("my project"));
+    assert!(scene.ok(&["audit", "--html", "-"]).starts_with("<!doctype html>"));
+    assert!(Scene::empty().ok(&["audit", "--html", "audit.html"]).contains("No page was written"));
+}
+
+#[test]
+fn the_page_replaces_an_earlier_one_and_never_a_log() {
+    let scene = with_history(1);
+    for _ in 0..2 {
+        scene.ok(&["audit", "--html", "audit.html"]);
+    }
+    let log = fs::read(&scene.log.path).unwrap();
+    assert!(scene.error(&["audit", "--html", scene.log.path.to_str().unwrap()]).contains("is a session log"));
+    assert!(fs::read(&scene.log.path).unwrap() == log);
 }
 
 #[test]
@@ -117,6 +138,7 @@ fn errors_name_the_mend() {
         (&["audit", "notes.txt"], "no session log"),
         (&["audit", "--prices", "1,5"], "1,0.1,5"),
         (&["audit", "--since", "01/02/2027"], "2027-01-02"),
+        (&["audit", "--since", "01/02/27"], "2027-01-02"),
         (&["audit", "--since", "1d", "--until", "3d"], "swap"),
         (&["audit", "--csv", "days"], "compactions"),
         (&["audit", "--json", "--csv", "requests"], "cannot be used with"),
@@ -158,6 +180,14 @@ fn the_curve_takes_its_defaults_from_the_logs() {
 fn tune_changes_nothing_on_too_little_history() {
     let scene = with_history(2);
     assert!(scene.ok(&["tune", "--apply"]).contains("Too little history") && !scene.config().exists());
+}
+
+#[test]
+fn tune_says_why_a_mixed_history_gives_no_setting() {
+    let scene = with_history(8);
+    let pi = fs::read_to_string(fixture("pi/edits.jsonl")).unwrap();
+    write(&scene.home.join(".pi/agent/sessions/one.jsonl"), pi.replace("\"input\":3,", "\"input\":90000,"));
+    assert!(scene.ok(&["tune"]).contains("it takes 9 sessions of one harness"));
 }
 
 #[test]

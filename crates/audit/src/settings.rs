@@ -44,6 +44,14 @@ impl Currency {
         self.figure(amount) + if self == Currency::Units { " units" } else { "" }
     }
 
+    /// For what one request saves, which is often under a cent.
+    pub fn rate(self, amount: Usd) -> String {
+        match self {
+            Currency::Usd if amount > Usd::ZERO => format!("${:.4}", amount.0),
+            _ => self.figure(amount),
+        }
+    }
+
     /// For a table or an axis.
     pub fn figure(self, amount: Usd) -> String {
         match (self, amount.0.abs()) {

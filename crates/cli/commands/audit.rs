@@ -1,15 +1,16 @@
 use std::{
+    fs,
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rewarm_audit::{
     Filter, Habits, Hold, Report,
     render::{self, CsvTable},
 };
 use rewarm_economics::Serving;
-use rewarm_session::Tokens;
+use rewarm_session::{Log, Tokens};
 
 use super::{history::History, print_json};
 use crate::{
@@ -41,13 +42,14 @@ pub struct Args {
     /// Print one table as CSV: requests, sessions or compactions
     #[arg(long, value_name = "TABLE", group = "format")]
     csv: Option<CsvTable>,
-    /// Write one page with charts, which works offline
+    /// Write one page with charts, which works offline; - prints it
     #[arg(long, value_name = "FILE", group = "format")]
     html: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
+        self.html.as_deref().map_or(Ok(()), spare_logs)?;
         let mut settings = self.history.settings(app)?;
         settings.worker_ceiling = self.worker_ceiling.unwrap_or(settings.worker_ceiling);
         let ledger = self.history.read(app, &settings)?;
@@ -59,11 +61,16 @@ impl Args {
             render::write_csv(table, &ledger, &report, &settings, out)?;
         } else if report.totals.requests == 0 {
             let why = wrapped(&printable(&self.history.why_empty(app, &ledger)));
-            write!(out, "{why}\n{}", render::problems(&report))?;
+            let page = if self.html.is_some() { "No page was written.\n" } else { "" };
+            write!(out, "{why}\n{}{page}", render::problems(&report))?;
         } else if let Some(file) = &self.html {
             let habits = Habits::of(&ledger).unwrap_or_default();
             let price = settings.advisor.prices.of(&habits.model, app.now, Serving::default());
             let page = render::html(&ledger, &report, &habits.project(price, settings.currency), &settings.zone);
+            if file == Path::new("-") {
+                _ = write!(io::stderr(), "{}", render::problems(&report));
+                return Ok(out.write_all(page.as_bytes())?);
+            }
             store::export(app, file, page.as_bytes())?;
             writeln!(out, "{}Wrote {}", render::problems(&report), printable(&file.display().to_string()))?;
         } else if self.details {
@@ -73,6 +80,14 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// In `--html *.jsonl` the shell makes the first log the page's name.
+fn spare_logs(page: &Path) -> Result<()> {
+    // An empty file passes for a session that has just begun.
+    let is_log = fs::metadata(page).is_ok_and(|file| file.len() > 0) && Log::recognise(page).is_ok();
+    ensure!(!is_log, "{} is a session log: name the page first, as in --html audit.html PATH", page.display());
+    Ok(())
 }
 
 /// A record that cannot be read is no reason to withhold the rest of the audit.

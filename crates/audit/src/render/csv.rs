@@ -21,7 +21,7 @@ impl FromStr for CsvTable {
     type Err = String;
 
     fn from_str(name: &str) -> Result<CsvTable, String> {
-        match name {
+        match &*name.trim().to_lowercase() {
             "requests" => Ok(CsvTable::Requests),
             "sessions" => Ok(CsvTable::Sessions),
             "compactions" => Ok(CsvTable::Compactions),

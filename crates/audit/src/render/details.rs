@@ -68,7 +68,7 @@ pub(super) fn compactions(report: &Report, shown: &[&CompactionCost], zone: &Tim
             known(it.rebuild_fresh_share.map(|share| format!("{:.0}%", share * 100.0))),
             cost(it.normal_cost),
             cost(it.incremental_cost),
-            cost(it.saving_per_request),
+            known(it.saving_per_request.map(|saving| report.currency.rate(saving))),
             requests(it.payback_or_never()),
             requests(it.payback_growing_requests),
             known(it.interval_requests),

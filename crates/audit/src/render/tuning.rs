@@ -27,6 +27,13 @@ pub fn tuning(tuning: &Tuning, present: &Params) -> String {
             ),
         ));
         parts.extend(tuning.auto_compact.iter().map(|found| auto_compact(found, currency)));
+        if tuning.auto_compact.is_empty() {
+            let needed = history.sessions_needed;
+            parts.push(paragraph(
+                "",
+                &format!("No auto-compact setting yet: it takes {needed} sessions of one harness."),
+            ));
+        }
         parts.extend(tuning.tiers.map(|found| tiers(found, currency)));
         let mut table = Table::new(&["", "saved", "share", "resets"]);
         for trial in &tuning.policies {

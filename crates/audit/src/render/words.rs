@@ -10,9 +10,9 @@ const WIDTH: usize = 79;
 /// Stands for a figure that cannot be had.
 pub const UNKNOWN: &str = "-";
 
-/// Text from a log or a file name, without what would steer a terminal or reorder a line.
+/// Text from a log or a file name, without what would steer a terminal, or break or reorder a line.
 pub fn plain(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(steers, " ")
 }
 

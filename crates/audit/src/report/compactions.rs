@@ -109,7 +109,8 @@ impl Pricing<'_> {
             context_after: rebuild.map(|rebuild| rebuild.context),
             summary_cost: match summary_estimated {
                 true => self.estimate_summary(compacted, last.or(rebuild), before),
-                false => calls().map(|call| cost(call, self.reads_at)).sum(),
+                // A sum of no floats is -0, which an export would show as such.
+                false => calls().try_fold(Usd::ZERO, |sum, call| Some(sum + cost(call, self.reads_at)?)),
             },
             summary_estimated,
             rebuild_cost: rebuild.and_then(|rebuild| cost(rebuild, self.reads_at)),

@@ -89,7 +89,7 @@ fn compactions(report: &Report) -> Option<Finding> {
         }
         (false, _) => "At a task's end, hand off instead: that makes no summary call.".to_owned(),
     };
-    let what = |n| format!("The true cost of {}; the summary calls alone were {labelled}.", count(n, "compaction"));
+    let what = |n| format!("The true cost of {}; summary calls alone came to {labelled}.", count(n, "compaction"));
     finding("compaction", Excess { count: overall.compactions, cost: overall.true_cost }, what, &remedy)
 }
 

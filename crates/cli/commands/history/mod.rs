@@ -1,14 +1,17 @@
 //! What `audit`, `curve` and `tune` share: which logs to read, and how to price them.
 
+mod when;
+
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use jiff::{Span, ToSpan, civil::Date, tz::TimeZone};
+use jiff::tz::TimeZone;
 use rewarm_audit::{Currency, Files, Filter, Ledger, Settings};
 use rewarm_economics::Prices;
 use rewarm_session::Harness;
 
+use self::when::When;
 use crate::app::App;
 
 /// Less is read before a bar could be seen.
@@ -19,12 +22,12 @@ pub struct History {
     /// Logs, or folders of them [default: those of every harness on this machine]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// From this local day on: 2027-01-02, or as far back as 30d or 2w
-    #[arg(long, value_name = "DATE", value_parser = day)]
-    since: Option<Day>,
-    /// Up to and including this local day
-    #[arg(long, value_name = "DATE", value_parser = day)]
-    until: Option<Day>,
+    /// From this local day or time on: 2027-01-02, yesterday, '2027-01-02 14:00', or as far back as 30d or 6h
+    #[arg(long, value_name = "DATE")]
+    since: Option<When>,
+    /// Up to and including this local day, or up to this time
+    #[arg(long, value_name = "DATE")]
+    until: Option<When>,
     /// Only sessions in this folder, or with this text in their folder's path
     #[arg(long, value_name = "FOLDER")]
     project: Option<String>,
@@ -34,12 +37,6 @@ pub struct History {
     /// Price every model in units, per token of input, cache read and output, such as 1,0.1,5
     #[arg(long, value_name = "IN,READ,OUT", value_parser = prices)]
     prices: Option<Prices>,
-}
-
-#[derive(Clone, Copy)]
-enum Day {
-    On(Date),
-    Ago(Span),
 }
 
 impl History {
@@ -68,23 +65,13 @@ impl History {
     }
 
     pub fn filter(&self, app: &App, zone: &TimeZone) -> Result<Filter> {
-        let start = |day: Day, days_later: i32| {
-            let date = match day {
-                Day::On(date) => date,
-                Day::Ago(span) => zone.to_datetime(app.now).date().checked_sub(span)?,
-            };
-            zone.to_timestamp(date.checked_add(days_later.days())?.into())
-        };
-        let since = self.since.map(|day| start(day, 0)).transpose().context("--since is out of range")?;
-        let before = self.until.map(|day| start(day, 1)).transpose().context("--until is out of range")?;
+        let now = app.now.to_zoned_datetime(zone.clone());
+        let since = self.since.map(|when| when.start(&now)).transpose().context("--since is out of range")?;
+        let before = self.until.map(|when| when.end(&now)).transpose().context("--until is out of range")?;
         if since.zip(before).is_some_and(|(since, before)| since >= before) {
             bail!("--since is after --until: swap them");
         }
-        // Only what is spelled as a path is taken as one, so that a word means the same in every folder.
-        let project = self.project.as_ref().map(|typed| match typed.starts_with(['.', '/']) {
-            true => fs::canonicalize(typed).map_or(typed.clone(), |folder| folder.display().to_string()),
-            false => typed.clone(),
-        });
+        let project = self.project.as_deref().map(|typed| project(app, typed));
         Ok(Filter { since, before, project, harness: self.harness })
     }
 
@@ -118,15 +105,20 @@ impl History {
     }
 }
 
-fn day(typed: &str) -> Result<Day, String> {
-    let ago = || typed.trim().parse().ok().filter(|span: &Span| !span.is_negative()).map(Day::Ago);
-    let day = typed.trim().parse().ok().map(Day::On).or_else(ago);
-    day.ok_or_else(|| format!("{typed:?} is not a day: write it as 2027-01-02, or as 30d for 30 days ago"))
+/// Only what is spelled as a path is taken as one, so that a word means the same in every folder.
+fn project(app: &App, typed: &str) -> String {
+    let folder = typed.starts_with(['.', '/', '~']).then(|| app.paths.expand(typed.as_ref()));
+    match folder.map(|folder| fs::canonicalize(&folder).unwrap_or(folder)) {
+        Some(folder) => folder.display().to_string(),
+        // A shell completes a folder's name with a slash, and logs have none.
+        None => typed.trim_end_matches('/').to_owned(),
+    }
 }
 
 fn prices(typed: &str) -> Result<Prices, String> {
     let price = |word: &str| word.trim().parse().ok().filter(|price: &f64| (0.0..=1e9).contains(price));
-    match typed.split(',').map(price).collect::<Vec<_>>()[..] {
+    let words = typed.split([',', ' ', '/', ':']).filter(|word| !word.is_empty());
+    match words.map(price).collect::<Vec<_>>()[..] {
         [Some(input), Some(read), Some(output)] if input > 0.0 => Ok(Prices::flat(input, read, output)),
         _ => Err("give three prices, for input (above 0), cache read and output, such as 1,0.1,5".to_owned()),
     }
