@@ -8,6 +8,7 @@ mod briefs;
 mod codex;
 mod config;
 mod faults;
+mod figures;
 mod harnesses;
 mod help;
 mod hold;

@@ -7,63 +7,11 @@ use rewarm_session::{
     Tokens, What,
 };
 
+use self::served::{SESSIONS, SUMMARIES};
 use crate::support::*;
 
-/// Input, cache read, cache write and output.
-type Counts = [u64; 4];
-
-/// The last context and output, the number of requests, and their sum.
-const SESSIONS: &[(&str, u64, u64, usize, Counts)] = &[
-    ("codex/tui-edits.jsonl", 30840, 106, 12, [59259, 241024, 0, 1330]),
-    ("codex/tui-fork.jsonl", 31069, 121, 2, [436, 61568, 0, 249]),
-    ("codex/tui-compact-local.jsonl", 18047, 58, 15, [47181, 278016, 0, 1673]),
-    ("codex/exec-compact-remote-auto.jsonl", 22628, 96, 11, [33, 210176, 37631, 1264]),
-    ("codex/exec-resume-direct-tools.jsonl", 23390, 118, 9, [24074, 147712, 0, 906]),
-    ("codex/tui-injected-brief.jsonl", 14583, 70, 1, [119, 14464, 0, 70]),
-    ("codex/tui-subagent-parent.jsonl", 14780, 75, 3, [456, 43520, 0, 311]),
-    ("codex/tui-subagent-child.jsonl", 16004, 61, 2, [1535, 30336, 0, 130]),
-    ("pi/edits.jsonl", 17741, 84, 12, [36, 113849, 32586, 1126]),
-    ("pi/fork.jsonl", 14997, 99, 2, [6, 29814, 98, 186]),
-    // The mock saw 16: Pi logs two summary calls as one.
-    ("pi/compact.jsonl", 5620, 113, 15, [3134, 102350, 18423, 1739]),
-    ("pi/compact-supplied-summary.jsonl", 5240, 106, 12, [36, 92825, 16107, 1082]),
-    ("pi/handoff-new-session.jsonl", 2162, 113, 2, [6, 2067, 2159, 238]),
-    ("pi/tree-branch-summary.jsonl", 9889, 48, 8, [455, 49004, 7938, 762]),
-    ("pi/cache-warm.jsonl", 9699, 48, 7, [21, 46852, 9696, 385]),
-    ("pi/print-openai.jsonl", 9665, 114, 4, [9905, 17664, 0, 335]),
-    ("opencode-v1/edits-and-fork.sql d7JkQ", 27812, 106, 12, [36, 209249, 52485, 1124]),
-    ("opencode-v1/edits-and-fork.sql GnH0d", 27938, 121, 2, [6, 55675, 126, 230]),
-    ("opencode-v1/compact.sql um42D", 14047, 58, 15, [45, 220016, 31181, 1530]),
-    ("opencode-v1/subagent.sql btY90", 10833, 64, 2, [6, 21376, 156, 199]),
-    ("opencode-v1/subagent.sql DlSHx", 8078, 50, 2, [6, 8003, 8075, 166]),
-    ("opencode-v1/handoff-new-session.sql Fo5kL", 10729, 81, 1, [3, 10726, 0, 81]),
-    ("opencode-v1/run.sql ob8Jf", 18505, 125, 4, [12, 43548, 18502, 394]),
-    ("opencode-v2/edits-and-fork.sql QXz4YW", 25196, 62, 12, [36, 183469, 47265, 1157]),
-    ("opencode-v2/edits-and-fork.sql 52v4IA", 25323, 77, 2, [6, 50443, 127, 142]),
-    ("opencode-v2/compact.sql NQws3X", 12294, 102, 15, [45, 198088, 41066, 1511]),
-    ("opencode-v2/compact-auto.sql 3nKaHK", 14518, 129, 12, [36, 160616, 21001, 1228]),
-    ("opencode-v2/compact-supplied-summary.sql 9myFPL", 12063, 84, 12, [36, 173614, 17721, 1113]),
-    ("opencode-v2/subagent.sql OVUJHC", 8332, 86, 2, [6, 16386, 150, 231]),
-    ("opencode-v2/subagent.sql 8v1vLs", 6892, 72, 2, [6, 6816, 6889, 133]),
-    ("opencode-v2/handoff-new-session.sql grovMj", 8325, 102, 2, [6, 16413, 143, 205]),
-    ("opencode-v2/run-openai.sql LbK89E", 22436, 85, 9, [23104, 137856, 0, 833]),
-    ("opencode-v2/migrated-from-v1.sql um42D", 11723, 59, 16, [48, 220016, 42901, 1589]),
-    ("opencode-v2/migrated-from-v1.sql SXOBz", 10169, 81, 1, [3, 0, 10166, 81]),
-];
-
-/// The context before a summary, the call that wrote it, and the request after.
-const SUMMARIES: &[(&str, u64, Option<Counts>, Counts)] = &[
-    ("codex/tui-compact-local.jsonl", 27800, Some([28043, 0, 0, 182]), [1954, 12928, 0, 116]),
-    ("codex/exec-compact-remote-auto.jsonl", 24632, Some([3, 24576, 4984, 193]), [3, 15104, 2165, 127]),
-    ("pi/compact.jsonl", 14851, Some([3092, 0, 0, 309]), [3, 0, 2647, 73]),
-    ("pi/compact-supplied-summary.jsonl", 14851, None, [3, 1989, 425, 73]),
-    ("pi/tree-branch-summary.jsonl", 9776, Some([434, 0, 0, 215]), [3, 9679, 207, 48]),
-    ("opencode-v1/compact.sql um42D", 24679, Some([3, 0, 3195, 182]), [3, 0, 10836, 103]),
-    ("opencode-v2/compact.sql NQws3X", 22075, Some([3, 0, 23061, 149]), [3, 8179, 915, 62]),
-    ("opencode-v2/compact-auto.sql 3nKaHK", 21816, Some([3, 21813, 1031, 149]), [3, 8179, 741, 62]),
-    ("opencode-v2/compact-supplied-summary.sql 9myFPL", 22075, None, [3, 8179, 827, 51]),
-    ("opencode-v2/migrated-from-v1.sql um42D", 24679, Some([3, 0, 3195, 182]), [3, 0, 10836, 103]),
-];
+#[path = "../../../../tests/fixtures/served.rs"]
+mod served;
 
 /// The last response's context, output, tier and time, and the number of responses.
 const TRANSCRIPTS: &[(&str, u64, u64, Tier, &str, usize)] = &[
