@@ -150,3 +150,12 @@ fn out_keeps_what_the_file_held() {
     assert!(fs::read_to_string(scene.project.join("NEXT.md")).unwrap().contains(GOAL));
     assert!(crate::support::files_under(&scene.data()).into_values().any(|bytes| bytes == b"My notes."));
 }
+
+#[test]
+fn the_brief_says_that_plan_mode_is_on_until_a_plan_is_accepted() {
+    let mut scene = Scene::warm(90_000);
+    scene.log.row("user", json!({"message": {"content": "How would refunds work?"}, "permissionMode": "plan"}));
+    assert!(scene.ok(&["handoff", "--stdout"]).contains("plan mode"));
+    scene.log.call(91_000, "ExitPlanMode", json!({"plan": "1. Add Refund"}), Ok(""));
+    assert!(!scene.ok(&["handoff", "--stdout"]).contains("plan mode"));
+}

@@ -109,7 +109,7 @@ impl Adapter for OpenCode {
         let setting = |pointer: &str| {
             let names = ["opencode.jsonc", "opencode.json"];
             let mut files = names.map(PathBuf::from).into_iter().chain(names.map(|name| home(paths).join(name)));
-            files.find_map(|file| json::read_file(&file)?.pointer(pointer).cloned())
+            files.find_map(|file| setup::settings_in(&file)?.pointer(pointer).cloned())
         };
         let whole_window = AutoCompaction { window: None, share: 1.0, reserve: Tokens::ZERO };
         if setting("/compaction/auto") == Some(Value::Bool(false)) {

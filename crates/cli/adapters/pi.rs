@@ -15,7 +15,7 @@ use crate::{
     app::App,
     hook::{self, bridge},
     paths::Paths,
-    setup::{self, Bundle, embedded, json},
+    setup::{self, Bundle, embedded},
 };
 
 pub struct Pi;
@@ -27,7 +27,7 @@ fn home(paths: &Paths) -> PathBuf {
 /// The project's value, else the person's.
 fn setting(paths: &Paths, pointer: &str) -> Option<Value> {
     let files = [PathBuf::from(".pi/settings.json"), home(paths).join("settings.json")];
-    files.iter().find_map(|file| json::read_file(file)?.pointer(pointer).cloned())
+    files.iter().find_map(|file| setup::settings_in(file)?.pointer(pointer).cloned())
 }
 
 fn bundle(paths: &Paths) -> Bundle {

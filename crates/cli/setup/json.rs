@@ -32,11 +32,6 @@ pub fn read(text: &str) -> Option<serde_json::Value> {
     parse(text, TrailingCommas::Allowed).ok()?.to_serde_value()
 }
 
-/// The same from a file. One that is missing or damaged has no settings.
-pub fn read_file(path: &std::path::Path) -> Option<serde_json::Value> {
-    read(&crate::typed::text_file(path).ok()??)
-}
-
 pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Input)>) -> Input {
     Input::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }

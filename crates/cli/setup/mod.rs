@@ -30,6 +30,11 @@ pub fn remove(app: &App, bundle: &Bundle, top: &Path) -> Result<Vec<String>> {
     Ok(bundle.remove(top)?.then(|| format!("removed {}", app.paths.show(&bundle.folder))).into_iter().collect())
 }
 
+/// A harness's JSON settings, for looking things up. A file that is missing or damaged has none.
+pub fn settings_in(path: &Path) -> Option<serde_json::Value> {
+    json::read(&crate::typed::text_file(path).ok()??)
+}
+
 /// The full path that hooks call, so that they work whatever PATH is.
 /// A link to the binary on PATH is preferred, since a package manager moves the binary itself at each upgrade.
 pub fn program() -> Result<String> {

@@ -102,6 +102,8 @@ pub enum What {
     CacheRenewed,
     /// The model that the next request will go to.
     Model(String),
+    /// Whether the agent may only plan, from here on.
+    Planning(bool),
     /// The person stopped the running turn.
     Interrupted,
     /// The harness was closed, or opened this session again.

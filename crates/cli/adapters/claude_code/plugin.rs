@@ -43,7 +43,7 @@ fn settings_path(paths: &Paths) -> PathBuf {
 }
 
 pub fn settings(paths: &Paths) -> Option<Value> {
-    json::read(&typed::text_file(&settings_path(paths)).ok()??)
+    setup::settings_in(&settings_path(paths))
 }
 
 fn is_own_status_line(value: &Value) -> bool {

@@ -94,7 +94,7 @@ fn without_handlers(text: Option<&str>) -> Result<Option<String>> {
 
 /// Each of rewarm's handlers: the end of its key of trust, and the program that it runs.
 fn installed(paths: &Paths) -> Vec<(String, String)> {
-    let file = json::read_file(&path(paths)).unwrap_or_default();
+    let file = setup::settings_in(&path(paths)).unwrap_or_default();
     let mut found = Vec::new();
     for event in EVENTS {
         for (group, handlers) in file["hooks"][event.name].as_array().into_iter().flatten().enumerate() {

@@ -21,6 +21,7 @@ const LOOK_AGAIN: &str = "Next: look there again, then make the change or give t
 /// The items of the section, in order.
 pub(super) enum Place {
     Ending,
+    Planning,
     Person,
     Agent,
     Thought,
@@ -57,6 +58,11 @@ impl Writer<'_> {
             }
         };
         self.note(Place::Ending, state.to_owned());
+        if self.story.planning {
+            let mode =
+                "The session was in plan mode: put a plan to the person, and change no code until they accept it.";
+            self.note(Place::Planning, mode.to_owned());
+        }
     }
 
     /// Says again, in one place, the last moves of an open turn, and what follows from them.
@@ -94,8 +100,7 @@ impl Writer<'_> {
         let last_check = turn.iter().take_while(|it| it.edited().is_none()).find(|it| !checks_in(it).is_empty());
         let next = match (last.tool, last_check.and_then(|check| Some((Verdict::of(check)?, self.rerun(check)?)))) {
             (Tool::Edit { .. }, _) if last.outcome.is_none() => {
-                "The edit was sent whole, so it is most likely in place: look it over, and do not write it again."
-                    .to_owned()
+                "Look at the file: if the edit is there, go on, and if not, make it.".to_owned()
             }
             (Tool::Read { .. } | Tool::Search { .. }, _) if last.outcome.is_none() => LOOK_AGAIN.to_owned(),
             _ if last.outcome.is_none() && !checks_in(last).is_empty() => {
@@ -108,9 +113,7 @@ impl Writer<'_> {
                 format!("Next: fix the failure of {command}, which nothing has mended yet, and run it again.")
             }
             (_, Some((Verdict::Unclear, command))) if !checks_in(last).is_empty() => {
-                format!(
-                    "What the filter let through shows no failure. Next: the step after it. If in doubt, run {command} unfiltered."
-                )
+                format!("A filter may have hidden a failure. Next: run {command} unfiltered, then the step after it.")
             }
             (_, Some((Verdict::Passed | Verdict::EndsWell, _))) if !checks_in(last).is_empty() => {
                 "It shows no failure. Next: the step after it.".to_owned()

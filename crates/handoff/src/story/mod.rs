@@ -114,6 +114,8 @@ pub struct Story<'a> {
     /// What the agent has thought since it or the person last spoke, oldest first.
     pub thoughts: Vec<&'a str>,
     pub ending: Ending,
+    /// The person asked for a plan, and has not accepted one since.
+    pub planning: bool,
     /// The last place given out.
     pub now: usize,
 }
@@ -146,6 +148,7 @@ impl<'a> Story<'a> {
                 }
                 What::Injected(text) => story.running.retain(|handle, _| !text.body.contains(handle)),
                 What::Interrupted => story.ending = Ending::Interrupted,
+                What::Planning(planning) => story.planning = *planning,
                 What::Restarted => story.running.clear(),
                 What::Link(link) => _ = story.links.insert(link),
                 _ => {}
@@ -223,6 +226,7 @@ impl<'a> Story<'a> {
     }
 
     fn take_effect(&mut self, call: &'a Call, handle: Option<&'a str>) {
+        self.planning &= !matches!(call.tool, Tool::Plan { .. });
         match &call.tool {
             Tool::Read { path } => self.touch(path.into(), false),
             Tool::Edit { path, .. } => self.touch(path.into(), true),

@@ -29,7 +29,7 @@ fn a_piped_check_is_told_by_its_evidence() {
         ("tail -3", "", "` passed"),
         ("tail -3", "11 passed, 1 failed", "fix the failure of `npm test`"),
         ("tail -3", "closing the pool", "no failure at the end of its output"),
-        ("grep tax", "", "If in doubt, run `npm test"),
+        ("grep tax", "", "Next: run `npm test"),
     ] {
         let text = Script::asking("Run the tests.").run(&format!("npm test | {filter}"), Status::Done, output).brief();
         assert_holds(&text, &[verdict]);

@@ -29,6 +29,7 @@ pub struct Line<'a> {
     pub origin: Lazy<'a>,
     pub prompt_source: Lazy<'a>,
     pub plan_content: Lazy<'a>,
+    pub permission_mode: Lazy<'a>,
     pub prompt_cache_requested: Lazy<'a>,
     pub message: Option<response::Message<'a>>,
     pub tool_use_result: Lazy<'a>,
@@ -123,6 +124,9 @@ fn read(line: &Line, row: &mut Row, seen: &mut Seen, detail: Detail) {
         seen.turn(line.prompt_id);
     }
     let words = detail >= Detail::Words;
+    if words && line.permission_mode.is_present() {
+        row.push(What::Planning(line.permission_mode.word() == "plan"));
+    }
     match line.r#type.word() {
         "assistant" => {
             response::requests(line, Purpose::Work, row);
