@@ -23,7 +23,7 @@ if [ ! -d $corpus ]; then
   done
   cp hooks/claude-code/hooks/hooks.json .claude-plugin/marketplace.json $corpus/settings
   printf '{\r\n  // Mine\r\n  "a": [1, /* two */ 2], "b": {},\r\n}' >$corpus/settings/commented
-  split -l 12 crates/handoff/src/redact*.rs $corpus/redactor/ 2>/dev/null || cp docs/brief.md $corpus/redactor
+  split -l 8 crates/handoff/tests/brief/redaction.rs $corpus/redactor/
 fi
 
 for target in "${targets[@]}"; do

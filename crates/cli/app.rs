@@ -18,10 +18,10 @@ pub struct App {
 impl App {
     /// The clock is `now`, else `REWARM_NOW`, else the system's.
     pub fn new(now: Option<Timestamp>) -> Result<App> {
-        let now = match (now, env::var("REWARM_NOW")) {
+        let now = match (now, adapters::variable("REWARM_NOW")) {
             (Some(now), _) => now,
-            (None, Ok(set)) => typed::instant(&set).map_err(anyhow::Error::msg).context("REWARM_NOW")?,
-            (None, Err(_)) => Timestamp::now(),
+            (None, Some(set)) => typed::instant(&set).map_err(anyhow::Error::msg).context("REWARM_NOW")?,
+            (None, None) => Timestamp::now(),
         };
         Ok(App { paths: Paths::find()?, now, config: OnceLock::new() })
     }

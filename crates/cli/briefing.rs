@@ -15,6 +15,18 @@ pub struct Briefing {
 }
 
 impl Briefing {
+    /// One that a person asks for, who would rather be told that it is empty.
+    pub fn asked(log: &Log, focus: Option<&str>) -> Result<Briefing> {
+        let briefing = Briefing::write(log, focus)?;
+        let has_words =
+            |what: &What| matches!(what, What::Prompt(_) | What::Reply(_) | What::Summary(_) | What::Supplied(_));
+        ensure!(
+            briefing.session.events.iter().any(|event| has_words(&event.what)),
+            "this session has nothing to hand off yet"
+        );
+        Ok(briefing)
+    }
+
     pub fn write(log: &Log, focus: Option<&str>) -> Result<Briefing> {
         let folder = log.tail(Reach::LAST_USAGE, Detail::Counts)?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
@@ -22,9 +34,6 @@ impl Briefing {
             (log.conversation(Detail::Words), git.join().unwrap_or_default())
         });
         let session = session?;
-        let has_words =
-            |what: &What| matches!(what, What::Prompt(_) | What::Reply(_) | What::Summary(_) | What::Supplied(_));
-        ensure!(session.events.iter().any(|event| has_words(&event.what)), "this session has nothing to hand off yet");
 
         let program = setup::program_in_shell();
         let options = Options {

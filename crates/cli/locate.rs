@@ -7,12 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
 use rewarm_session::{Detail, Found, Harness, Log, Reach, Wanted};
 
 use crate::{adapters, app::App, git};
 
-/// Sessions that were opened and closed unused are passed over, up to this many.
-const MOST_UNUSED: usize = 50;
+/// The newest session is looked for among this many of the latest touched, some of which were never used.
+const MOST_LOOKED_AT: usize = 32;
 
 #[derive(Default, clap::Args)]
 pub struct Target {
@@ -37,7 +38,7 @@ impl Target {
         let running = harnesses(self.harness)
             .find_map(|harness| by_id(app, Some(harness), &adapters::of(harness).current_session()?).ok());
         let folder = env::current_dir().context("cannot tell the current folder")?;
-        running.or_else(|| newest_in(app, self.harness, &folder, "")).with_context(|| {
+        running.filter(|log| used_at(log).is_some()).or_else(|| newest_in(app, self.harness, &folder, "")).with_context(|| {
             format!(
                 "no session was started in {}: `rewarm advise --all` lists others for --session, and `rewarm demo` shows an example",
                 app.paths.show(&folder)
@@ -72,12 +73,24 @@ pub fn by_id(app: &App, only: Option<Harness>, id: &str) -> Result<Log> {
 pub fn newest_in(app: &App, only: Option<Harness>, folder: &Path, except: &str) -> Option<Log> {
     let top = git::root(folder).unwrap_or(folder);
     folder.ancestors().take_while(|above| above.starts_with(top)).find_map(|folder| {
-        first_used(sessions(app, only, Wanted::In(folder)).into_iter().filter(|found| found.id != except))
+        last_used(sessions(app, only, Wanted::In(folder)).into_iter().filter(|found| found.id != except))
     })
 }
 
-pub fn first_used(found: impl Iterator<Item = Found>) -> Option<Log> {
-    let is_used =
-        |log: &Log| log.tail(Reach::LAST_USAGE, Detail::Counts).is_ok_and(|end| end.requests().next().is_some());
-    found.map(|found| found.log).take(MOST_UNUSED).find(is_used)
+/// Of sessions that come latest touched first, the one with the latest request. Bookkeeping touches a log too.
+pub fn last_used(found: impl Iterator<Item = Found>) -> Option<Log> {
+    let mut best: Option<(Timestamp, Log)> = None;
+    for found in found.take(MOST_LOOKED_AT) {
+        if best.as_ref().is_some_and(|(used, _)| Timestamp::try_from(found.touched).is_ok_and(|it| it <= *used)) {
+            break;
+        }
+        if let Some(used) = used_at(&found.log).filter(|used| best.as_ref().is_none_or(|(best, _)| used > best)) {
+            best = Some((used, found.log));
+        }
+    }
+    best.map(|(_, log)| log)
+}
+
+fn used_at(log: &Log) -> Option<Timestamp> {
+    Some(log.tail(Reach::LAST_USAGE, Detail::Counts).ok()?.requests().next_back()?.0)
 }

@@ -21,10 +21,12 @@ use std::{env, process::ExitCode};
 
 fn main() -> ExitCode {
     // The hook goes round the argument parser, whose usage errors exit 2: a harness takes that as "block".
-    let mut args = env::args_os().skip(1);
+    let mut args: Vec<_> = env::args_os().skip(1).collect();
+    let now = args.iter().position(|arg| arg == "--now").and_then(|at| args.drain(at..args.len().min(at + 2)).nth(1));
+    let mut args = args.into_iter();
     match (args.next(), args.next()) {
         (Some(first), second) if first == "hook" && second.as_ref().is_none_or(|it| it != "--help" && it != "-h") => {
-            hook::main(second)
+            hook::main(second, now)
         }
         _ => commands::main(),
     }

@@ -49,6 +49,6 @@ impl Survey {
 
     /// The id of the last request, which names the break that follows it.
     pub fn last_request(&self) -> &str {
-        self.session.events.iter().rev().find_map(|event| event.work()).map_or("", |request| &request.id)
+        self.session.last_request()
     }
 }

@@ -62,8 +62,11 @@ fn an_unknown_model_and_relative_units_show_no_dollars() {
 fn takes_the_current_session_then_the_folders_newest_used_one() {
     let mut scene = Scene::warm(60_000);
     let first = scene.switch_to("second");
-    fs::File::open(first.path).unwrap().set_modified(std::time::SystemTime::now() - HOUR).unwrap();
     scene.log.turn("Other work.", 70_000);
+    first.append("{\"type\":\"last-prompt\"}\n");
+    let now = std::time::UNIX_EPOCH + scene.now().as_duration().unsigned_abs();
+    fs::File::open(first.path).unwrap().set_modified(now + HOUR).unwrap();
+    fs::File::open(&scene.log.path).unwrap().set_modified(now).unwrap();
     scene.switch_to("unused");
     scene.log.row("system", json!({"subtype": "local_command"}));
     assert_eq!(scene.json(&["advise"])["session"], "second");
@@ -75,6 +78,7 @@ fn takes_the_current_session_then_the_folders_newest_used_one() {
     scene.project.push("src");
     fs::create_dir(&scene.project).unwrap();
     assert_eq!(scene.json(&["advise"])["session"], "second");
+    assert_eq!(scene.set("CLAUDE_CODE_SESSION_ID", "unused").json(&["advise"])["session"], "second");
     assert_eq!(scene.set("CLAUDE_CODE_SESSION_ID", "first").json(&["advise"])["session"], "first");
 }
 
@@ -142,4 +146,13 @@ fn the_reason_names_the_phase() {
         reason(&|scene| (0..5).for_each(|n| _ = scene.log.edit(200_000, &format!("{n}.rs"))))
             .contains("across 6 files")
     );
+}
+
+#[test]
+fn a_write_without_its_tier_has_the_one_that_was_asked_for() {
+    let mut scene = Scene::empty();
+    let usage = json!({"cache_creation_input_tokens": 250_000, "cache_creation": null});
+    let message = json!({"id": "only", "model": "claude-opus-5-6", "usage": usage});
+    scene.log.row("assistant", json!({"promptCacheRequested": "1h", "message": message})).wait(10 * MINUTE);
+    assert_eq!(scene.json(&["advise"])["cache"]["state"], "warm");
 }

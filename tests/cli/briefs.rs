@@ -26,7 +26,7 @@ fn no_brief_loads_once_the_person_has_carried_on_or_it_is_old() {
     let ways: [&dyn Fn(&mut Scene); 5] = [
         &|scene| assert!(!scene.holds()),
         &|scene| _ = scene.log.turn("Sent while the hook was off.", 251_000),
-        &|scene| _ = scene.hook("PreCompact", json!({})),
+        &|scene| _ = scene.log.compact(),
         &|scene| _ = scene.hook("SessionStart", json!({"source": "startup"})),
         &|scene| _ = scene.log.wait(25 * HOUR),
     ];
@@ -158,4 +158,29 @@ fn the_brief_says_that_plan_mode_is_on_until_a_plan_is_accepted() {
     assert!(scene.ok(&["handoff", "--stdout"]).contains("plan mode"));
     scene.log.call(91_000, "ExitPlanMode", json!({"plan": "1. Add Refund"}), Ok(""));
     assert!(!scene.ok(&["handoff", "--stdout"]).contains("plan mode"));
+}
+
+#[test]
+fn a_waiting_brief_outlasts_what_the_person_did_not_do_and_catches_up_with_it() {
+    let mut scene = Scene::cold(250_000);
+    scene.hook("Stop", json!({"session_crons": [{"prompt": "Check the build."}]}));
+    assert!(scene.holds());
+    scene.hook("PreCompact", json!({"trigger": "manual"}));
+    assert_eq!(scene.submit("Check the build."), None);
+    scene.log.row("user", json!({"isMeta": true, "message": {"content": "Check the build."}})).edit(251_000, "late.rs");
+    assert!(scene.clear().unwrap().contains("late.rs"));
+}
+
+#[test]
+fn a_picked_up_brief_waits_through_a_clear_and_says_if_it_is_cut() {
+    let mut scene = Scene::warm(90_000);
+    let path = scene.ok(&["handoff"]);
+    write(path.trim().as_ref(), fs::read_to_string(path.trim()).unwrap() + &"One more thing.\n".repeat(1_000));
+    scene.switch_to("second");
+    scene.slash("pickup", "");
+    assert_eq!(scene.clear(), None);
+    let answer = scene.hook_with(&scene.prompt_event("Where were we?"));
+    assert!(
+        context_of(&answer).unwrap().contains(GOAL) && answer["systemMessage"].as_str().unwrap().contains("shortened")
+    );
 }

@@ -26,6 +26,8 @@ fn one_price_is_overridden_under_any_spelling_of_the_model() {
     let scene = Scene::empty();
     write(&scene.config(), "[prices.'claude-sonnet-4.6']\nwrite = 1");
     assert_eq!(cold_request(&scene, "claude-sonnet-4-6[1m]"), 0.1);
+    write(&scene.config(), "[prices.claude-sonnet-4-6]\ninput = 2");
+    assert_eq!(cold_request(&scene, "claude-sonnet-4-6"), 0.25);
 }
 
 #[test]

@@ -74,9 +74,29 @@ fn what_no_person_typed_is_let_through_and_uses_up_nothing() {
 
 #[test]
 fn a_prompt_typed_during_a_compaction_is_not_held() {
-    let scene = Scene::cold(250_000);
+    let mut scene = Scene::cold(250_000);
     scene.hook("PreCompact", json!({"trigger": "manual"}));
     assert!(!scene.holds());
+    // It never finished.
+    scene.log.wait(HOUR);
+    assert!(scene.holds());
+}
+
+#[test]
+fn without_prompt_ids_an_open_call_means_a_running_turn() {
+    let mut scene = Scene::warm(250_000);
+    scene.log.respond(250_000, json!({"type": "tool_use", "id": "long", "name": "Bash", "input": {}})).wait(2 * HOUR);
+    assert_eq!(scene.hook("UserPromptSubmit", json!({"prompt": "Also this."})), Value::Null);
+    scene.log.reply(250_000).wait(2 * HOUR);
+    assert_eq!(scene.hook("UserPromptSubmit", json!({"prompt": "Also this."}))["decision"], "block");
+}
+
+#[test]
+fn the_hook_takes_the_clock_as_other_commands_do() {
+    let scene = Scene::warm(250_000);
+    let with = |args: &[&str]| answer(&scene.run(args, &scene.prompt_event("Go.")));
+    assert_eq!(with(&["--now", "noon", "hook", "claude-code"]), Value::Null);
+    assert_eq!(with(&["hook", "claude-code", "--now", "2027-02-01T00:00:00Z"])["decision"], "block");
 }
 
 #[test]
@@ -142,4 +162,11 @@ fn every_recorded_payload_is_understood() {
             scene.ok(&["doctor"])
         );
     }
+}
+
+#[test]
+fn a_log_with_counts_and_no_words_is_held_too() {
+    let mut scene = Scene::empty();
+    scene.log.edit(33_000, "a.rs").edit(250_000, "b.rs").wait(2 * HOUR);
+    assert!(scene.holds());
 }

@@ -141,3 +141,14 @@ fn the_launcher_asks_once_for_a_missing_binary_and_finds_one_off_path() {
     symlink(REWARM, scene.home.join(".local/bin/rewarm")).unwrap();
     assert_eq!(launch()["decision"], "block");
 }
+
+#[test]
+fn read_only_settings_cost_only_the_status_line_and_a_disabled_plugin_is_a_problem() {
+    let scene = Scene::warm(60_000);
+    write(&settings(&scene), r#"{"statusLine": null, "enabledPlugins": {"rewarm@skills-dir": false}}"#);
+    fs::set_permissions(settings(&scene), fs::Permissions::from_mode(0o444)).unwrap();
+    assert!(scene.ok(&["install"]).contains("is read-only"));
+    assert!(scene.error(&["doctor"]).contains("claude plugin enable"));
+    fs::set_permissions(settings(&scene), fs::Permissions::from_mode(0o644)).unwrap();
+    assert!(scene.ok(&["install"]).contains("status line set"));
+}

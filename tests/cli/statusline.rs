@@ -44,3 +44,13 @@ fn believes_the_harness_where_it_is_ahead_of_the_log() {
     let scene = Scene::cold(250_000);
     assert!(line(&scene, 59_900, fresh_cache(&scene)).starts_with("60k tokens · warm for 60 min"));
 }
+
+#[test]
+fn a_cache_that_the_harness_calls_cold_or_another_models_is_cold() {
+    let mut scene = Scene::warm(100_000);
+    assert!(scene.ok(&["statusline"]).contains("warm for"));
+    assert!(line(&scene, 99_900, json!({"warm": false})).contains("· cold ·"));
+    scene.log.model = "claude-sonnet-5-6";
+    scene.log.turn("Go on.", 100_000);
+    assert!(line(&scene, 99_900, fresh_cache(&scene)).contains("· cold ·"));
+}

@@ -1,4 +1,4 @@
-use std::{io::Write, time::Duration};
+use std::{cmp::Reverse, io::Write, time::Duration};
 
 use anyhow::{Context, Result};
 use rewarm_economics::{Advice, Advisor, Lifetime, Policy, Snapshot, State, elapsed, spoken};
@@ -76,7 +76,7 @@ impl Args {
                 let advice = self.advisor(app, snapshot.harness)?.advise(&snapshot, app.now);
                 (snapshot, advice, None)
             } else {
-                let newest = || locate::first_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
+                let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
                 let log =
                     if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
                 let (survey, advice) = self.advise(app, &log, true)?;
@@ -114,8 +114,9 @@ impl Args {
         let advised = found.iter().filter_map(|found| {
             self.advise(app, &found.log, false).inspect_err(|error| eprintln!("rewarm: {error:#}")).ok()
         });
-        let listed: Vec<_> =
+        let mut listed: Vec<_> =
             advised.filter(|(survey, _)| !survey.last_request().is_empty()).take(MOST_LISTED).collect();
+        listed.sort_by_key(|(survey, _)| Reverse(survey.snapshot.last.map(|last| last.ended)));
         if self.json {
             let each = listed
                 .iter()

@@ -39,7 +39,7 @@ impl Args {
         if self.list {
             return list(app, out);
         }
-        let Briefing { brief, origin, .. } = Briefing::write(&self.target.log(app)?, self.focus.as_deref())?;
+        let Briefing { brief, origin, .. } = Briefing::asked(&self.target.log(app)?, self.focus.as_deref())?;
         let path = match &self.out {
             _ if self.stdout => return Ok(write!(out, "{}", brief.text)?),
             Some(path) => store::export(app, path, brief.text.as_bytes())?,

@@ -105,7 +105,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<()> {
         Command::Demo(args) => args.run(app, out),
         Command::Completions(args) => args.run(out),
         Command::Man(args) => args.run(out),
-        Command::Hook { harness } => crate::hook::main(Some(harness.name().into())),
+        Command::Hook { harness } => crate::hook::main(Some(harness.name().into()), Some(app.now.to_string().into())),
     }
 }
 
@@ -128,6 +128,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 pub fn print_json(out: &mut dyn Write, value: &impl serde::Serialize) -> Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    Ok(writeln!(out)?)
+    // JSON escapes only the lowest control characters, and a terminal obeys others too.
+    for line in serde_json::to_string_pretty(value)?.lines() {
+        writeln!(out, "{}", crate::show::printable(line))?;
+    }
+    Ok(())
 }

@@ -1,5 +1,5 @@
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, BufRead, IsTerminal, Write},
     panic::AssertUnwindSafe,
 };
 
@@ -36,10 +36,17 @@ impl Args {
             line(app, &self.target.log(app)?, None)?
         } else {
             let from_harness = || {
+                if io::stdin().lock().fill_buf()?.is_empty() {
+                    return Ok(None);
+                }
                 let status: Status = hook::parse(hook::read_event()?.get())?;
-                line(app, &status.log(), Some(&status))
+                line(app, &status.log(), Some(&status)).map(Some)
             };
-            hook::guarded(AssertUnwindSafe(from_harness)).unwrap_or_else(|| "rewarm: see `rewarm doctor`".to_owned())
+            match hook::guarded(AssertUnwindSafe(from_harness)) {
+                Some(Some(text)) => text,
+                Some(None) => line(app, &self.target.log(app)?, None)?,
+                None => "rewarm: see `rewarm doctor`".to_owned(),
+            }
         };
         Ok(writeln!(out, "{text}")?)
     }

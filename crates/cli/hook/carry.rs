@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::{Action, elapsed};
-use rewarm_session::{Detail, Reach, Session, What};
+use rewarm_session::{Detail, Log, Prompt, Reach, Session, What};
 
 use super::{Visit, gate};
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
         self,
         briefs::{self, Stored},
         holds,
+        sessions::Compacting,
         terminals::{self, Handoff},
     },
 };
@@ -35,9 +36,10 @@ pub struct Loaded {
 impl Loaded {
     /// As the person left it, but redacted again and within what this harness takes.
     pub fn from(visit: &Visit, path: &Path) -> Result<Loaded> {
-        let text = rewarm_handoff::redact(&Stored::read(path)?.text);
-        let text = rewarm_handoff::fit(&text, rewarm_handoff::LIMIT, visit.adapter().brief_bytes());
-        Ok(Loaded { text, place: visit.app.paths.show(path) })
+        let whole = rewarm_handoff::redact(&Stored::read(path)?.text);
+        let text = rewarm_handoff::fit(&whole, rewarm_handoff::LIMIT, visit.adapter().brief_bytes());
+        let shortened = if text.trim_end() == whole.trim_end() { "" } else { " (shortened to fit)" };
+        Ok(Loaded { text, place: visit.app.paths.show(path) + shortened })
     }
 }
 
@@ -48,22 +50,22 @@ pub fn write_automatic(visit: &Visit) -> Result<PathBuf> {
 
 /// Makes the next `/clear` in this terminal load `brief`.
 pub fn arm(visit: &Visit, brief: PathBuf, session: &Session) -> Result<()> {
-    let last_prompt = last_prompt(session);
+    let (last_move, last_request) = (last_move(session), session.last_request().to_owned());
     visit.in_terminal(|waiting| {
         // One that the person has just asked for, perhaps with a focus, is not displaced by a hold's.
         let asked = |old: &Handoff| {
-            old.session == visit.session && old.last_prompt == last_prompt && !briefs::is_automatic(&old.brief)
+            old.session == visit.session && old.last_move == last_move && !briefs::is_automatic(&old.brief)
         };
         if !(briefs::is_automatic(&brief) && waiting.for_clear.as_ref().is_some_and(asked)) {
             let (log, session) = (visit.log.clone(), visit.session.clone());
-            waiting.for_clear = Some(Handoff { at: visit.app.now, brief, log, session, last_prompt });
+            waiting.for_clear = Some(Handoff { at: visit.app.now, brief, log, session, last_move, last_request });
         }
     })
 }
 
-fn last_prompt(session: &Session) -> Option<Timestamp> {
-    let typed = |what: &What| matches!(what, What::Prompt(prompt) if prompt.typed);
-    Reach::RECENT.cut(&session.events).iter().rfind(|event| typed(&event.what)).map(|event| event.at)
+fn last_move(session: &Session) -> Option<Timestamp> {
+    let is_move = |what: &What| matches!(what, What::Prompt(Prompt { typed: true, .. }) | What::Compaction(_));
+    Reach::RECENT.cut(&session.events).iter().rfind(|event| is_move(&event.what)).map(|event| event.at)
 }
 
 /// The person has sent a prompt, so no `/clear` loads anything now. Gives the brief that `/pickup` chose.
@@ -76,17 +78,26 @@ pub fn on_prompt_sent(visit: &Visit) -> Result<Option<Loaded>> {
     pickup.map(|pickup| Loaded::from(visit, &pickup.brief)).transpose()
 }
 
+/// Whether a prompt that nobody typed would be taken for the person's, and so use up a waiting brief.
+pub fn is_waiting_for_the_person(visit: &Visit, prompt: &str) -> Result<bool> {
+    let is_waiting = terminals::read(visit.app, visit.log.harness, &visit.terminal)? != Default::default();
+    Ok(is_waiting && visit.memory()?.expects_unattended(prompt))
+}
+
 /// Gives the brief that was waiting for this `/clear`, if any.
 pub fn on_clear(visit: &Visit) -> Result<Option<Loaded>> {
     let waiting = terminals::take(visit.app, visit.log.harness, &visit.terminal)?;
+    if waiting.for_prompt.is_some() {
+        visit.in_terminal(|still| still.for_prompt = waiting.for_prompt)?;
+    }
     if let Some(session) = waiting.just_handed_off {
         holds::settle(visit.app, &session, Action::Fresh)?;
     }
     let Some(handoff) = waiting.for_clear.filter(|it| elapsed(it.at, visit.app.now) < LONGEST_WAIT) else {
         return Ok(None);
     };
-    let now_in_log = rewarm_session::Log { leaf: None, ..handoff.log }.tail(Reach::RECENT, Detail::Words);
-    if now_in_log.is_ok_and(|session| last_prompt(&session) > handoff.last_prompt) {
+    let now_in_log = Log { leaf: None, ..handoff.log }.tail(Reach::RECENT, Detail::Words);
+    if now_in_log.is_ok_and(|session| last_move(&session) > handoff.last_move) {
         return Ok(None);
     }
     let loaded = Loaded::from(visit, &handoff.brief)?;
@@ -105,11 +116,10 @@ pub fn before_compaction(visit: &Visit) -> Result<()> {
     let Some(glance) = visit.glance()?.filter(|_| !is_switched_off()) else { return Ok(()) };
     gate::settle(visit, &visit.session, Action::Compact)?;
     visit.remember(|memory| {
-        memory.compacting_after = Some(glance.last_request().to_owned());
+        memory.compacting = Some(Compacting { since: visit.app.now, after: glance.last_request().to_owned() });
         memory.note = None;
         memory.hold.iter_mut().for_each(|hold| hold.chosen = Some(Action::Compact));
     })?;
-    visit.in_terminal(|waiting| waiting.for_clear = None)?;
     write_automatic(visit).map(drop)
 }
 
@@ -122,17 +132,21 @@ pub fn after_compaction(visit: &Visit) -> Result<Option<String>> {
 }
 
 pub fn on_end(visit: &Visit) -> Result<()> {
+    let Some(glance) = visit.glance()?.filter(|it| !is_switched_off() && !it.last_request().is_empty()) else {
+        return Ok(());
+    };
     let waiting = terminals::read(visit.app, visit.log.harness, &visit.terminal)?.for_clear;
-    // The waiting brief is up to date, and the person may have edited it for the `/clear` to come.
-    if is_switched_off() || waiting.is_some_and(|handoff| handoff.session == visit.session) {
+    let waiting = waiting.filter(|handoff| handoff.session == visit.session);
+    // A brief that waits for this `/clear` is replaced only if a notification has moved the work on, and never if the
+    // person has edited it.
+    let is_edited = |brief: &Path| briefs::is_automatic(brief) && Stored::read(brief).is_ok_and(|it| it.is_kept());
+    if waiting.as_ref().is_some_and(|it| it.last_request == glance.last_request() || is_edited(&it.brief)) {
         return Ok(());
     }
-    if visit.glance()?.is_some_and(|glance| !glance.last_request().is_empty()) {
-        let briefing = Briefing::write(&visit.log, None)?;
-        if rewarm_handoff::has_real_work(&briefing.session) {
-            briefs::save_automatic(visit.app, &briefing.origin, &briefing.brief.text)?;
-        }
-        store::sweep(visit.app);
+    let briefing = Briefing::write(&visit.log, None)?;
+    if waiting.is_some() || rewarm_handoff::has_real_work(&briefing.session) {
+        briefs::save_automatic(visit.app, &briefing.origin, &briefing.brief.text)?;
     }
+    store::sweep(visit.app);
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::{
     show::advice::Shown,
     store::{
         self, digest, holds,
-        sessions::{LastHold, Memory},
+        sessions::{Compacting, LastHold, Memory},
     },
     survey::Survey,
 };
@@ -19,6 +19,8 @@ use crate::{
 /// A session in which the person carried on is left alone until it has grown by this factor, or for this long.
 const REGROWTH: f64 = 1.25;
 const RESPITE: Duration = Duration::from_hours(24);
+/// One that the log does not show after this long has failed or was cancelled.
+const LONGEST_COMPACTION: Duration = Duration::from_mins(10);
 const MOST_UNATTENDED: usize = 64;
 
 pub struct Submission<'a> {
@@ -44,14 +46,14 @@ pub fn check(visit: &Visit, submission: &Submission) -> Result<Option<Held>> {
     let Some((survey, advice)) = visit.cold_advice(Level::Hold)? else { return Ok(None) };
     let noticed = Instant::now();
     let memory = visit.memory()?;
-    if is_exempt(&memory, &survey, submission) {
+    if is_exempt(visit, &memory, &survey, submission) {
         return Ok(None);
     }
     if !is_quiet(visit, &memory, &survey) {
         let brief = carry::write_automatic(visit)?;
         if !submission.log_lag.is_zero() {
             std::thread::sleep(submission.log_lag.saturating_sub(noticed.elapsed()));
-            if visit.survey()?.is_none_or(|later| is_exempt(&memory, &later, submission)) {
+            if visit.survey()?.is_none_or(|later| is_exempt(visit, &memory, &later, submission)) {
                 return Ok(None);
             }
         }
@@ -113,13 +115,15 @@ fn command_on_end(hold: &LastHold, text: &str) -> Option<&'static str> {
     }
 }
 
-fn is_exempt(memory: &Memory, survey: &Survey, submission: &Submission) -> bool {
+fn is_exempt(visit: &Visit, memory: &Memory, survey: &Survey, submission: &Submission) -> bool {
+    let is_running =
+        |it: &Compacting| it.after == survey.last_request() && elapsed(it.since, visit.app.now) < LONGEST_COMPACTION;
     let since_last_request = survey.session.events.iter().rev().take_while(|event| event.work().is_none());
     let mut queued =
         since_last_request.filter_map(|event| if let What::Queued(text) = &event.what { Some(text) } else { None });
     queued.any(|queued| queued.body.trim() == submission.text.trim())
-        || memory.unattended.contains(&digest(submission.text.trim()))
-        || memory.compacting_after.as_deref() == Some(survey.last_request())
+        || memory.expects_unattended(submission.text)
+        || memory.compacting.as_ref().is_some_and(is_running)
         || (submission.is_unattended)(&survey.session)
 }
 

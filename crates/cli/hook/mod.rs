@@ -28,6 +28,7 @@ use crate::{
     show::advice::Shown,
     store::{self, sessions, terminals},
     survey::Survey,
+    typed,
 };
 
 /// Well inside the time that the harnesses allow, after which they show an error.
@@ -36,10 +37,11 @@ const DEADLINE: Duration = Duration::from_secs(2);
 const LARGEST_EVENT: u64 = 32 << 20;
 
 /// Whatever goes wrong, it prints nothing and exits 0, so the prompt goes through.
-pub fn main(harness: Option<OsString>) -> ! {
+pub fn main(harness: Option<OsString>, now: Option<OsString>) -> ! {
     let answer = guarded(move || {
         let harness: Harness = harness.unwrap_or_default().to_string_lossy().parse().map_err(anyhow::Error::msg)?;
-        adapters::of(harness).answer(&App::new(None)?, read_event()?.get())
+        let now = now.map(|now| typed::instant(&now.to_string_lossy())).transpose().map_err(anyhow::Error::msg)?;
+        adapters::of(harness).answer(&App::new(now)?, read_event()?.get())
     });
     if let Some(answer) = answer.flatten() {
         let mut out = io::stdout().lock();
@@ -130,8 +132,10 @@ impl Visit<'_> {
 
     pub fn advisor(&self) -> Result<Advisor> {
         let mut advisor = self.app.advisor_for(self.log.harness)?;
-        if let Some(threshold) = self.window.map(|window| self.log.harness.compactor().auto.threshold(window)) {
-            advisor.params.auto_compact = Some(advisor.params.auto_compact.map_or(threshold, |set| set.min(threshold)));
+        if let Some(window) = self.window {
+            let rule = advisor.params.auto_rule.unwrap_or(self.log.harness.compactor().auto);
+            let set = advisor.params.auto_compact.map(|set| set.min(window - rule.reserve));
+            advisor.params.auto_compact = Some(set.unwrap_or(rule.threshold(window)));
         }
         Ok(advisor)
     }

@@ -62,7 +62,7 @@ fn advise(visit: &Visit) -> Result<String> {
 
 fn handoff(visit: &Visit, focus: &str) -> Result<String> {
     visit.glance()?.context("this session has nothing to hand off yet")?;
-    let Briefing { brief, origin, session } = Briefing::write(&visit.log, Some(focus))?;
+    let Briefing { brief, origin, session } = Briefing::asked(&visit.log, Some(focus))?;
     let path = briefs::save_asked(visit.app, &origin, &brief.text)?;
     carry::arm(visit, path.clone(), &session)?;
 

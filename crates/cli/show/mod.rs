@@ -4,17 +4,12 @@ pub mod advice;
 pub mod json;
 
 use comfy_table::{CellAlignment, Table, presets};
+pub use rewarm_audit::render::plain as printable;
 
 /// An 80-column terminal leaves a hook this much.
 pub const WIDTH: usize = 70;
 
-/// Text from a log or a file name, made safe to print on one line.
-pub fn printable(text: &str) -> String {
-    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if c.is_control() || reorders(c) { ' ' } else { c }).collect()
-}
-
-/// The same in at most `most` characters.
+/// Text from a log, safe to print, in at most `most` characters.
 pub fn clipped(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some(_) => printable(&text.chars().take(most - 1).chain(['…']).collect::<String>()),

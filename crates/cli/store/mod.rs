@@ -100,7 +100,10 @@ fn make_folder(folder: &Path) -> std::io::Result<()> {
 /// Held until the file is dropped, or the process ends in whatever way.
 pub fn lock(app: &App) -> Result<File> {
     let path = app.paths.state.join("lock");
-    let open = || make_folder(&app.paths.state).and_then(|()| File::options().append(true).create(true).open(&path));
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut open = || make_folder(&app.paths.state).and_then(|()| options.append(true).create(true).open(&path));
     let file = open().with_context(|| format!("cannot write {}", path.display()))?;
     let deadline = Instant::now() + LOCK_PATIENCE;
     while let Err(error) = file.try_lock_exclusive() {

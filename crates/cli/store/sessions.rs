@@ -16,12 +16,25 @@ pub(super) const FOLDER: &str = "sessions";
 pub struct Memory {
     pub hold: Option<LastHold>,
     pub note: Option<LastNote>,
-    /// The last request before a compaction that has begun, which the log shows only once it is done.
-    pub compacting_after: Option<String>,
+    pub compacting: Option<Compacting>,
     /// The brief that the person chose as the summary of the compaction to come.
     pub summary: Option<Pickup>,
     /// Digests of prompts that will arrive with nobody at the keyboard.
     pub unattended: Vec<String>,
+}
+
+impl Memory {
+    pub fn expects_unattended(&self, prompt: &str) -> bool {
+        self.unattended.contains(&super::digest(prompt.trim()))
+    }
+}
+
+/// A compaction that has begun, which the log shows only once it is done.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Compacting {
+    pub since: Timestamp,
+    /// The id of the last request before it.
+    pub after: String,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

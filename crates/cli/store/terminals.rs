@@ -26,8 +26,10 @@ pub struct Handoff {
     pub brief: PathBuf,
     pub log: Log,
     pub session: String,
-    /// When the person last sent a prompt. A later one means that they have carried on.
-    pub last_prompt: Option<Timestamp>,
+    /// The time of the last prompt or compaction. A later one means that the person has carried on.
+    pub last_move: Option<Timestamp>,
+    /// The id of the last request that the brief knows of.
+    pub last_request: String,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -25,11 +25,11 @@ pub struct Usd(pub f64);
 impl Usd {
     pub const ZERO: Usd = Usd(0.0);
 
-    /// For a forecast, which has no business showing cents on dollars.
+    /// For a forecast, which has no business showing cents.
     pub fn roughly(self) -> String {
         match self.0 {
             ..0.095 => format!("~${:.2}", self.0),
-            ..0.95 => format!("~${:.1}0", self.0),
+            ..9.95 => format!("~${:.1}", self.0),
             _ => format!("~${:.0}", self.0),
         }
     }

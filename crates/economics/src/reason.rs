@@ -66,7 +66,9 @@ impl Advice {
         let cache = &self.cache;
         match (cache.cause, cache.lifetime) {
             (None, _) => "cache is warm".to_owned(),
-            (Some(Cause::Expired), Lifetime::Expires(ttl)) => format!("cache expired {} ago", spoken(cache.idle - ttl)),
+            (Some(Cause::Expired), Lifetime::Expires(ttl)) => {
+                format!("cache expired {} ago", spoken(cache.idle.saturating_sub(ttl)))
+            }
             (Some(Cause::Expired), _) => format!("cache has faded after {}", spoken(cache.idle)),
             (Some(Cause::Fading), _) => format!("cache is fading after {}", spoken(cache.idle)),
             (Some(Cause::Expiring), _) => "cache is expiring now".to_owned(),
@@ -81,7 +83,7 @@ impl Advice {
         let (context, resets) = (self.context, self.action() != Action::Continue);
         let cost = match (resets, self.cache.was_lost()) {
             (true, true) => format!("so continuing would rewrite {context} tokens"),
-            (true, false) => format!("and every request carries {context} tokens"),
+            (true, false) => format!("but every request carries {context} tokens"),
             (false, true) => format!("but at {context} tokens a reset is not worth it"),
             (false, false) => format!("and at {context} tokens a reset is not worth it"),
         };

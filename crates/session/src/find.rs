@@ -10,7 +10,7 @@ use std::{
 use crate::{Found, Harness, Log, Wanted, json::peek, parallel::in_batches};
 
 /// How many of a folder's sessions are given. The very newest may be empty, or be the one that is asking.
-pub const FEW: usize = 8;
+pub const FEW: usize = 32;
 /// Files whose names tell when they began are looked at in batches of this size, latest first.
 const BATCH: usize = 500;
 /// Each file costs a call to the system, and this many are worth a thread.

@@ -140,7 +140,8 @@ impl FromStr for Harness {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Harness, String> {
-        Harness::ALL.iter().copied().find(|harness| harness.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let is_named = |own: &str| own.eq_ignore_ascii_case(name) || own.split('-').next() == Some(name);
+        Harness::ALL.iter().copied().find(|harness| is_named(harness.name())).ok_or_else(|| {
             let names: Vec<_> = Harness::ALL.iter().map(|harness| harness.name()).collect();
             format!("{name:?} is no harness that rewarm knows: use one of {}", names.join(", "))
         })

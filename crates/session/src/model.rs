@@ -47,6 +47,11 @@ impl Session {
         }
     }
 
+    /// The id of the last request that carried the session's own context, or nothing.
+    pub fn last_request(&self) -> &str {
+        self.events.iter().rev().find_map(Event::work).map_or("", |request| &request.id)
+    }
+
     /// Every billed request, with the time at which its response ended.
     pub fn requests(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Request)> {
         self.events.iter().filter_map(|event| match &event.what {

@@ -16,4 +16,5 @@ pub use self::{
     html::html,
     summary::{problems, summary},
     tuning::tuning,
+    words::plain,
 };

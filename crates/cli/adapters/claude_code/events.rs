@@ -4,12 +4,12 @@ use std::{env, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use rewarm_economics::Way;
-use rewarm_session::{Harness, Log, Lossy, Tokens};
+use rewarm_session::{Harness, Log, Lossy, Session, Tokens, What};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::{
-    adapters::supply,
+    adapters::{supply, variable},
     app::App,
     hook::{
         self, Visit,
@@ -57,7 +57,7 @@ fn text(field: &Option<Lossy>) -> &str {
 
 /// The process stays the same across `/clear`.
 fn terminal() -> Option<String> {
-    env::var("CLAUDE_PID").ok().filter(|pid| !pid.is_empty())
+    variable("CLAUDE_PID")
 }
 
 fn is_headless() -> bool {
@@ -131,7 +131,9 @@ fn on_prompt(visit: &Visit, payload: &Payload) -> Result<Option<Value>> {
         text: prompt,
         id,
         log_lag: LOG_LAG,
-        is_unattended: &|session| session.turn.as_deref() == Some(id),
+        is_unattended: &|session| {
+            if id.is_empty() { ends_in_a_call(session) } else { session.turn.as_deref() == Some(id) }
+        },
         words: &|shown, typed_on| hold_words(shown, typed_on, stays_in_box),
         stays_in_box,
     };
@@ -140,9 +142,20 @@ fn on_prompt(visit: &Visit, payload: &Payload) -> Result<Option<Value>> {
     {
         return Ok(Some(block("UserPromptSubmit", &held.words, stays_in_box)));
     }
+    if carry::is_waiting_for_the_person(visit, prompt)? {
+        return Ok(None);
+    }
     Ok(carry::on_prompt_sent(visit)?.map(|loaded| {
         supply("UserPromptSubmit", &loaded.text, Some(format!("rewarm sent the brief in {} along.", loaded.place)))
     }))
+}
+
+/// The only sign of a running turn in a version that gives prompts no id.
+fn ends_in_a_call(session: &Session) -> bool {
+    let is_step = |what: &&What| {
+        matches!(what, What::Call(_) | What::Outcome(_) | What::Reply(_) | What::Interrupted | What::Restarted)
+    };
+    matches!(session.events.iter().map(|event| &event.what).rfind(is_step), Some(What::Call(_)))
 }
 
 /// A held prompt comes back into the box, where Ctrl+S puts it aside. Without a mod, a held slash command is only in
@@ -175,7 +188,7 @@ fn on_start(visit: &Visit, source: &str) -> Result<Option<Value>> {
     Ok(match source {
         "clear" => carry::on_clear(visit)?.map(|loaded| {
             let notice = format!(
-                "rewarm loaded the brief in {}\nTo undo: /clear again drops it; /rewind, \"previous session\", goes back.",
+                "rewarm loaded the brief in {}\nTo undo: /clear again, or /rewind and choose \"previous session\".",
                 loaded.place
             );
             supply("SessionStart", &loaded.text, Some(notice))

@@ -4,17 +4,14 @@ mod events;
 mod plugin;
 pub mod status;
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rewarm_economics::Way;
-use rewarm_session::{Harness, Tokens};
+use rewarm_session::{AutoCompaction, Harness, Tokens};
 
 pub use self::events::hold_words;
-use super::{Adapter, Checkup, Wishes, in_and_above};
+use super::{Adapter, Checkup, Wishes, in_and_above, variable};
 use crate::{app::App, paths::Paths, setup};
 
 /// The range that `/autocompact` takes.
@@ -36,7 +33,7 @@ impl Adapter for ClaudeCode {
     }
 
     fn current_session(&self) -> Option<String> {
-        env::var("CLAUDE_CODE_SESSION_ID").ok().filter(|id| !id.is_empty())
+        variable("CLAUDE_CODE_SESSION_ID")
     }
 
     fn keys(&self, way: Way) -> Option<&'static str> {
@@ -58,8 +55,13 @@ impl Adapter for ClaudeCode {
     fn auto_compaction(&self, paths: &Paths) -> Option<Tokens> {
         let in_settings = || plugin::settings(paths)?["autoCompactWindow"].as_u64().map(Tokens);
         let window =
-            env::var("CLAUDE_CODE_AUTO_COMPACT_WINDOW").ok().and_then(|set| set.parse().ok()).or_else(in_settings)?;
+            variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").and_then(|set| set.parse().ok()).or_else(in_settings)?;
         Some(window - Harness::ClaudeCode.compactor().auto.reserve)
+    }
+
+    fn auto_compaction_rule(&self, _paths: &Paths) -> Option<AutoCompaction> {
+        let is_off = variable("DISABLE_AUTO_COMPACT").is_some_and(|set| set != "0" && set != "false");
+        is_off.then_some(AutoCompaction { window: None, share: 1.0, reserve: Tokens::ZERO })
     }
 
     fn lowest_auto_compaction(&self) -> Tokens {

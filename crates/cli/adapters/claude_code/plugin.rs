@@ -11,28 +11,25 @@ use crate::{
     app::App,
     paths::Paths,
     setup::{
-        self, Bundle,
-        json::{self, Input, Object, TrailingCommas},
+        self, Bundle, embedded,
+        json::{self, Object, TrailingCommas},
     },
     typed,
 };
 
-macro_rules! file {
-    ($name:literal) => {
-        ($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/hooks/claude-code/", $name)))
-    };
-}
+/// What Claude Code calls the plugin that `install` writes.
+const OWN_PLUGIN: &str = "rewarm@skills-dir";
 
 fn bundle(paths: &Paths) -> Bundle {
     Bundle {
         folder: home(paths).join("skills/rewarm"),
         files: &[
-            file!("hooks/register.js"),
-            file!("commands/advise.md"),
-            file!("commands/handoff.md"),
-            file!("commands/pickup.md"),
-            file!("hooks/hooks.json"),
-            file!(".claude-plugin/plugin.json"),
+            ("hooks/register.js", embedded!("claude-code/hooks/register.js")),
+            ("commands/advise.md", embedded!("claude-code/commands/advise.md")),
+            ("commands/handoff.md", embedded!("claude-code/commands/handoff.md")),
+            ("commands/pickup.md", embedded!("claude-code/commands/pickup.md")),
+            ("hooks/hooks.json", embedded!("claude-code/hooks/hooks.json")),
+            (".claude-plugin/plugin.json", embedded!("claude-code/.claude-plugin/plugin.json")),
         ],
         placeholder: r#""${CLAUDE_PLUGIN_ROOT}/launch.sh""#,
     }
@@ -55,50 +52,49 @@ fn status_line(settings: &Object) -> Option<Value> {
 }
 
 pub fn install(app: &App, wishes: &Wishes) -> Result<Vec<String>> {
-    let (bundle, path) = (bundle(&app.paths), settings_path(&app.paths));
+    let bundle = bundle(&app.paths);
     bundle.check()?;
     let mut done = vec![format!("plugin written to {}", app.paths.show(&bundle.folder))];
     if wishes.status_line {
-        let command = setup::shell_command(&wishes.program, "statusline")?;
-        let mut theirs = false;
-        let backup = setup::rewrite(app, &path, |text| {
-            json::edit(text, TrailingCommas::Refused, |settings| {
-                match status_line(settings) {
-                    None => {
-                        let fields =
-                            [("type", "command".into()), ("command", command.into()), ("refreshInterval", 30.into())];
-                        settings.append(
-                            "statusLine",
-                            Input::Object(fields.map(|(key, value)| (key.to_owned(), value)).into()),
-                        );
-                    }
-                    Some(old) if !is_own_status_line(&old) => theirs = true,
-                    Some(old) if old["command"] == *command => {}
-                    Some(_) => {
-                        let old = settings.object_value("statusLine").and_then(|line| line.get("command"));
-                        old.into_iter().for_each(|old| old.set_value(command.as_str().into()));
-                    }
-                }
-                Ok(())
-            })
-        })?;
-        done.push(match theirs {
-            true => "your status line is kept; `rewarm statusline --help` shows how to add to it".to_owned(),
-            false => format!("status line set in {}", app.paths.show(&path)),
-        });
-        done.extend(backup.map(|backup| format!("the old settings are in {}", app.paths.show(&backup))));
+        done.extend(set_status_line(app, &wishes.program)?);
     }
     bundle.write(&wishes.program)?;
     done.push("it starts with your next session; try /advise".to_owned());
     Ok(done)
 }
 
+fn set_status_line(app: &App, program: &str) -> Result<Vec<String>> {
+    let (path, command) = (settings_path(&app.paths), setup::shell_command(program, "statusline")?);
+    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+        return Ok(vec![format!("{} is read-only, so no status line is set", app.paths.show(&path))]);
+    }
+    let mut theirs = false;
+    let change = |settings: &Object| {
+        let fields = [("type", "command".into()), ("command", command.as_str().into()), ("refreshInterval", 30.into())];
+        match (settings.get("statusLine"), status_line(settings).filter(|old| !old.is_null())) {
+            (None, _) => _ = settings.append("statusLine", json::object(fields)),
+            (Some(null), None) => null.set_value(json::object(fields)),
+            (_, Some(old)) if !is_own_status_line(&old) => theirs = true,
+            (_, Some(old)) if old["command"] == *command => {}
+            (line, Some(_)) => {
+                let old = line.and_then(|line| line.object_value()?.get("command"));
+                old.into_iter().for_each(|old| old.set_value(command.as_str().into()));
+            }
+        }
+        Ok(())
+    };
+    let backup = setup::rewrite(app, &path, |text| json::edit(text, TrailingCommas::Refused, change))?;
+    let outcome = match theirs {
+        true => "your status line is kept; `rewarm statusline --help` shows how to add to it".to_owned(),
+        false => format!("status line set in {}", app.paths.show(&path)),
+    };
+    let backup = backup.map(|backup| format!("the old settings are in {}", app.paths.show(&backup)));
+    Ok([outcome].into_iter().chain(backup).collect())
+}
+
 pub fn uninstall(app: &App) -> Result<Vec<String>> {
     let (bundle, path) = (bundle(&app.paths), settings_path(&app.paths));
-    let mut done = Vec::new();
-    if bundle.remove(&home(&app.paths))? {
-        done.push(format!("removed {}", app.paths.show(&bundle.folder)));
-    }
+    let mut done = setup::remove(app, &bundle, &home(&app.paths))?;
     let mentions_rewarm = typed::text_file(&path)?.is_some_and(|text| text.contains("statusline"));
     let without_status_line = |text: Option<&str>| {
         json::edit(text, TrailingCommas::Refused, |settings| {
@@ -120,7 +116,7 @@ pub fn uninstall(app: &App) -> Result<Vec<String>> {
 fn marketplace_plugin(settings: &Value) -> Option<String> {
     let mut enabled = settings["enabledPlugins"].as_object()?.iter().filter(|(_, on)| **on == true);
     enabled
-        .find(|(name, _)| name.starts_with("rewarm@") && *name != "rewarm@skills-dir")
+        .find(|(name, _)| name.starts_with("rewarm@") && *name != OWN_PLUGIN)
         .map(|(name, _)| crate::show::printable(name))
 }
 
@@ -128,18 +124,17 @@ pub fn checkup(app: &App) -> Checkup {
     let (bundle, path) = (bundle(&app.paths), settings_path(&app.paths));
     let mut checkup = Checkup {
         never_held: "headless runs (-p, the SDK), Desktop and VS Code, notifications, scheduled and mid-turn prompts",
-        ..Checkup::default()
+        ..Checkup::of(&bundle, "plugin", &app.paths)
     };
     let text = typed::text_file(&path).ok().flatten();
     if let Err(error) = json::edit(text.as_deref(), TrailingCommas::Refused, |_| Ok(())) {
         checkup.problems.push(format!("{}: {error:#}", app.paths.show(&path)));
     }
     let settings = settings(&app.paths).unwrap_or_default();
-    if bundle.is_installed() {
-        checkup.connection = Some(format!("plugin in {}", app.paths.show(&bundle.folder)));
-        (checkup.program, checkup.outdated) = (bundle.program(), !bundle.is_current());
-    } else {
-        checkup.connection = marketplace_plugin(&settings).map(|name| format!("marketplace plugin {name}"));
+    if let Some(name) = marketplace_plugin(&settings) {
+        checkup.connection = Some(format!("marketplace plugin {name}"));
+    } else if bundle.is_installed() && settings["enabledPlugins"][OWN_PLUGIN] == false {
+        checkup.problems.push(format!("the plugin is disabled; run `claude plugin enable {OWN_PLUGIN}`"));
     }
     if settings["disableAllHooks"] == true {
         checkup.problems.push(format!("disableAllHooks is set in {}, so no hook runs", app.paths.show(&path)));

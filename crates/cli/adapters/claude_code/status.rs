@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rewarm_economics::{CacheUse, Cause, Lifetime, Snapshot, same_model};
+use rewarm_economics::{CacheUse, Cause, Lifetime, Snapshot, canonical, same_model};
 use rewarm_session::{Harness, Log, Tokens};
 use serde::Deserialize;
 
@@ -35,6 +35,7 @@ struct CurrentUsage {
 
 #[derive(Deserialize)]
 struct PromptCache {
+    warm: Option<bool>,
     ttl: Option<String>,
     expires_at: Option<i64>,
 }
@@ -68,11 +69,21 @@ impl Status {
                 snapshot.voided = Some(Cause::Compacted);
             }
         }
-        let model = self.model.as_ref().and_then(|model| model.id.as_ref());
-        if let Some(model) =
-            model.filter(|model| snapshot.model.is_empty() || (is_news && !same_model(&snapshot.model, model)))
-        {
-            snapshot.model.clone_from(model);
+        if self.prompt_cache.as_ref().is_some_and(|cache| cache.warm == Some(false)) {
+            snapshot.voided = snapshot.voided.or(Some(Cause::Expired));
+        }
+        // Behind a gateway the harness's name for a model may differ from the log's all along.
+        let is_claude = |model: &str| canonical(model).starts_with("claude-");
+        match self.model.as_ref().and_then(|model| model.id.as_ref()) {
+            Some(model) if same_model(&snapshot.model, model) => {}
+            Some(model) if snapshot.model.is_empty() || (is_news && is_claude(model)) => {
+                snapshot.model.clone_from(model)
+            }
+            Some(model) if is_claude(model) && is_claude(&snapshot.model) => {
+                snapshot.model.clone_from(model);
+                snapshot.voided = snapshot.voided.or(Some(Cause::ModelSwitch));
+            }
+            _ => {}
         }
     }
 }

@@ -48,7 +48,7 @@ struct Period {
     cliff: Option<Cliff>,
 }
 
-/// A person's prices for one model, in dollars per million tokens. What is left out stays as in the table.
+/// A person's prices for one model, in dollars per million tokens. Cache prices that are left out follow `input`.
 #[derive(Clone, Debug, Default)]
 pub struct Override {
     pub input: Option<f64>,
@@ -105,7 +105,7 @@ impl Prices {
         let listed = listed(&id);
         let mut price = listed.and_then(|listed| listed.price(at));
         if let Some(own) = self.overrides.get(listed.map_or(&*id, |listed| listed.ids[0])) {
-            price = Some(own.apply(price)?);
+            price = Some(own.apply(price));
         }
         let service = match serving.service {
             Service::Standard => 1.0,
@@ -134,18 +134,17 @@ impl Model {
 }
 
 impl Override {
-    fn apply(&self, listed: Option<Price>) -> Option<Price> {
-        let base = match listed {
-            Some(listed) => listed,
-            None => Price::UNITS.times(self.input? / Price::UNITS.rates.input),
-        };
+    fn apply(&self, listed: Option<Price>) -> Price {
+        let base = listed.unwrap_or(Price::UNITS);
         let old = base.rates;
+        // Cache prices are multiples of the input price, so they follow it.
+        let scale = self.input.filter(|_| old.input > 0.0).map_or(1.0, |input| input / old.input);
         let rates = Rates {
             input: self.input.unwrap_or(old.input),
             output: self.output.unwrap_or(old.output),
-            read: self.read.unwrap_or(old.read),
-            write: self.write.unwrap_or(old.write),
-            write_1h: self.write_1h.unwrap_or(old.write_1h),
+            read: self.read.unwrap_or(old.read * scale),
+            write: self.write.unwrap_or(old.write * scale),
+            write_1h: self.write_1h.unwrap_or(old.write_1h * scale),
         };
         let cliff = match (self.cliff, base.cliff) {
             (Some(above), _) => Some(Cliff { above, rates: rates.times(2.0, 1.5) }),
@@ -155,6 +154,6 @@ impl Override {
             }
             (None, None) => None,
         };
-        Some(Price { rates, cliff, window: self.window.or(base.window) })
+        Price { rates, cliff, window: self.window.or(base.window) }
     }
 }

@@ -56,6 +56,7 @@ pub struct Counts<'a> {
 #[derive(Clone, Copy, Default, Deserialize)]
 struct Parts {
     ephemeral_1h_input_tokens: Option<Tokens>,
+    ephemeral_5m_input_tokens: Option<Tokens>,
     thinking_tokens: Option<Tokens>,
 }
 
@@ -85,8 +86,11 @@ pub fn requests(line: &Line, purpose: Purpose, row: &mut Row) {
     let id = if message.id.word().is_empty() { line.uuid } else { message.id };
     let mut request = Request::new(id.word(), message.model.text(), counts.usage());
     request.purpose = purpose;
+    // A gateway may log a write without its tier.
+    let is_short = counts.cache_creation.and_then(|parts| parts.ephemeral_5m_input_tokens) > Some(Tokens::ZERO);
     request.tier = match (request.usage.tier(), line.prompt_cache_requested.word()) {
-        (written @ (Tier::OneHour | Tier::FiveMinutes | Tier::Unstated), _) => written,
+        (written @ (Tier::OneHour | Tier::Unstated), _) => written,
+        (Tier::FiveMinutes, requested) if is_short || requested != "1h" => Tier::FiveMinutes,
         (_, "1h") => Tier::OneHour,
         (_, "5m") => Tier::FiveMinutes,
         (_, "off") => Tier::Off,
