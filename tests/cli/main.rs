@@ -9,6 +9,7 @@ mod codex;
 mod config;
 mod faults;
 mod figures;
+mod formats;
 mod harnesses;
 mod help;
 mod hold;
