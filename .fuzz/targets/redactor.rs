@@ -2,18 +2,14 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let secret = "Zq8Kx2Lm9Rt4".repeat(3);
+    // It differs with the input, so that the fuzzer cannot learn it and write it elsewhere.
+    let secret = format!(
+        "Wd7Nv3Hs5Bc1Yf6Pj0Gt{:016x}",
+        text.bytes().fold(7u64, |sum, byte| sum.wrapping_mul(31) ^ u64::from(byte))
+    );
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
-    for text in [text, &format!("{before} ghp_{secret} {after}")] {
-        let redacted = rewarm_handoff::redact(text);
-        assert!(!redacted.chars().any(|c| c.is_control() && c != '\n' && c != '\t'), "{redacted:?}");
-        assert!(
-            before.contains(&secret)
-                || after.contains(&secret)
-                || !redacted.contains(&secret)
-                || !text.contains(" ghp_"),
-            "{redacted:?}"
-        );
-        assert!(rewarm_handoff::fit(&redacted, 500, Some(600)).len() <= 600);
-    }
+    let redacted = rewarm_handoff::redact(&format!("{before} ghp_{secret} {after}"));
+    assert!(!redacted.chars().any(|c| c.is_control() && c != '\n'), "{redacted:?}");
+    assert!(!redacted.contains(&secret), "{redacted:?}");
+    assert!(rewarm_handoff::fit(&redacted, 500, Some(600)).len() <= 600);
 });

@@ -82,7 +82,9 @@ fn hide_key_lines(text: String) -> String {
 }
 
 fn printable(text: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][ -~]*(?:\x07|\x1b\\))"));
+    // Narrower than the standard, so that a sequence that was cut off cannot swallow the first letter of a token.
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| compile(r"\x1b(?:\[(?:[0-?]+[@-~]|[HJKm])|\][ -~]*(?:\x07|\x1b\\))"));
     if !text.contains(|c| c != '\n' && is_unprintable(c)) {
         return text.into();
     }

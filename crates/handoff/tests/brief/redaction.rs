@@ -100,3 +100,12 @@ fn hides_values_behind_short_and_foreign_names() {
 fn removes_direction_marks() {
     assert_eq!(redact("a\u{200e}\u{200f}\u{61c}\u{206a}\u{fff9}\u{ad}b"), "ab");
 }
+
+#[test]
+fn a_cut_off_escape_sequence_hides_no_token() {
+    let secret = "Zq8Kx2Lm9Rt4".repeat(3);
+    for escape in ["\x1b[ ", "\x1b[1; ", "\x1b[", "\x1b[31m"] {
+        let redacted = rewarm_handoff::redact(&format!("use {escape}ghp_{secret}"));
+        assert!(!redacted.contains(&secret), "{redacted}");
+    }
+}
