@@ -1,6 +1,6 @@
 //! Gathers what a brief is made from, and has the `handoff` crate write it.
 
-use std::{path::PathBuf, thread};
+use std::{mem::ManuallyDrop, path::PathBuf, thread};
 
 use anyhow::{Result, ensure};
 use rewarm_handoff::{Brief, Options};
@@ -11,7 +11,8 @@ use crate::{adapters, git, setup, store::briefs::Origin};
 pub struct Briefing {
     pub brief: Brief,
     pub origin: Origin,
-    pub session: Session,
+    /// The process ends soon, which frees a long session far sooner than dropping it would.
+    pub session: ManuallyDrop<Session>,
 }
 
 impl Briefing {
@@ -33,7 +34,7 @@ impl Briefing {
             let git = scope.spawn(|| git::state(folder.as_deref()?));
             (log.conversation(Detail::Words), git.join().unwrap_or_default())
         });
-        let session = session?;
+        let session = ManuallyDrop::new(session?);
 
         let program = setup::program_in_shell();
         let options = Options {

@@ -1,6 +1,7 @@
 use std::{
     fs,
     io::{self, Write},
+    mem::ManuallyDrop,
     path::{Path, PathBuf},
 };
 
@@ -52,7 +53,8 @@ impl Args {
         self.html.as_deref().map_or(Ok(()), spare_logs)?;
         let mut settings = self.history.settings(app)?;
         settings.worker_ceiling = self.worker_ceiling.unwrap_or(settings.worker_ceiling);
-        let ledger = self.history.read(app, &settings)?;
+        // The process ends next, which frees it far sooner than dropping it would.
+        let ledger = ManuallyDrop::new(self.history.read(app, &settings)?);
         let report = Report::of(&ledger, &shown_holds(app, &self.history.filter(app, &settings.zone)?), &settings);
         if self.json {
             print_json(out, &report)?;

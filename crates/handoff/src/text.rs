@@ -1,6 +1,8 @@
 //! Makes other people's text safe and short enough to print.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::RefCell};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Match};
 
 use crate::redact;
 
@@ -86,14 +88,24 @@ pub fn fenced(text: &str) -> String {
 }
 
 /// Whether lower-case `text` holds one of `phrases`, which are set apart by `|`, as whole words.
-pub fn has_phrase(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| {
+pub fn has_phrase(text: &str, phrases: &'static str) -> bool {
+    thread_local! {
+        /// A long session asks about the same few lists for each of thousands of sentences.
+        static SEARCHERS: RefCell<Vec<(&'static str, AhoCorasick)>> = const { RefCell::new(Vec::new()) };
+    }
+    let stands_alone = |found: Match| {
         // Scripts without spaces have no word boundary to look for.
-        let joins = |c: char| c.is_alphanumeric() && c < '\u{2e80}' && phrase < "\u{2e80}";
-        text.contains(phrase)
-            && text
-                .match_indices(phrase)
-                .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + phrase.len()..].starts_with(joins))
+        let joins = |c: char| c.is_alphanumeric() && c < '\u{2e80}' && &text[found.range()] < "\u{2e80}";
+        !text[..found.start()].ends_with(joins) && !text[found.end()..].starts_with(joins)
+    };
+    SEARCHERS.with_borrow_mut(|searchers| {
+        let known = searchers.iter().position(|(list, _)| std::ptr::eq(*list, phrases)).unwrap_or_else(|| {
+            let mut builder = AhoCorasick::builder();
+            builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false);
+            searchers.push((phrases, builder.build(phrases.split('|')).expect("a few short phrases")));
+            searchers.len() - 1
+        });
+        searchers[known].1.find_overlapping_iter(text).any(stands_alone)
     })
 }
 

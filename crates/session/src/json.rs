@@ -50,7 +50,7 @@ impl<'a> Lazy<'a> {
 
     pub fn text(self) -> Cow<'a, str> {
         match self.word() {
-            plain if !plain.contains('\\') => Cow::Borrowed(plain),
+            plain if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Cow::Borrowed(plain),
             _ => Cow::Owned(self.parse::<Lossy>().map(|lossy| lossy.0).unwrap_or_default()),
         }
     }

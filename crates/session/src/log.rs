@@ -43,7 +43,7 @@ impl Log {
             let mut file = open(path)?;
             let mut head = Vec::new();
             // The first line nearly always tells, but it may be long or damaged.
-            for more in [4 << 10, 1 << 20, 32 << 20] {
+            for more in [4 << 10, 32 << 10, 1 << 20, 32 << 20] {
                 head.reserve(more);
                 let ended = file.by_ref().take(more as u64).read_to_end(&mut head)? < more;
                 if let Some(&harness) = Harness::ALL.iter().find(|harness| harness.reader().recognises(&head)) {

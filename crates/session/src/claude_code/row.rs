@@ -86,7 +86,10 @@ impl Format for ClaudeCode {
     const BRANCHING: Branching = Branching::Loose;
 
     fn parse(&self, text: &str, row: &mut Row, seen: &mut Seen, detail: Detail) -> Option<()> {
-        let Ok(line) = serde_json::from_str::<Line>(text) else {
+        let shortened = skim::without_file_copy(text);
+        let line = shortened.as_deref().and_then(|text| serde_json::from_str::<Line>(text).ok());
+        let line = line.filter(|line| line.uuid.is_present() && line.message.is_some());
+        let Ok(line) = line.map_or_else(|| serde_json::from_str(text), Ok) else {
             // A kind of row that is not read may give these field names any shape.
             let other: Envelope = serde_json::from_str(text).ok()?;
             (row.id, row.parent) = (row_id(other.uuid.word()), row_id(other.parent_uuid.word()));

@@ -1,4 +1,4 @@
-//! Shortcuts for a ledger, which needs a few fields of each response and nothing of most other bytes.
+//! Shortcuts past the bytes that a read has no use for, which are most of them.
 //!
 //! Inside a JSON string a quote is escaped, so a mark with quotes in it can only be structure. The shortcuts hold
 //! for rows as Claude Code writes them, and any other row goes to the parser.
@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
-use super::{response::Message, row::Line};
+use super::{response::Message, row::Line, tools};
 use crate::json::Lazy;
 
 /// The harness's own fields before a row's content fit in this many bytes, unless its folder has a very long name.
@@ -35,7 +35,15 @@ pub fn is_unbilled_bulk(line: &[u8]) -> bool {
             && mark!(r#""usage""#).find(line).is_none())
 }
 
-/// An `assistant` row, from the fields on either side of its content, which is not looked into.
+/// A long tool result without Claude Code's own copy of the file, or the fields after it, which other rows repeat.
+pub fn without_file_copy(text: &str) -> Option<String> {
+    const KEY: &str = r#","toolUseResult":"#;
+    let is_long_result = text.len() > 2_000 && text.ends_with('}');
+    let at = is_long_result.then(|| mark!(r#"Z","toolUseResult":"#).find(text.as_bytes())).flatten()? + r#"Z""#.len();
+    tools::is_about_files(&text[at + KEY.len()..]).then(|| [&text[..at], KEY, r#"{"filePath":""}}"#].concat())
+}
+
+/// For a ledger: an `assistant` row, from the fields on either side of its content.
 pub fn response(text: &str) -> Option<Line<'_>> {
     let bytes = text.as_bytes();
     let start = mark!(r#""content":["#).find(&bytes[..bytes.len().min(OPENING)])? + r#""content":"#.len();
@@ -66,7 +74,6 @@ pub fn response(text: &str) -> Option<Line<'_>> {
         timestamp: string(own, mark!(r#""timestamp":""#))?,
         session_id: either_side(mark!(r#""sessionId":""#)),
         cwd: either_side(mark!(r#""cwd":""#)),
-        git_branch: either_side(mark!(r#""gitBranch":""#)),
         is_sidechain: Lazy::of(if is_sidechain { "true" } else { "" }),
         agent_id: if is_sidechain { either_side(mark!(r#""agentId":""#)) } else { Lazy::default() },
         prompt_cache_requested: string(rest, mark!(r#""promptCacheRequested":""#)).unwrap_or_default(),

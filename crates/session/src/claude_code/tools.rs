@@ -91,15 +91,20 @@ struct Extra<'a> {
     agent_id: Lazy<'a>,
 }
 
+/// By how that starts. Reads, edits and searches make up most of a log, and only `recall` needs what they gave.
+pub fn is_about_files(extra: &str) -> bool {
+    let starts =
+        [r#"{"type":"text","file":"#, r#"{"filePath":"#, r#"{"type":"create""#, r#"{"mode":"#, r#"{"filenames":"#];
+    starts.iter().any(|start| extra.starts_with(start))
+}
+
 pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
-    // What is logged of a file that was read or edited is large, and holds nothing that is needed.
-    let is_read = extra.raw().starts_with(r#"{"type":"text","file":"#);
-    let is_edit = extra.raw().starts_with(r#"{"filePath":"#);
+    let is_about_files = is_about_files(extra.raw());
     // An MCP tool logs a list here, which serde would read into the fields by position.
-    let is_useful = extra.raw().starts_with('{') && !is_read && !is_edit;
+    let is_useful = extra.raw().starts_with('{') && !is_about_files;
     let extra: Extra = is_useful.then(|| extra.parse()).flatten().unwrap_or_default();
     let failed = block.is_error.is_true();
-    let output = text_of(block.content, detail == Detail::Everything || failed || !(is_read || is_edit));
+    let output = text_of(block.content, detail == Detail::Everything || failed || !is_about_files);
     let answers: BTreeMap<String, Lazy> = extra.answers.parse().unwrap_or_default();
     let status = if failed && output.body.starts_with("The user doesn't want to") {
         let reason = output.body.split_once("the user said:").map_or("", |(_, reason)| reason);

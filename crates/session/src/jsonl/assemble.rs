@@ -23,7 +23,8 @@ pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
         session.parent = Some(std::mem::replace(&mut session.id, agent));
     }
 
-    let mut assembly = Assembly { responses: HashMap::with_capacity(rows.len() / 4), ..Assembly::default() };
+    let events = Vec::with_capacity(rows.iter().map(|row| row.events.len()).sum());
+    let mut assembly = Assembly { events, responses: HashMap::with_capacity(rows.len() / 2), ..Assembly::default() };
     for row in rows {
         let guest = row.subagent.filter(|_| !is_subagent_log);
         for mut event in row.events {

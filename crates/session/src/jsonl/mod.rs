@@ -7,6 +7,7 @@ pub mod lines;
 use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow, path::Path};
 
 use jiff::Timestamp;
+use smallvec::SmallVec;
 
 use self::branch::{Fate, fates};
 pub use self::{assemble::plausible_start, branch::Branching};
@@ -19,7 +20,7 @@ use crate::{
 const FORK_SEARCH: usize = 8 << 20;
 /// A whole read of this many bytes is shared among threads, in that many stretches.
 const WORTH_THREADS: u64 = 2 << 20;
-const STRETCHES: u64 = 4;
+const STRETCHES: u64 = 8;
 
 pub trait Format: Sync {
     const BRANCHING: Branching;
@@ -46,7 +47,8 @@ pub struct Row {
     /// Set on a row that a subagent wrote.
     pub subagent: Option<String>,
     pub at: Timestamp,
-    pub events: Vec<Event>,
+    /// Most rows have one or two, and a log has too many rows for an allocation each.
+    pub events: SmallVec<[Event; 1]>,
 }
 
 impl Row {

@@ -10,8 +10,8 @@ use crate::support::{Saved, fixture_path, ledger, whole};
 fn billed(text: &str) -> Session {
     let mut session = ledger(&Saved::bytes(text));
     session.events.retain(|event| matches!(event.what, What::Request(_) | What::Call(_) | What::Prompt(_)));
-    // A ledger takes no turn from the tool results that it passes over.
-    Session { turn: None, ..session }
+    // A ledger has no use for these.
+    Session { turn: None, branch: None, ..session }
 }
 
 /// With its keys sorted, a row is in no order that a shortcut knows.
@@ -44,6 +44,14 @@ fn a_skimmed_ledger_equals_a_parsed_one() {
         logs += 1;
     }
     assert!(logs > 10);
+}
+
+#[test]
+fn a_conversation_is_the_same_with_the_copies_of_files_parsed() {
+    let clean = fs::read_to_string(fixture_path("claude-code/plain-1h.jsonl")).unwrap();
+    let spaced = clean.replace(r#","toolUseResult":"#, r#", "toolUseResult":"#);
+    assert!(spaced != clean);
+    assert_eq!(whole(&Saved::bytes(clean)), whole(&Saved::bytes(spaced)));
 }
 
 #[test]
