@@ -129,8 +129,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 pub fn print_json(out: &mut dyn Write, value: &impl serde::Serialize) -> Result<()> {
     // JSON escapes only the lowest control characters, and a terminal obeys others too.
-    for line in serde_json::to_string_pretty(value)?.lines() {
-        writeln!(out, "{}", crate::show::printable(line))?;
+    let json = serde_json::to_string_pretty(value)?;
+    if json.is_ascii() {
+        return Ok(writeln!(out, "{json}")?);
     }
-    Ok(())
+    Ok(json.lines().try_for_each(|line| writeln!(out, "{}", crate::show::printable(line)))?)
 }

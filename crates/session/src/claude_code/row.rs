@@ -86,6 +86,10 @@ impl Format for ClaudeCode {
     const BRANCHING: Branching = Branching::Loose;
 
     fn parse(&self, text: &str, row: &mut Row, seen: &mut Seen, detail: Detail) -> Option<()> {
+        if let Some(line) = &skim::response(text, detail) {
+            read(line, row, seen, detail);
+            return Some(());
+        }
         let shortened = skim::without_file_copy(text);
         let line = shortened.as_deref().and_then(|text| serde_json::from_str::<Line>(text).ok());
         let line = line.filter(|line| line.uuid.is_present() && line.message.is_some());
@@ -96,14 +100,6 @@ impl Format for ClaudeCode {
             return (!matches!(other.r#type.word(), "user" | "assistant")).then_some(());
         };
         read(&line, row, seen, detail);
-        Some(())
-    }
-
-    fn parse_for_ledger(&self, text: &str, row: &mut Row, seen: &mut Seen) -> Option<()> {
-        match skim::response(text) {
-            Some(line) => read(&line, row, seen, Detail::Counts),
-            None => self.parse(text, row, seen, Detail::Counts)?,
-        }
         Some(())
     }
 

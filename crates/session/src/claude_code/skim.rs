@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::{response::Message, row::Line, tools};
-use crate::json::Lazy;
+use crate::{Detail, json::Lazy};
 
 /// The harness's own fields before a row's content fit in this many bytes, unless its folder has a very long name.
 const OPENING: usize = 700;
@@ -23,16 +23,22 @@ macro_rules! mark {
 
 /// A tool's result, or a report of progress that holds no response.
 pub fn is_unbilled_bulk(line: &[u8]) -> bool {
-    let opening = &line[..line.len().min(OPENING)];
-    let has = |mark: &Finder| mark.find(opening).is_some();
-    if has(mark!(r#""role":"assistant""#)) {
-        return false;
+    let has = |mark: &Finder| mark.find(&line[..line.len().min(OPENING)]).is_some();
+    match role(line) {
+        Some(role) if role.starts_with(b"assistant") => false,
+        Some(role) if role.starts_with(br#"user","content":[{"tool_use_id":"#) => true,
+        Some(role) if role.starts_with(br#"user","content":[{"type":"tool_result""#) => true,
+        _ => {
+            has(mark!(r#""type":"progress""#))
+                && !has(mark!("SessionStart:resume"))
+                && mark!(r#""usage""#).find(line).is_none()
+        }
     }
-    has(mark!(r#""role":"user","content":[{"tool_use_id":"#))
-        || has(mark!(r#""role":"user","content":[{"type":"tool_result""#))
-        || (has(mark!(r#""type":"progress""#))
-            && !has(mark!("SessionStart:resume"))
-            && mark!(r#""usage""#).find(line).is_none())
+}
+
+/// The line from the value of its message's `role` on.
+fn role(line: &[u8]) -> Option<&[u8]> {
+    Some(&line[mark!(r#""role":""#).find(&line[..line.len().min(OPENING)])? + r#""role":""#.len()..])
 }
 
 /// A long tool result without Claude Code's own copy of the file, or the fields after it, which other rows repeat.
@@ -43,11 +49,15 @@ pub fn without_file_copy(text: &str) -> Option<String> {
     tools::is_about_files(&text[at + KEY.len()..]).then(|| [&text[..at], KEY, r#"{"filePath":""}}"#].concat())
 }
 
-/// For a ledger: an `assistant` row, from the fields on either side of its content.
-pub fn response(text: &str) -> Option<Line<'_>> {
+/// An `assistant` row, from the fields on either side of its content.
+pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
     let bytes = text.as_bytes();
+    role(bytes).filter(|role| role.starts_with(b"assistant"))?;
     let start = mark!(r#""content":["#).find(&bytes[..bytes.len().min(OPENING)])? + r#""content":"#.len();
-    let end = start + mark!(r#"],"stop_reason":"#).find_iter(&bytes[start..]).last()? + 1;
+    let end = 1 + memchr::memrchr_iter(b']', bytes).find(|&at| bytes[at..].starts_with(br#"],"stop_reason":"#))?;
+    if end <= start {
+        return None;
+    }
     let (before, after) = (&text[..start], &text[end..]);
     let message = mark!(r#""message":{"#).find(before.as_bytes())?;
     let (outer, inner) = before.split_at(message);
@@ -71,6 +81,8 @@ pub fn response(text: &str) -> Option<Line<'_>> {
     Some(Line {
         r#type: Lazy::of(r#""assistant""#),
         uuid: string(own, mark!(r#""uuid":""#))?,
+        parent_uuid: string(outer, mark!(r#"{"parentUuid":""#)).unwrap_or_default(),
+        git_branch: if detail >= Detail::Words { either_side(mark!(r#""gitBranch":""#)) } else { Lazy::default() },
         timestamp: string(own, mark!(r#""timestamp":""#))?,
         session_id: either_side(mark!(r#""sessionId":""#)),
         cwd: either_side(mark!(r#""cwd":""#)),

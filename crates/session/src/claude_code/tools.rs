@@ -33,14 +33,13 @@ struct Input<'a> {
 
 /// False only for content that has no call of which [`Tool::shows_a_phase`] could hold.
 pub fn may_show_a_phase(content: &str) -> bool {
-    static CALL: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""tool_use""#));
     static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""name""#));
     let may_show = |at: usize| match content[at..].split('"').nth(3) {
         Some("Read" | "Grep" | "Glob" | "Task" | "Agent" | "WebFetch") => false,
         Some("Bash") => content.contains("commit"),
         _ => true,
     };
-    CALL.find(content.as_bytes()).is_some() && NAME.find_iter(content.as_bytes()).any(may_show)
+    NAME.find_iter(content.as_bytes()).any(may_show)
 }
 
 pub fn tool(name: &str, input: Lazy) -> Option<Tool> {

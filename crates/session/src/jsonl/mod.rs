@@ -33,11 +33,6 @@ pub trait Format: Sync {
     fn can_skip(&self, _line: &[u8], _ledger: bool) -> bool {
         false
     }
-
-    /// Like `parse` at [`Detail::Counts`], for a ledger. It may take a shortcut that leaves out the row's parent.
-    fn parse_for_ledger(&self, line: &str, row: &mut Row, seen: &mut Seen) -> Option<()> {
-        self.parse(line, row, seen, Detail::Counts)
-    }
 }
 
 #[derive(Default)]
@@ -178,11 +173,7 @@ impl<'a, F: Format> Scan<'a, F> {
             return None;
         }
         let mut row = Row::default();
-        let parsed = match self.ledger {
-            true => self.format.parse_for_ledger(&text(line), &mut row, &mut self.seen),
-            false => self.format.parse(&text(line), &mut row, &mut self.seen, self.detail),
-        };
-        if parsed.is_none() {
+        if self.format.parse(&text(line), &mut row, &mut self.seen, self.detail).is_none() {
             self.seen.session.skipped_lines += 1;
             return None;
         }

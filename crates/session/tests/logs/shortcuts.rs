@@ -47,9 +47,10 @@ fn a_skimmed_ledger_equals_a_parsed_one() {
 }
 
 #[test]
-fn a_conversation_is_the_same_with_the_copies_of_files_parsed() {
+fn a_skimmed_conversation_equals_a_parsed_one() {
     let clean = fs::read_to_string(fixture_path("claude-code/plain-1h.jsonl")).unwrap();
-    let spaced = clean.replace(r#","toolUseResult":"#, r#", "toolUseResult":"#);
+    let spaced =
+        clean.replace(r#","toolUseResult":"#, r#", "toolUseResult":"#).replace(r#"{"parentUuid""#, r#"{ "parentUuid""#);
     assert!(spaced != clean);
     assert_eq!(whole(&Saved::bytes(clean)), whole(&Saved::bytes(spaced)));
 }
