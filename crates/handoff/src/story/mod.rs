@@ -95,6 +95,7 @@ pub struct Story<'a> {
     pub goal: Option<usize>,
     pub latest: Option<usize>,
     pub rules: IndexMap<String, Force>,
+    found_ahead: rules::Found<'a>,
     /// Indices into `rules`: those that are said again and again with small changes.
     pub refrains: HashSet<usize>,
     pub steps: Vec<Step<'a>>,
@@ -123,7 +124,8 @@ pub struct Story<'a> {
 impl<'a> Story<'a> {
     pub fn of(session: &'a Session) -> Story<'a> {
         let briefs = earlier::given_to(session);
-        let mut story = Story { sources: earlier::sources(&briefs, &session.id), ..Story::default() };
+        let sources = earlier::sources(&briefs, &session.id);
+        let mut story = Story { sources, found_ahead: rules::find_ahead(session), ..Story::default() };
         briefs.iter().for_each(|brief| story.inherit(brief, &session.id));
         let inherited = story.messages.len();
         let outcomes = session.events.iter().filter_map(|event| match &event.what {

@@ -86,7 +86,7 @@ impl Format for ClaudeCode {
     const BRANCHING: Branching = Branching::Loose;
 
     fn parse(&self, text: &str, row: &mut Row, seen: &mut Seen, detail: Detail) -> Option<()> {
-        if let Some(line) = &skim::response(text, detail) {
+        if let Some(line) = &skim::response(text, detail).or_else(|| skim::link(text)) {
             read(line, row, seen, detail);
             return Some(());
         }

@@ -23,17 +23,31 @@ macro_rules! mark {
 
 /// A tool's result, or a report of progress that holds no response.
 pub fn is_unbilled_bulk(line: &[u8]) -> bool {
-    let has = |mark: &Finder| mark.find(&line[..line.len().min(OPENING)]).is_some();
     match role(line) {
         Some(role) if role.starts_with(b"assistant") => false,
         Some(role) if role.starts_with(br#"user","content":[{"tool_use_id":"#) => true,
         Some(role) if role.starts_with(br#"user","content":[{"type":"tool_result""#) => true,
-        _ => {
-            has(mark!(r#""type":"progress""#))
-                && !has(mark!("SessionStart:resume"))
-                && mark!(r#""usage""#).find(line).is_none()
-        }
+        _ => is_mere_progress(line),
     }
+}
+
+fn is_mere_progress(line: &[u8]) -> bool {
+    let has = |mark: &Finder| mark.find(&line[..line.len().min(OPENING)]).is_some();
+    has(mark!(r#""type":"progress","data":"#))
+        && !has(mark!("SessionStart:resume"))
+        && mark!(r#""usage""#).find(line).is_none()
+}
+
+/// A report of progress that holds no response, which matters only as a link in the chain of rows.
+pub fn link(text: &str) -> Option<Line<'_>> {
+    let (parent, _) =
+        text.strip_prefix(r#"{"parentUuid":"#)?.split_at_checked(OPENING)?.0.split_once(r#","isSidechain":false,"#)?;
+    if !text.ends_with('}') || !is_mere_progress(text.as_bytes()) {
+        return None;
+    }
+    let own = &text[mark!(r#""parentToolUseID":"#).find(text.as_bytes())?..];
+    let uuid = string(own, mark!(r#""uuid":""#)).filter(|_| !own.contains('{'))?;
+    Some(Line { uuid, parent_uuid: Lazy::of(parent), ..Line::default() })
 }
 
 /// The line from the value of its message's `role` on.

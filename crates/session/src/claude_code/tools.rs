@@ -99,8 +99,9 @@ pub fn is_about_files(extra: &str) -> bool {
 
 pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
     let is_about_files = is_about_files(extra.raw());
+    let is_plain_output = extra.raw().starts_with(r#"{"stdout":"#) && !extra.raw().contains("backgroundTaskId");
     // An MCP tool logs a list here, which serde would read into the fields by position.
-    let is_useful = extra.raw().starts_with('{') && !is_about_files;
+    let is_useful = extra.raw().starts_with('{') && !is_about_files && !is_plain_output;
     let extra: Extra = is_useful.then(|| extra.parse()).flatten().unwrap_or_default();
     let failed = block.is_error.is_true();
     let output = text_of(block.content, detail == Detail::Everything || failed || !is_about_files);

@@ -199,6 +199,7 @@ impl<'a, F: Format> Scan<'a, F> {
         let mut parts =
             in_batches((0..STRETCHES).map(|number| number * stretch), 1, |start| (start[0], read(start[0])));
         parts.sort_by_key(|(start, _)| *start);
+        self.rows.reserve_exact(parts.iter().flat_map(|(_, part)| part).map(|part| part.rows.len()).sum());
         for (_, part) in parts {
             let part = part?;
             self.rows.extend(part.rows);

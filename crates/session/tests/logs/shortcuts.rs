@@ -5,7 +5,7 @@ use std::fs;
 use rewarm_session::{Event, Session, What};
 use serde_json::{Value, json};
 
-use crate::support::{Saved, fixture_path, ledger, whole};
+use crate::support::{Saved, fixture_path, ledger, prompts, whole};
 
 fn billed(text: &str) -> Session {
     let mut session = ledger(&Saved::bytes(text));
@@ -53,6 +53,19 @@ fn a_skimmed_conversation_equals_a_parsed_one() {
         clean.replace(r#","toolUseResult":"#, r#", "toolUseResult":"#).replace(r#"{"parentUuid""#, r#"{ "parentUuid""#);
     assert!(spaced != clean);
     assert_eq!(whole(&Saved::bytes(clean)), whole(&Saved::bytes(spaced)));
+}
+
+#[test]
+fn a_skimmed_report_of_progress_still_links_the_chain() {
+    let prompt =
+        |id: &str, parent: &str| json!({"type": "user", "uuid": id, "parentUuid": parent, "message": {"content": id}});
+    let progress = format!(
+        r#"{{"parentUuid":"first","isSidechain":false,"type":"progress","data":{{"uuid":"inner","output":"{}"}},"parentToolUseID":"t","uuid":"link"}}"#,
+        "x".repeat(1_000)
+    );
+    let log =
+        format!("{}\n{progress}\n{}\n{}\n", prompt("first", "gone"), prompt("rewound", "link"), prompt("live", "link"));
+    assert_eq!(prompts(&whole(&Saved::bytes(log))), ["first", "live"]);
 }
 
 #[test]
