@@ -96,6 +96,13 @@ fn held_command(action: &str) {
     assert_went(&rig, action, "Ship it to staging");
 }
 
+fn held_command_with_mods(action: &str) {
+    let rig = cold_with_a_skill(Mods::On);
+    rig.home.write(".config/rewarm/config.toml", "picker = false");
+    follow_row(&rig, &sends_nothing(&rig, "/deploy today", HELD), action);
+    assert_went(&rig, action, "Ship it to staging");
+}
+
 fn picker(action: &str) {
     let rig = cold(Mods::On);
     let screen = sends_nothing(&rig, DRAFT, PICKER);
@@ -129,18 +136,13 @@ macro_rules! each_action {
     )*};
 }
 
-each_action!(text_hold, held_command, picker);
+each_action!(text_hold, held_command, held_command_with_mods, picker);
 
 #[test]
-fn with_mods_a_slash_command_gets_the_picker_or_the_keys_of_a_draft() {
+fn with_mods_a_slash_command_gets_the_picker() {
     let rig = cold_with_a_skill(Mods::On);
     sends_nothing(&rig, "/deploy today", PICKER);
     rig.turn(|terminal| terminal.press("2"));
-    assert_went(&rig, "handoff", "Ship it to staging");
-
-    let rig = cold_with_a_skill(Mods::On);
-    rig.home.write(".config/rewarm/config.toml", "picker = false");
-    follow_row(&rig, &sends_nothing(&rig, "/deploy today", HELD), "handoff");
     assert_went(&rig, "handoff", "Ship it to staging");
 }
 

@@ -4,7 +4,11 @@ use anyhow::Result;
 use rewarm_economics::{Advisor, Boundary, Lifetime, ONE_HOUR, Phase, Snapshot};
 use rewarm_session::{Harness, Tokens};
 
-use crate::{adapters::claude_code::hold_words, app::App, show::advice::Shown};
+use crate::{
+    adapters::claude_code::{Draft, hold_words},
+    app::App,
+    show::advice::Shown,
+};
 
 /// Show a hold, for a made-up session
 #[derive(clap::Args)]
@@ -22,6 +26,6 @@ impl Args {
             out,
             "An example: after lunch, you send a prompt to a large session on\n{model}. Claude Code shows:\n"
         )?;
-        Ok(writeln!(out, "{}", hold_words(&Shown::new(&advice, app.config()?.units), None, true))?)
+        Ok(writeln!(out, "{}", hold_words(&Shown::new(&advice, app.config()?.units), None, Draft::Prompt))?)
     }
 }

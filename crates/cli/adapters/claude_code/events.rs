@@ -126,7 +126,12 @@ fn on_prompt(visit: &Visit, payload: &Payload) -> Result<Option<Value>> {
     if is_ours || is_injected || payload.source.as_ref().is_some_and(|source| source != "user") {
         return Ok(None);
     }
-    let stays_in_box = !prompt.starts_with('/') || env::var_os("REWARM_MOD").is_some();
+    let draft = match (prompt.starts_with('/'), env::var_os("REWARM_MOD")) {
+        (false, _) => Draft::Prompt,
+        (true, Some(_)) => Draft::CommandInBox,
+        (true, None) => Draft::CommandInHistory,
+    };
+    let stays_in_box = draft != Draft::CommandInHistory;
     let submission = gate::Submission {
         text: prompt,
         id,
@@ -134,7 +139,7 @@ fn on_prompt(visit: &Visit, payload: &Payload) -> Result<Option<Value>> {
         is_unattended: &|session| {
             if id.is_empty() { ends_in_a_call(session) } else { session.turn.as_deref() == Some(id) }
         },
-        words: &|shown, typed_on| hold_words(shown, typed_on, stays_in_box),
+        words: &|shown, typed_on| hold_words(shown, typed_on, draft),
         stays_in_box,
     };
     if can_hold()
@@ -158,19 +163,32 @@ fn ends_in_a_call(session: &Session) -> bool {
     matches!(session.events.iter().map(|event| &event.what).rfind(is_step), Some(What::Call(_)))
 }
 
-/// A held prompt comes back into the box, where Ctrl+S puts it aside. Without a mod, a held slash command is only in
-/// the history.
-pub fn hold_words(shown: &Shown, typed_on: Option<&str>, stays_in_box: bool) -> String {
-    let keys = |way| match (way, stays_in_box) {
-        (Way::Continue, true) => Some("Enter"),
-        (Way::Compact, true) => Some("Ctrl+S, /compact, Enter"),
-        (Way::Handoff, true) => Some("Ctrl+S, /clear, Enter"),
-        (Way::Fresh, true) => Some("Ctrl+S, /clear, Ctrl+S, /clear, Enter"),
-        (Way::Continue, false) => Some("Up, Enter"),
-        (Way::Compact, false) => Some("/compact, Up, Up, Enter"),
-        (Way::Handoff, false) => Some("/clear, Up, Up, Enter"),
-        (Way::Fresh, false) => Some("/clear, /clear, Up, Up, Up, Enter"),
-        (Way::CompactWithBrief, _) => None,
+/// What becomes of held text, on which its keys depend.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Draft {
+    /// It stays in the box. Put aside with Ctrl+S, it comes back by itself after the next command.
+    Prompt,
+    /// A slash command stays in the box where a mod is loaded, but comes back only with a second Ctrl+S.
+    CommandInBox,
+    CommandInHistory,
+}
+
+pub fn hold_words(shown: &Shown, typed_on: Option<&str>, draft: Draft) -> String {
+    let keys = |way| {
+        Some(match (draft, way) {
+            (_, Way::CompactWithBrief) => return None,
+            (Draft::Prompt | Draft::CommandInBox, Way::Continue) => "Enter",
+            (Draft::Prompt, Way::Compact) => "Ctrl+S, /compact, Enter",
+            (Draft::Prompt, Way::Handoff) => "Ctrl+S, /clear, Enter",
+            (Draft::Prompt, Way::Fresh) => "Ctrl+S, /clear, Ctrl+S, /clear, Enter",
+            (Draft::CommandInBox, Way::Compact) => "Ctrl+S, /compact, Ctrl+S, Enter",
+            (Draft::CommandInBox, Way::Handoff) => "Ctrl+S, /clear, Ctrl+S, Enter",
+            (Draft::CommandInBox, Way::Fresh) => "Ctrl+S, /clear, /clear, Ctrl+S, Enter",
+            (Draft::CommandInHistory, Way::Continue) => "Up, Enter",
+            (Draft::CommandInHistory, Way::Compact) => "/compact, Up, Up, Enter",
+            (Draft::CommandInHistory, Way::Handoff) => "/clear, Up, Up, Enter",
+            (Draft::CommandInHistory, Way::Fresh) => "/clear, /clear, Up, Up, Up, Enter",
+        })
     };
     match typed_on {
         None => shown.hold(&keys),

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rewarm_economics::Way;
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 
-pub use self::events::hold_words;
+pub use self::events::{Draft, hold_words};
 use super::{Adapter, Checkup, Wishes, in_and_above, variable};
 use crate::{app::App, paths::Paths, setup};
 
