@@ -85,12 +85,13 @@ pub fn assert_a_mid_turn_prompt_is_not_held(rig: &Rig) {
     rig.terminal().wait_until("the command to run", |_| rig.home.path("project/begun").exists());
     rig.api.report(Usage::default());
     rig.age(BREAK);
-    rig.turn(|terminal| {
-        terminal.submit("And mind the rounding");
-        terminal.settle();
-        rig.home.write("project/ended", "");
-    });
-    assert!(rig.api.saw("And mind the rounding") && !rig.home.path(".local/share/rewarm/holds.json").exists());
+    rig.terminal().submit("And mind the rounding");
+    rig.terminal().settle();
+    rig.home.write("project/ended", "");
+    // Codex may abandon a request for the sake of the prompt, so no one reply is sure to show.
+    rig.terminal().wait_until("the prompt to reach the API", |_| rig.api.saw("And mind the rounding"));
+    rig.settle();
+    assert!(!rig.home.path(".local/share/rewarm/holds.json").exists());
 }
 
 /// Sends a prompt to a cold session with a binary that crashes, then one that hangs, then none.
