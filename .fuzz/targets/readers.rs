@@ -4,7 +4,7 @@
 use std::{fs, sync::LazyLock};
 
 use rewarm_economics::{Advisor, Snapshot};
-use rewarm_session::{Detail, Harness, Log, Reach};
+use rewarm_session::{Detail, Harness, Log, TailExtent};
 use rusqlite::Connection;
 use tempfile::TempDir;
 
@@ -37,8 +37,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = FOLDER.path().join("session.jsonl");
     fs::write(&path, bytes).unwrap();
     let log = Log::recognise(&path).unwrap_or_else(|_| database(&String::from_utf8_lossy(bytes)));
-    _ = (log.ledgers(), log.head(Detail::Counts), log.tail(Reach::LAST_USAGE, Detail::Words));
-    if let Ok(session) = log.tail(Reach::RECENT, Detail::Words) {
+    _ = (log.ledgers(), log.head(Detail::Counts), log.tail(TailExtent::LAST_USAGE, Detail::Words));
+    if let Ok(session) = log.tail(TailExtent::RECENT, Detail::Words) {
         for now in [jiff::Timestamp::MIN, jiff::Timestamp::MAX] {
             Advisor::default().advise(&Snapshot::of(&session, None), now).reason();
         }

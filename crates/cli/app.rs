@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rewarm_economics::{Advisor, Level};
 use rewarm_session::Harness;
 
-use crate::{adapters, config::Config, paths::Paths, store, typed};
+use crate::{config::Config, paths::Paths, store, times};
 
 pub struct App {
     pub paths: Paths,
@@ -18,9 +18,9 @@ pub struct App {
 impl App {
     /// The clock is `now`, else `REWARM_NOW`, else the system's.
     pub fn new(now: Option<Timestamp>) -> Result<App> {
-        let now = match (now, adapters::variable("REWARM_NOW")) {
+        let now = match (now, crate::paths::variable("REWARM_NOW")) {
             (Some(now), _) => now,
-            (None, Some(set)) => typed::instant(&set).map_err(anyhow::Error::msg).context("REWARM_NOW")?,
+            (None, Some(set)) => times::instant(&set).map_err(anyhow::Error::msg).context("REWARM_NOW")?,
             (None, None) => Timestamp::now(),
         };
         Ok(App { paths: Paths::find()?, now, config: OnceLock::new() })
@@ -37,15 +37,13 @@ impl App {
     /// The advisor as configured, told where this harness has been set to compact by itself.
     pub fn advisor_for(&self, harness: Harness) -> Result<Advisor> {
         let mut advisor = self.config()?.advisor.clone();
-        let set_in_harness = || adapters::of(harness).auto_compaction(&self.paths);
-        advisor.params.auto_compact = advisor.params.auto_compact.or_else(set_in_harness);
-        advisor.params.auto_rule = adapters::of(harness).auto_compaction_rule(&self.paths);
+        advisor.params.auto_rule = crate::hosts::of(harness).settings(&self.paths, ".".as_ref(), "").auto_compaction;
         Ok(advisor)
     }
 
     /// Where this harness keeps its logs.
     pub fn home_of(&self, harness: Harness) -> PathBuf {
-        adapters::of(harness).logs(&self.paths)
+        crate::hosts::of(harness).logs(&self.paths)
     }
 
     /// The most that the hook may say at present.

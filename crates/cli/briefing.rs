@@ -4,7 +4,7 @@ use std::{mem::ManuallyDrop, path::PathBuf, thread};
 
 use anyhow::{Result, ensure};
 use rewarm_handoff::{Brief, Options};
-use rewarm_session::{Detail, Log, Reach, Session, What};
+use rewarm_session::{Detail, EventKind, Log, Session, TailExtent};
 
 use crate::{adapters, git, setup, store::briefs::Origin};
 
@@ -19,17 +19,18 @@ impl Briefing {
     /// One that a person asks for, who would rather be told that it is empty.
     pub fn asked(log: &Log, focus: Option<&str>) -> Result<Briefing> {
         let briefing = Briefing::write(log, focus)?;
-        let has_words =
-            |what: &What| matches!(what, What::Prompt(_) | What::Reply(_) | What::Summary(_) | What::Supplied(_));
+        let has_words = |kind: &EventKind| {
+            matches!(kind, EventKind::Prompt(_) | EventKind::Reply(_) | EventKind::Summary(_) | EventKind::Supplied(_))
+        };
         ensure!(
-            briefing.session.events.iter().any(|event| has_words(&event.what)),
+            briefing.session.events.iter().any(|event| has_words(&event.kind)),
             "this session has nothing to hand off yet"
         );
         Ok(briefing)
     }
 
     pub fn write(log: &Log, focus: Option<&str>) -> Result<Briefing> {
-        let folder = log.tail(Reach::LAST_USAGE, Detail::Counts)?.folder.map(PathBuf::from);
+        let folder = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
             let git = scope.spawn(|| git::state(folder.as_deref()?));
             (log.conversation(Detail::Words), git.join().unwrap_or_default())

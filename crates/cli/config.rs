@@ -8,7 +8,7 @@ use rewarm_session::Tokens;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
-use crate::{setup, store, typed};
+use crate::{files, setup, store};
 
 const FORMAT: u32 = 1;
 
@@ -77,7 +77,7 @@ type Dollars = Within<0, 100_000>;
 
 impl Config {
     pub fn load(path: &Path) -> Result<Config> {
-        let text = typed::text_file(path)?.unwrap_or_default();
+        let text = files::text_file(path)?.unwrap_or_default();
         Config::parse(&text).with_context(|| format!("mend {}", path.display()))
     }
 
@@ -120,7 +120,7 @@ fn parse_file(text: &str) -> Result<File> {
 /// Sets keys of the `[advice]` table, and keeps the rest of the file as it was written.
 pub fn save_advice(app: &crate::app::App, keys: &[(&str, toml_edit::Value)]) -> Result<()> {
     app.config()?;
-    setup::rewrite(app, &app.paths.config, |old| {
+    setup::rewrite(&app.paths, &app.paths.config, |old| {
         let mut document: toml_edit::DocumentMut = old.unwrap_or(&format!("format = {FORMAT}\n")).parse()?;
         let table = document.entry("advice").or_insert_with(toml_edit::table);
         for (key, value) in keys {

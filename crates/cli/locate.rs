@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
-use rewarm_session::{Detail, Found, Harness, Log, Reach, Wanted};
+use rewarm_session::{Detail, Found, Harness, Log, TailExtent, Wanted};
 
-use crate::{adapters, app::App, git};
+use crate::{app::App, git};
 
 /// The newest session is looked for among this many of the latest touched, some of which were never used.
 const MOST_LOOKED_AT: usize = 32;
@@ -36,7 +36,7 @@ impl Target {
             return by_id(app, self.harness, id);
         }
         let running = harnesses(self.harness)
-            .find_map(|harness| by_id(app, Some(harness), &adapters::of(harness).current_session()?).ok());
+            .find_map(|harness| by_id(app, Some(harness), &crate::hosts::of(harness).current_session()?).ok());
         let folder = env::current_dir().context("cannot tell the current folder")?;
         running.filter(|log| used_at(log).is_some()).or_else(|| newest_in(app, self.harness, &folder, "")).with_context(|| {
             format!(
@@ -92,5 +92,5 @@ pub fn last_used(found: impl Iterator<Item = Found>) -> Option<Log> {
 }
 
 fn used_at(log: &Log) -> Option<Timestamp> {
-    Some(log.tail(Reach::LAST_USAGE, Detail::Counts).ok()?.requests().next_back()?.0)
+    Some(log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok()?.requests().next_back()?.0)
 }

@@ -6,8 +6,11 @@ mod app;
 mod briefing;
 mod commands;
 mod config;
+mod files;
 mod git;
 mod hook;
+mod hosts;
+mod install;
 mod locate;
 mod paths;
 mod pickup;
@@ -15,7 +18,7 @@ mod setup;
 mod show;
 mod store;
 mod survey;
-mod typed;
+mod times;
 
 use std::{env, process::ExitCode};
 

@@ -47,3 +47,8 @@ impl Paths {
         crate::show::printable(&short.to_string_lossy())
     }
 }
+
+/// An empty variable counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -56,7 +56,7 @@ pub fn choose(app: &App, project: &Path, folder: &Path, current: &str, words: &s
 /// The folder's last session has no brief, or a stale one, if it is still open or its harness was killed.
 fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
     let Some(log) = locate::newest_in(app, None, folder, current) else { return Ok(()) };
-    let last = Survey::glance(&log, rewarm_session::Reach::LAST_USAGE)?.session;
+    let last = Survey::glance(&log, rewarm_session::TailExtent::LAST_USAGE)?.session;
     let active = last.requests().next_back().map(|(ended, _)| ended);
     let mut origins = briefs::list(app).into_iter().filter_map(|brief| brief.origin);
     if !origins.any(|origin| origin.session == last.id && Some(origin.active) >= active) {

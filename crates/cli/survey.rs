@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::{Advice, Advisor, Snapshot, uncounted};
-use rewarm_session::{Detail, Log, Reach, Session, Tokens, tokenize};
+use rewarm_session::{Detail, Log, Session, TailExtent, Tokens, tokenize};
 
 /// The latest part of a session, and the snapshot that it gives.
 pub struct Survey {
@@ -14,13 +14,13 @@ pub struct Survey {
 
 impl Survey {
     /// Knows the context and the cache, but not the start-up size, the phase or the pace.
-    pub fn glance(log: &Log, reach: Reach) -> Result<Survey, rewarm_session::Error> {
+    pub fn glance(log: &Log, reach: TailExtent) -> Result<Survey, rewarm_session::Error> {
         Ok(Survey::of(log, None, log.tail(reach, Detail::Words)?))
     }
 
     pub fn take(log: &Log) -> Result<Survey, rewarm_session::Error> {
         let first_context = log.head(Detail::Counts)?.first_context();
-        Ok(Survey::of(log, first_context, log.tail(Reach::RECENT, Detail::Words)?))
+        Ok(Survey::of(log, first_context, log.tail(TailExtent::RECENT, Detail::Words)?))
     }
 
     fn of(log: &Log, first_context: Option<Tokens>, session: Session) -> Survey {
@@ -42,7 +42,7 @@ impl Survey {
     }
 
     pub fn count_text(&mut self) -> Result<()> {
-        let whole = self.log.tail(Reach::RECENT, Detail::Everything)?;
+        let whole = self.log.tail(TailExtent::RECENT, Detail::Everything)?;
         self.snapshot.added = tokenize(uncounted(&whole.events), &self.snapshot.model);
         Ok(())
     }

@@ -9,6 +9,7 @@ mod opencode;
 mod pi;
 pub mod rig;
 mod scene;
+mod settings;
 
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 use std::{cmp::Reverse, io::Write, time::Duration};
 
 use anyhow::{Context, Result};
-use rewarm_economics::{Advice, Advisor, Lifetime, Policy, Snapshot, State, elapsed, spoken};
+use rewarm_economics::{Advice, Advisor, CacheState, Lifetime, Policy, Snapshot, elapsed, spoken};
 use rewarm_session::{Harness, Log, Tier, Tokens, Wanted};
 
 use super::print_json;
@@ -15,7 +15,7 @@ use crate::{
         json::AdviceJson,
     },
     survey::Survey,
-    typed,
+    times,
 };
 
 const MOST_LISTED: usize = 20;
@@ -58,10 +58,10 @@ struct Described {
     #[arg(long, value_name = "ID", requires = "context")]
     model: Option<String>,
     /// How long ago its last reply ended, such as 10m [default: just now]
-    #[arg(long, value_name = "TIME", requires = "context", value_parser = typed::duration)]
+    #[arg(long, value_name = "TIME", requires = "context", value_parser = times::duration)]
     idle: Option<Duration>,
     /// How long its cache lasts [default: 1h for Claude, else the provider's rule]
-    #[arg(long, value_name = "TIME", requires = "context", value_parser = typed::duration)]
+    #[arg(long, value_name = "TIME", requires = "context", value_parser = times::duration)]
     ttl: Option<Duration>,
 }
 
@@ -129,8 +129,8 @@ impl Args {
         let rows = listed.iter().map(|(Survey { session, .. }, advice)| {
             let folder = session.project.as_deref().unwrap_or_default().rsplit(['/', '\\']).next().unwrap_or_default();
             let cache = match (advice.cache.state, advice.cache.expires_at) {
-                (State::Warm, Some(expiry)) => format!("warm for {}", spoken(elapsed(app.now, expiry))),
-                (State::Cold, _) => format!("cold, idle {}", spoken(advice.cache.idle)),
+                (CacheState::Warm, Some(expiry)) => format!("warm for {}", spoken(elapsed(app.now, expiry))),
+                (CacheState::Cold, _) => format!("cold, idle {}", spoken(advice.cache.idle)),
                 _ => "unknown".to_owned(),
             };
             let (size, action) = (advice.context.to_string(), name(advice.best().way).to_owned());

@@ -17,7 +17,7 @@ use super::{history::History, print_json};
 use crate::{
     app::App,
     show::{printable, wrapped},
-    store::{self, holds},
+    store::holds,
 };
 
 /// Show what your compactions, cache misses and subagents cost, and what to do about it
@@ -73,7 +73,7 @@ impl Args {
                 _ = write!(io::stderr(), "{}", render::problems(&report));
                 return Ok(out.write_all(page.as_bytes())?);
             }
-            store::export(app, file, page.as_bytes())?;
+            crate::setup::export(&app.paths, file, page.as_bytes())?;
             writeln!(out, "{}Wrote {}", render::problems(&report), printable(&file.display().to_string()))?;
         } else if self.details {
             write!(out, "{}\n{}", render::summary(&report), render::details(&report, &settings.zone))?;

@@ -7,7 +7,7 @@ use rewarm_economics::{Lifetime, ONE_HOUR, Serving};
 use rewarm_session::{Tier, Tokens};
 
 use super::{history::History, print_json};
-use crate::{app::App, show::printable, typed};
+use crate::{app::App, show::printable, times};
 
 /// Draw a session's cost against the threshold at which it compacts
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ struct Inputs {
     #[arg(long, value_name = "ID")]
     model: Option<String>,
     /// How long its cache lasts, such as 5m or 1h; 0 for no cache
-    #[arg(long, value_name = "TIME", value_parser = typed::duration)]
+    #[arg(long, value_name = "TIME", value_parser = times::duration)]
     ttl: Option<Duration>,
     /// How many prompts it has
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=2_000))]

@@ -5,8 +5,8 @@ use rewarm_economics::{Level, Prices, elapsed, spoken};
 use rewarm_session::Harness;
 
 use crate::{
-    adapters::{self, Checkup},
     app::{App, is_switched_off},
+    install::{self, Checkup},
     show::printable,
     store::{self, errors, pause},
 };
@@ -45,7 +45,7 @@ impl Args {
             }
             _ => {}
         }
-        if let Err(error) = store::lock(app) {
+        if let Err(error) = crate::files::lock(&app.paths) {
             problems.push(format!("{error:#}; until then no prompt is held"));
         }
         match errors::last(&app.paths) {
@@ -62,7 +62,7 @@ impl Args {
 
 /// Prints how one harness stands, and returns its problems.
 fn harness_state(app: &App, harness: Harness, out: &mut dyn Write) -> Result<Vec<String>> {
-    let adapter = adapters::of(harness);
+    let adapter = install::of(harness);
     let Checkup { connection, program, outdated, never_held, mut problems, remarks } = adapter.checkup(app);
     let mend = format!("run `rewarm install {}`", harness.name());
     let Some(connection) = connection else {

@@ -2,14 +2,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 
-use crate::{
-    app::App,
-    briefing::Briefing,
-    locate::Target,
-    pickup,
-    show::printable,
-    store::{self, briefs},
-};
+use crate::{app::App, briefing::Briefing, locate::Target, pickup, show::printable, store::briefs};
 
 /// Write a brief that lets a new session carry on, with no model call, and print its path
 #[derive(clap::Args)]
@@ -42,7 +35,7 @@ impl Args {
         let Briefing { brief, origin, .. } = Briefing::asked(&self.target.log(app)?, self.focus.as_deref())?;
         let path = match &self.out {
             _ if self.stdout => return Ok(write!(out, "{}", brief.text)?),
-            Some(path) => store::export(app, path, brief.text.as_bytes())?,
+            Some(path) => crate::setup::export(&app.paths, path, brief.text.as_bytes())?,
             None => briefs::save_asked(app, &origin, &brief.text)?,
         };
         Ok(writeln!(out, "{}", printable(&path.to_string_lossy()))?)

@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use rewarm_session::Harness;
 
 use crate::{
-    adapters::{self, Wishes},
     app::App,
+    install::{self, InstallOptions},
     locate::harnesses,
     setup,
 };
@@ -31,10 +31,10 @@ pub struct Uninstall {
 
 impl Install {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        let wishes = Wishes { program: setup::program()?, status_line: !self.no_statusline };
-        let wanted = |&harness: &Harness| self.harness.is_some() || adapters::of(harness).is_present(&app.paths);
+        let options = InstallOptions { program: setup::program()?, status_line: !self.no_statusline };
+        let wanted = |&harness: &Harness| self.harness.is_some() || install::of(harness).is_present(&app.paths);
         let found = harnesses(self.harness).filter(wanted);
-        if !report(found.map(|harness| (harness, adapters::of(harness).install(app, &wishes))), out)? {
+        if !report(found.map(|harness| (harness, install::of(harness).install(app, &options))), out)? {
             writeln!(out, "No coding agent was found. Once you have one, run `rewarm install` again,")?;
             writeln!(out, "or name it now: `rewarm install claude-code`.")?;
         }
@@ -44,7 +44,7 @@ impl Install {
 
 impl Uninstall {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        if report(harnesses(self.harness).map(|harness| (harness, adapters::of(harness).uninstall(app))), out)? {
+        if report(harnesses(self.harness).map(|harness| (harness, install::of(harness).uninstall(app))), out)? {
             Ok(writeln!(out, "Your briefs stay in {}.", app.paths.show(&app.paths.data))?)
         } else {
             Ok(writeln!(out, "rewarm was not connected, so nothing has changed.")?)

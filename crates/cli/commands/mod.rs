@@ -25,7 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use jiff::Timestamp;
 use rewarm_session::Harness;
 
-use crate::{app::App, typed};
+use crate::{app::App, times};
 
 /// Tells you when to continue, compact, start fresh or hand off in a coding agent, and what each would cost.
 #[derive(Parser)]
@@ -36,13 +36,13 @@ use crate::{app::App, typed};
 Examples:
   rewarm install    connect to the agents on this machine
   rewarm            advice on this folder's newest session
-  rewarm audit      what your compactions and cold returns have cost"
+  rewarm audit      kind your compactions and cold returns have cost"
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Use this time instead of the clock's, such as 2027-01-02T10:00:00Z
-    #[arg(long, global = true, value_name = "TIME", value_parser = typed::instant, display_order = 100)]
+    #[arg(long, global = true, value_name = "TIME", value_parser = times::instant, display_order = 100)]
     now: Option<Timestamp>,
 }
 

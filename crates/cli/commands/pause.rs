@@ -3,7 +3,7 @@ use std::{io::Write, time::Duration};
 use anyhow::{Context, Result};
 use rewarm_economics::spoken;
 
-use crate::{app::App, store::pause, typed};
+use crate::{app::App, store::pause, times};
 
 /// Hold no prompt and give no note for a while, in any session
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 fn length(typed: &str) -> Result<Duration, String> {
-    if typed.eq_ignore_ascii_case("off") { Ok(Duration::ZERO) } else { typed::duration(typed) }
+    if typed.eq_ignore_ascii_case("off") { Ok(Duration::ZERO) } else { times::duration(typed) }
 }
 
 impl Args {

@@ -4,8 +4,8 @@ use std::{
 };
 
 use anyhow::Result;
-use rewarm_economics::{Action, Cause, Lifetime, Snapshot, State, elapsed, spoken};
-use rewarm_session::{Log, Reach};
+use rewarm_economics::{Action, CacheState, ColdCause, Lifetime, Snapshot, elapsed, spoken};
+use rewarm_session::{Log, TailExtent};
 
 use crate::{
     adapters::claude_code::status::Status,
@@ -62,8 +62,8 @@ fn line(app: &App, log: &Log, status: Option<&Status>) -> Result<String> {
         anyhow::Ok(snapshot)
     };
     let advisor = app.advisor_for(log.harness)?;
-    let mut snapshot = corrected(Survey::glance(log, Reach::LAST_REQUEST))?;
-    if snapshot.voided == Some(Cause::Compacted) || advisor.could_speak(&snapshot, app.now) {
+    let mut snapshot = corrected(Survey::glance(log, TailExtent::LAST_REQUEST))?;
+    if snapshot.voided == Some(ColdCause::Compacted) || advisor.could_speak(&snapshot, app.now) {
         snapshot = corrected(Survey::take(log))?;
     }
     if snapshot.model.is_empty() || (snapshot.cache_used.is_none() && snapshot.added < snapshot.startup.times(0.1)) {
@@ -73,18 +73,18 @@ fn line(app: &App, log: &Log, status: Option<&Status>) -> Result<String> {
     let cache = &advice.cache;
     let mut parts = vec![format!("{}{} tokens", if snapshot.is_measured() { "" } else { "~" }, advice.context)];
     parts.push(match (cache.state, cache.cause, cache.expires_at) {
-        (State::Warm, _, _) if cache.lifetime == Lifetime::Fades => "likely warm".to_owned(),
-        (State::Warm, _, Some(expiry)) => format!("warm for {}", spoken(elapsed(app.now, expiry))),
-        (_, Some(Cause::Compacted), _) => "just compacted".to_owned(),
-        (_, Some(Cause::CachingOff), _) => "cache off".to_owned(),
-        (_, Some(Cause::Expiring | Cause::Fading), _) => "cooling".to_owned(),
-        (State::Cold, _, _) => "cold".to_owned(),
+        (CacheState::Warm, _, _) if cache.lifetime == Lifetime::Fades => "likely warm".to_owned(),
+        (CacheState::Warm, _, Some(expiry)) => format!("warm for {}", spoken(elapsed(app.now, expiry))),
+        (_, Some(ColdCause::Compacted), _) => "just compacted".to_owned(),
+        (_, Some(ColdCause::CachingOff), _) => "cache off".to_owned(),
+        (_, Some(ColdCause::Expiring | ColdCause::Fading), _) => "cooling".to_owned(),
+        (CacheState::Cold, _, _) => "cold".to_owned(),
         _ => "cache unknown".to_owned(),
     });
     if let Some(price) = Shown::new(&advice, app.config()?.units).miss() {
         match cache.cause {
-            Some(Cause::Expired | Cause::ModelSwitch) => parts.push(format!("next {price}")),
-            None | Some(Cause::Expiring | Cause::Fading) => parts.push(format!("miss {price}")),
+            Some(ColdCause::Expired | ColdCause::ModelSwitch) => parts.push(format!("next {price}")),
+            None | Some(ColdCause::Expiring | ColdCause::Fading) => parts.push(format!("miss {price}")),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use rewarm_audit::{Fit, Tuning, render};
 use serde::Serialize;
 
 use super::{history::History, print_json};
-use crate::{adapters, app::App, config, show::printable};
+use crate::{app::App, config, show::printable};
 
 /// Replay your sessions to find your own auto-compact setting, cache tier and parameters
 #[derive(clap::Args)]
@@ -35,9 +35,9 @@ impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
         let settings = self.history.settings(app)?;
         let ledger = self.history.read(app, &settings)?;
-        let mut tuning = Tuning::of(&ledger, &settings, |harness| adapters::of(harness).lowest_auto_compaction());
+        let mut tuning = Tuning::of(&ledger, &settings, |harness| crate::hosts::of(harness).lowest_auto_compaction());
         for found in &mut tuning.auto_compact {
-            found.setting = Some(adapters::of(found.harness).auto_compact_setting(found.best, found.window));
+            found.setting = Some(crate::hosts::of(found.harness).auto_compact_setting(found.best, found.window));
         }
         let better = tuning.advice.filter(|fit| fit.recommended).map(keys);
         let saved = better.as_ref().filter(|_| self.apply);

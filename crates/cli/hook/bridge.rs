@@ -11,9 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::{Visit, carry, gate, note, slash::Slash, summary};
 use crate::{app::App, store::terminals};
 
-/// What stands for the binary's path in hooks/binary.js.
-pub const PLACEHOLDER: &str = r#""${REWARM}""#;
-
 #[derive(Deserialize)]
 pub struct Call {
     pub event: Event,

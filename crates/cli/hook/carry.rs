@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::{Action, elapsed};
-use rewarm_session::{Detail, Log, Prompt, Reach, Session, What};
+use rewarm_session::{Detail, EventKind, Log, Prompt, Session, TailExtent};
 
 use super::{Visit, gate};
 use crate::{
@@ -64,8 +64,9 @@ pub fn arm(visit: &Visit, brief: PathBuf, session: &Session) -> Result<()> {
 }
 
 fn last_move(session: &Session) -> Option<Timestamp> {
-    let is_move = |what: &What| matches!(what, What::Prompt(Prompt { typed: true, .. }) | What::Compaction(_));
-    Reach::RECENT.cut(&session.events).iter().rfind(|event| is_move(&event.what)).map(|event| event.at)
+    let is_move =
+        |kind: &EventKind| matches!(kind, EventKind::Prompt(Prompt { typed: true, .. }) | EventKind::Compaction(_));
+    TailExtent::RECENT.cut(&session.events).iter().rfind(|event| is_move(&event.kind)).map(|event| event.at)
 }
 
 /// The person has sent a prompt, so no `/clear` loads anything now. Gives the brief that `/pickup` chose.
@@ -96,7 +97,7 @@ pub fn on_clear(visit: &Visit) -> Result<Option<Loaded>> {
     let Some(handoff) = waiting.for_clear.filter(|it| elapsed(it.at, visit.app.now) < LONGEST_WAIT) else {
         return Ok(None);
     };
-    let now_in_log = Log { leaf: None, ..handoff.log }.tail(Reach::RECENT, Detail::Words);
+    let now_in_log = Log { leaf: None, ..handoff.log }.tail(TailExtent::RECENT, Detail::Words);
     if now_in_log.is_ok_and(|session| last_move(&session) > handoff.last_move) {
         return Ok(None);
     }

@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rewarm_economics::{Action, Advice, Level, elapsed};
-use rewarm_session::{Session, What};
+use rewarm_session::{EventKind, Session};
 
 use super::{Visit, carry};
 use crate::{
+    files::digest,
     show::advice::Shown,
     store::{
-        self, digest, holds,
+        self, holds,
         sessions::{Compacting, LastHold, Memory},
     },
     survey::Survey,
@@ -119,8 +120,8 @@ fn is_exempt(visit: &Visit, memory: &Memory, survey: &Survey, submission: &Submi
     let is_running =
         |it: &Compacting| it.after == survey.last_request() && elapsed(it.since, visit.app.now) < LONGEST_COMPACTION;
     let since_last_request = survey.session.events.iter().rev().take_while(|event| event.work().is_none());
-    let mut queued =
-        since_last_request.filter_map(|event| if let What::Queued(text) = &event.what { Some(text) } else { None });
+    let mut queued = since_last_request
+        .filter_map(|event| if let EventKind::Queued(text) = &event.kind { Some(text) } else { None });
     queued.any(|queued| queued.body.trim() == submission.text.trim())
         || memory.expects_unattended(submission.text)
         || memory.compacting.as_ref().is_some_and(is_running)

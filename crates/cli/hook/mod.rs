@@ -17,8 +17,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use rewarm_economics::{Advice, Advisor, Cause, Level, same_model};
-use rewarm_session::{Harness, Log, Reach, Tokens};
+use rewarm_economics::{Advice, Advisor, ColdCause, Level, same_model};
+use rewarm_session::{Harness, Log, TailExtent, Tokens};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -28,7 +28,7 @@ use crate::{
     show::advice::Shown,
     store::{self, sessions, terminals},
     survey::Survey,
-    typed,
+    times,
 };
 
 /// Well inside the time that the harnesses allow, after which they show an error.
@@ -40,7 +40,7 @@ const LARGEST_EVENT: u64 = 32 << 20;
 pub fn main(harness: Option<OsString>, now: Option<OsString>) -> ! {
     let answer = guarded(move || {
         let harness: Harness = harness.unwrap_or_default().to_string_lossy().parse().map_err(anyhow::Error::msg)?;
-        let now = now.map(|now| typed::instant(&now.to_string_lossy())).transpose().map_err(anyhow::Error::msg)?;
+        let now = now.map(|now| times::instant(&now.to_string_lossy())).transpose().map_err(anyhow::Error::msg)?;
         adapters::of(harness).answer(&App::new(now)?, read_event()?.get())
     });
     if let Some(answer) = answer.flatten() {
@@ -107,7 +107,7 @@ impl Visit<'_> {
 
     /// `None` while the session has no log.
     pub fn glance(&self) -> Result<Option<Survey>> {
-        self.informed(Survey::glance(&self.log, Reach::LAST_USAGE))
+        self.informed(Survey::glance(&self.log, TailExtent::LAST_USAGE))
     }
 
     pub fn survey(&self) -> Result<Option<Survey>> {
@@ -125,7 +125,7 @@ impl Visit<'_> {
             self.model.as_ref().filter(|model| snapshot.last.is_some() && !same_model(&snapshot.model, model))
         {
             snapshot.model.clone_from(model);
-            snapshot.voided = snapshot.voided.or(Some(Cause::ModelSwitch));
+            snapshot.voided = snapshot.voided.or(Some(ColdCause::ModelSwitch));
         }
         Ok(Some(survey))
     }

@@ -1,7 +1,7 @@
 //! The one line that a person may get when a reply ends, or when they resume a cold session.
 
 use anyhow::Result;
-use rewarm_economics::{CacheUse, Cause, Factor, Level};
+use rewarm_economics::{CacheUse, ColdCause, Factor, Level};
 
 use super::Visit;
 use crate::{store::sessions::LastNote, survey::Survey};
@@ -15,7 +15,7 @@ pub fn after_reply(visit: &Visit) -> Result<Option<String>> {
     let just_replied = |mut survey: Survey| {
         let snapshot = &mut survey.snapshot;
         snapshot.cache_used = snapshot.cache_used.map(|_| CacheUse { started: now, ended: now });
-        snapshot.voided = snapshot.voided.filter(|&cause| cause == Cause::Compacted);
+        snapshot.voided = snapshot.voided.filter(|&cause| cause == ColdCause::Compacted);
         survey
     };
     let Some(glance) = visit.glance()?.map(just_replied) else { return Ok(None) };

@@ -7,12 +7,11 @@ use serde::Deserialize;
 use super::{Visit, carry};
 use crate::{
     briefing::Briefing,
-    git, locate,
+    files, git, locate,
     pickup::{self, Choice},
     show::{clipped, printable, wrapped},
     store::{briefs, terminals::Pickup},
     survey::Survey,
-    typed,
 };
 
 const MOST_RULES_NAMED: usize = 5;
@@ -71,8 +70,8 @@ fn handoff(visit: &Visit, focus: &str) -> Result<String> {
         "Brief written, at no cost in tokens:\n{}\nNow {clear} starts a new session with it. You can edit it first.",
         visit.app.paths.show(&path)
     ));
-    let files = visit.adapter().instruction_files(&visit.app.paths, &visit.folder);
-    let instructions: String = files.iter().filter_map(|file| typed::text_file(file).ok().flatten()).collect();
+    let files = crate::hosts::of(visit.log.harness).instruction_files(&visit.app.paths, &visit.folder);
+    let instructions: String = files.iter().filter_map(|file| files::text_file(file).ok().flatten()).collect();
     let missing = rewarm_handoff::missing_rules(&brief.rules, &instructions);
     if let Some(name) = files.first().and_then(|file| file.file_name()).filter(|_| !missing.is_empty()) {
         answer += &format!("\n\nRules that {} lacks, and would keep for every session:", name.display());

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use rewarm_economics::elapsed;
-use rewarm_session::What;
+use rewarm_session::EventKind;
 
 use super::{Visit, carry};
 use crate::{app::is_switched_off, store::terminals::Pickup, survey::Survey};
@@ -40,7 +40,7 @@ pub fn at_ceiling(visit: &Visit) -> Result<Option<String>> {
         return Ok(None);
     }
     let Some(Survey { session, snapshot, .. }) = visit.survey()? else { return Ok(None) };
-    let compacted = session.events.iter().rposition(|event| matches!(event.what, What::Compaction(_)));
+    let compacted = session.events.iter().rposition(|event| matches!(event.kind, EventKind::Compaction(_)));
     let rebuilt = compacted.and_then(|at| session.events[at..].iter().find_map(|event| event.work()));
     if snapshot.context() < rebuilt.map_or(snapshot.startup, |request| request.context).times(LEAST_GROWTH) {
         return Ok(None);

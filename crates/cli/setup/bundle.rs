@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 
-use crate::{store, typed};
+use crate::files;
 
 pub struct Bundle {
     pub folder: PathBuf,
@@ -21,7 +21,7 @@ pub const MARK: &str = "Installed by rewarm";
 
 impl Bundle {
     pub fn is_installed(&self) -> bool {
-        typed::text_file(&self.folder.join(self.files[0].0))
+        files::text_file(&self.folder.join(self.files[0].0))
             .is_ok_and(|text| text.is_some_and(|text| text.contains(MARK)))
     }
 
@@ -43,8 +43,8 @@ impl Bundle {
         for (name, text) in self.files {
             let (path, text) = (self.folder.join(name), text.replace(self.placeholder, &program));
             // A harness reloads a plugin whose files change.
-            if typed::text_file(&path).ok().flatten().as_ref() != Some(&text) {
-                store::replace(&path, text.as_bytes(), |_| Ok(()))?;
+            if files::text_file(&path).ok().flatten().as_ref() != Some(&text) {
+                files::replace(&path, text.as_bytes(), |_| Ok(()))?;
             }
         }
         Ok(())
@@ -54,7 +54,7 @@ impl Bundle {
     pub fn program(&self) -> Option<String> {
         let (name, template) = self.files.iter().find(|(_, text)| text.contains(self.placeholder))?;
         let lead = template.split(self.placeholder).next()?.lines().last()?.trim_start();
-        let installed = typed::text_file(&self.folder.join(name)).ok()??;
+        let installed = files::text_file(&self.folder.join(name)).ok()??;
         let mut strings =
             installed.split(lead).skip(1).map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next());
         strings.find_map(|string| string?.ok().filter(|path: &String| Path::new(path).is_absolute()))
@@ -64,7 +64,7 @@ impl Bundle {
     pub fn is_current(&self) -> bool {
         let program = serde_json::json!(self.program().unwrap_or_default()).to_string();
         self.files.iter().all(|(name, text)| {
-            typed::text_file(&self.folder.join(name)).ok().flatten() == Some(text.replace(self.placeholder, &program))
+            files::text_file(&self.folder.join(name)).ok().flatten() == Some(text.replace(self.placeholder, &program))
         })
     }
 

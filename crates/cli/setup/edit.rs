@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{app::App, store, typed};
+use crate::{files, paths::Paths, store};
 
 const BOM: &str = "\u{feff}";
 const MOST_BACKUPS: u32 = 5;
@@ -23,33 +23,33 @@ struct Receipt {
 /// Gives `change` the file's text, or `None` if there is no file, and writes what it returns, if anything.
 /// Returns where the old text was saved.
 pub fn rewrite(
-    app: &App,
+    paths: &Paths,
     path: &Path,
     change: impl FnOnce(Option<&str>) -> Result<Option<String>>,
 ) -> Result<Option<PathBuf>> {
-    let _lock = store::lock(app)?;
-    let file = Edited::open(app, path)?;
+    let _lock = files::lock(paths)?;
+    let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(change)? else { return Ok(None) };
     let receipt: Receipt = store::load(&file.receipt)?;
     let before = if file.is_as_left(&receipt) { receipt.before } else { file.old.clone() };
-    let backup = file.back_up(app, path)?;
-    store::save(&file.receipt, &Receipt { before, digest_after: store::digest(&new) })?;
+    let backup = file.back_up(paths, path)?;
+    store::save(&file.receipt, &Receipt { before, digest_after: files::digest(&new) })?;
     file.write(&new)?;
     Ok(backup)
 }
 
 /// Undoes [`rewrite`] with `change`. If the file is as rewarm left it, the very bytes from before
 /// come back. Says whether anything changed.
-pub fn take_back(app: &App, path: &Path, change: impl Fn(Option<&str>) -> Result<Option<String>>) -> Result<bool> {
+pub fn take_back(paths: &Paths, path: &Path, change: impl Fn(Option<&str>) -> Result<Option<String>>) -> Result<bool> {
     if path.symlink_metadata().is_err() {
         return Ok(false);
     }
-    let _lock = store::lock(app)?;
-    let file = Edited::open(app, path)?;
+    let _lock = files::lock(paths)?;
+    let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(&change)? else { return Ok(false) };
     let receipt: Receipt = store::load(&file.receipt)?;
     let was_clean = change(receipt.before.as_deref().map(without_bom)).is_ok_and(|changed| changed.is_none());
-    file.back_up(app, path)?;
+    file.back_up(paths, path)?;
     match (file.is_as_left(&receipt) && was_clean, receipt.before) {
         (true, None) => fs::remove_file(&file.target).with_context(|| format!("cannot remove {}", path.display()))?,
         (true, Some(before)) => file.write(&before)?,
@@ -60,17 +60,17 @@ pub fn take_back(app: &App, path: &Path, change: impl Fn(Option<&str>) -> Result
 }
 
 /// Keeps the last few versions of a file. The newest ends in `.1`.
-pub fn back_up(app: &App, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let numbered = |number: u32| kept_for(app, path, &number.to_string());
+pub fn back_up(paths: &Paths, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    let numbered = |number: u32| kept_for(paths, path, &number.to_string());
     for number in (1..MOST_BACKUPS).rev() {
         _ = fs::rename(numbered(number), numbered(number + 1));
     }
-    store::replace(&numbered(1), bytes, fs::File::sync_all).map(|()| numbered(1))
+    files::replace(&numbered(1), bytes, fs::File::sync_all).map(|()| numbered(1))
 }
 
-fn kept_for(app: &App, path: &Path, ending: &str) -> PathBuf {
-    let (whose, name) = (store::digest(path.as_os_str().as_encoded_bytes()), path.file_name().unwrap_or_default());
-    app.paths.data.join("backups").join(format!("{}-{}.{ending}", &whose[..8], name.display()))
+fn kept_for(paths: &Paths, path: &Path, ending: &str) -> PathBuf {
+    let (whose, name) = (files::digest(path.as_os_str().as_encoded_bytes()), path.file_name().unwrap_or_default());
+    paths.data.join("backups").join(format!("{}-{}.{ending}", &whose[..8], name.display()))
 }
 
 fn without_bom(text: &str) -> &str {
@@ -85,14 +85,14 @@ struct Edited {
 }
 
 impl Edited {
-    fn open(app: &App, path: &Path) -> Result<Edited> {
+    fn open(paths: &Paths, path: &Path) -> Result<Edited> {
         let dangling = || Some(path.parent()?.join(fs::read_link(path).ok()?));
         let target = path.canonicalize().ok().or_else(dangling).unwrap_or_else(|| path.to_owned());
-        let old = typed::small_file(&target)?.map(String::from_utf8).transpose().ok();
+        let old = files::small_file(&target)?.map(String::from_utf8).transpose().ok();
         let old = old.filter(|old| old.as_ref().is_none_or(|text| !text.contains('\0')));
         let old =
             old.with_context(|| format!("{} is not UTF-8, so it is left as it is: save it as UTF-8", path.display()))?;
-        Ok(Edited { target, old, receipt: kept_for(app, path, "receipt") })
+        Ok(Edited { target, old, receipt: kept_for(paths, path, "receipt") })
     }
 
     fn changed(&self, change: impl FnOnce(Option<&str>) -> Result<Option<String>>) -> Result<Option<String>> {
@@ -107,16 +107,16 @@ impl Edited {
     }
 
     fn is_as_left(&self, receipt: &Receipt) -> bool {
-        self.old.as_ref().is_some_and(|old| store::digest(old) == receipt.digest_after)
+        self.old.as_ref().is_some_and(|old| files::digest(old) == receipt.digest_after)
     }
 
-    fn back_up(&self, app: &App, path: &Path) -> Result<Option<PathBuf>> {
-        self.old.as_ref().map(|old| back_up(app, path, old.as_bytes())).transpose()
+    fn back_up(&self, paths: &Paths, path: &Path) -> Result<Option<PathBuf>> {
+        self.old.as_ref().map(|old| back_up(paths, path, old.as_bytes())).transpose()
     }
 
     fn write(&self, text: &str) -> Result<()> {
         let permissions = fs::metadata(&self.target).map(|old| old.permissions());
-        store::replace(&self.target, text.as_bytes(), |file| {
+        files::replace(&self.target, text.as_bytes(), |file| {
             permissions.into_iter().try_for_each(|permissions| file.set_permissions(permissions))?;
             file.sync_all()
         })

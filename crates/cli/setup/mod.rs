@@ -2,6 +2,7 @@
 
 mod bundle;
 mod edit;
+mod export;
 pub mod json;
 
 use std::{
@@ -13,9 +14,13 @@ use anyhow::{Context, Result};
 
 pub use self::{
     bundle::{Bundle, MARK},
-    edit::{back_up, rewrite, take_back},
+    edit::{rewrite, take_back},
+    export::export,
 };
-use crate::app::App;
+use crate::paths::Paths;
+
+/// What stands for the binary's path in hooks/binary.js.
+pub const PLACEHOLDER: &str = r#""${REWARM}""#;
 
 /// The text of a file under hooks/.
 macro_rules! embedded {
@@ -26,13 +31,13 @@ macro_rules! embedded {
 pub(crate) use embedded;
 
 /// [`Bundle::remove`], with a line that says so if there was anything to remove.
-pub fn remove(app: &App, bundle: &Bundle, top: &Path) -> Result<Vec<String>> {
-    Ok(bundle.remove(top)?.then(|| format!("removed {}", app.paths.show(&bundle.folder))).into_iter().collect())
+pub fn remove(paths: &Paths, bundle: &Bundle, top: &Path) -> Result<Vec<String>> {
+    Ok(bundle.remove(top)?.then(|| format!("removed {}", paths.show(&bundle.folder))).into_iter().collect())
 }
 
 /// A harness's JSON settings, for looking things up. A file that is missing or damaged has none.
 pub fn settings_in(path: &Path) -> Option<serde_json::Value> {
-    json::read(&crate::typed::text_file(path).ok()??)
+    json::read(&crate::files::text_file(path).ok()??)
 }
 
 /// The full path that hooks call, so that they work whatever PATH is.

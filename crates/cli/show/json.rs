@@ -1,7 +1,7 @@
 //! `advise --json`.
 
 use jiff::Timestamp;
-use rewarm_economics::{Action, Advice, Cause, Level, Priced, Snapshot, State, Usd, Way};
+use rewarm_economics::{Action, Advice, CacheState, ColdCause, Level, Priced, Snapshot, Usd, Way};
 use rewarm_session::{Harness, Tokens};
 use serde::Serialize;
 
@@ -29,10 +29,10 @@ struct LastRequestJson {
 
 #[derive(Serialize)]
 struct CacheJson {
-    state: State,
+    state: CacheState,
     ttl_seconds: Option<u64>,
     expires_at: Option<String>,
-    cause: Option<Cause>,
+    cause: Option<ColdCause>,
     miss_chance: f64,
 }
 

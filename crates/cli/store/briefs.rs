@@ -13,7 +13,7 @@ use rewarm_session::Log;
 use serde::{Deserialize, Serialize};
 
 use super::{by_age, digest, is_newer, name_for, versioned};
-use crate::{app::App, typed};
+use crate::{app::App, files};
 
 const OPENING: &str = "<!-- rewarm ";
 const CLOSING: &str = " -->";
@@ -51,7 +51,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn read(path: &Path) -> Result<Stored> {
-        let whole = typed::text_file(path)?.with_context(|| format!("{} is gone", path.display()))?;
+        let whole = files::text_file(path)?.with_context(|| format!("{} is gone", path.display()))?;
         let whole = whole.replace("\r\n", "\n");
         let split = || {
             let (first, rest) = whole.trim_start().split_once('\n')?;
@@ -87,14 +87,14 @@ fn contents(origin: &Origin, text: &str) -> Result<String> {
 /// A name that nothing has yet, or that already holds these very bytes.
 fn lasting_name(app: &App, origin: &Origin, bytes: &[u8]) -> PathBuf {
     let stem = name_for(origin.log.harness, &origin.session);
-    let free = |path: &PathBuf| typed::small_file(path).is_ok_and(|old| old.is_none_or(|old| old == bytes));
+    let free = |path: &PathBuf| files::small_file(path).is_ok_and(|old| old.is_none_or(|old| old == bytes));
     let numbered = |number: u32| folder(app).join(format!("{stem}.{number}.md"));
     (1..100_000).map(numbered).find(free).unwrap_or_else(|| folder(app).join(format!("{stem}.{}.md", digest(bytes))))
 }
 
 pub fn save_asked(app: &App, origin: &Origin, text: &str) -> Result<PathBuf> {
     let contents = contents(origin, text)?;
-    let _lock = super::lock(app)?;
+    let _lock = files::lock(&app.paths)?;
     let path = lasting_name(app, origin, contents.as_bytes());
     super::replace(&path, contents.as_bytes(), |_| Ok(()))?;
     Ok(path)
@@ -105,8 +105,8 @@ pub fn save_automatic(app: &App, origin: &Origin, text: &str) -> Result<PathBuf>
     let path = folder(app).join(name_for(origin.log.harness, &origin.session) + AUTOMATIC_ENDING);
     let contents = contents(origin, text)?;
     {
-        let _lock = super::lock(app)?;
-        if let Some(old) = typed::small_file(&path)?.filter(|old| !old.is_empty())
+        let _lock = files::lock(&app.paths)?;
+        if let Some(old) = files::small_file(&path)?.filter(|old| !old.is_empty())
             && Stored::read(&path)?.edited
         {
             fs::rename(&path, lasting_name(app, origin, &old)).context("cannot put an edited brief aside")?;

@@ -8,26 +8,22 @@ pub mod sessions;
 pub mod terminals;
 
 use std::{
-    fs::{self, DirBuilder, File},
-    io::Write,
+    fs::{self},
     path::{Path, PathBuf},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use fs2::FileExt;
+use anyhow::{Context, Result, ensure};
 use rewarm_session::Harness;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tempfile::NamedTempFile;
 
-use crate::{app::App, typed};
+use crate::{
+    app::App,
+    files::{self, UNFINISHED, digest, lock, replace},
+};
 
 const FORMAT: u32 = 1;
-/// Holders keep the lock for well under a millisecond.
-const LOCK_PATIENCE: Duration = Duration::from_millis(700);
 const STATE_LIFETIME: Duration = Duration::from_hours(7 * 24);
-const UNFINISHED: &str = ".rewarm-unfinished-";
 
 #[derive(Deserialize)]
 pub struct Version {
@@ -51,7 +47,7 @@ fn is_newer(json: &[u8]) -> bool {
 
 /// A missing or damaged file reads as the default. One from a newer release is an error, so that nobody replaces it.
 pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    let Some(bytes) = typed::small_file(path)? else { return Ok(T::default()) };
+    let Some(bytes) = files::small_file(path)? else { return Ok(T::default()) };
     ensure!(!is_newer(&bytes), "{} was written by a newer rewarm, and is left as it is: upgrade", path.display());
     Ok(serde_json::from_slice(&bytes).unwrap_or_default())
 }
@@ -65,7 +61,7 @@ pub fn update<T, R>(app: &App, path: &Path, change: impl FnOnce(&mut T) -> R) ->
 where
     T: Serialize + DeserializeOwned + Default + PartialEq + Clone,
 {
-    let _lock = lock(app)?;
+    let _lock = lock(&app.paths)?;
     let old: T = load(path)?;
     let mut new = old.clone();
     let result = change(&mut new);
@@ -75,49 +71,6 @@ where
         save(path, &new)?;
     }
     Ok(result)
-}
-
-/// Whoever reads `path` sees the old bytes or the new, even if this process is killed or the disk is full.
-pub fn replace(path: &Path, bytes: &[u8], finish: impl FnOnce(&File) -> std::io::Result<()>) -> Result<()> {
-    let write = || {
-        let folder = path.parent().context("it has no folder")?;
-        make_folder(folder)?;
-        let mut file = NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
-        file.write_all(bytes)?;
-        finish(file.as_file())?;
-        file.persist(path).map(drop).map_err(|failure| anyhow::Error::from(failure.error))
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn make_folder(folder: &Path) -> std::io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
-/// Held until the file is dropped, or the process ends in whatever way.
-pub fn lock(app: &App) -> Result<File> {
-    let path = app.paths.state.join("lock");
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut open = || make_folder(&app.paths.state).and_then(|()| options.append(true).create(true).open(&path));
-    let file = open().with_context(|| format!("cannot write {}", path.display()))?;
-    let deadline = Instant::now() + LOCK_PATIENCE;
-    while let Err(error) = file.try_lock_exclusive() {
-        if Instant::now() > deadline {
-            bail!("another process keeps {} locked ({error}): end it, or try again", path.display());
-        }
-        thread::sleep(Duration::from_millis(2));
-    }
-    Ok(file)
-}
-
-/// A fingerprint that stays the same from one release to the next.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes.as_ref()))
 }
 
 /// A file name for an id that came from outside, and so could be a path.
@@ -155,18 +108,4 @@ pub fn sweep(app: &App) {
             }
         }
     }
-}
-
-/// Writes a file that the person named. Whatever was there is first copied to rewarm's backups.
-pub fn export(app: &App, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    if fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
-        fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        return Ok(path.to_owned());
-    }
-    if let Some(old) = typed::small_file(&target)?.filter(|old| !old.is_empty() && old != bytes) {
-        let backup = crate::setup::back_up(app, &target, &old)?;
-        eprintln!("rewarm: what the file held before is in {}", app.paths.show(&backup));
-    }
-    replace(&target, bytes, File::sync_all).map(|()| target)
 }

@@ -7,7 +7,7 @@ use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cache, Cause, CostModel, Factor, Params, Phase, Price, Priced, Prices, Snapshot, Usd, Way, forecast::Forecast,
+    Cache, ColdCause, CostModel, Factor, Params, Phase, Price, Priced, Prices, Snapshot, Usd, Way, forecast::Forecast,
 };
 
 /// The rule of thumb compacts a cold context above this size.
@@ -102,7 +102,7 @@ impl Advisor {
         let mut options: Vec<Priced> = ways.map(|way| forecast.price(way)).collect();
         options.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
 
-        let leave_alone = context < self.params.floor || cache.cause == Some(Cause::Compacted);
+        let leave_alone = context < self.params.floor || cache.cause == Some(ColdCause::Compacted);
         let busy = snapshot.pace.rapid || matches!(snapshot.phase, Phase::MidRefactor { .. });
         let action = match self.policy {
             _ if leave_alone => Action::Continue,

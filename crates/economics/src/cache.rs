@@ -67,7 +67,7 @@ impl Lifetime {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum State {
+pub enum CacheState {
     Warm,
     Cold,
     Unknown,
@@ -76,7 +76,7 @@ pub enum State {
 /// Why the cache is not warm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Cause {
+pub enum ColdCause {
     Expired,
     ModelSwitch,
     /// The history was replaced, and the new one has not been sent yet.
@@ -91,8 +91,8 @@ pub enum Cause {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cache {
-    pub state: State,
-    pub cause: Option<Cause>,
+    pub state: CacheState,
+    pub cause: Option<ColdCause>,
     pub lifetime: Lifetime,
     pub expires_at: Option<Timestamp>,
     /// Since the cache was last used.
@@ -105,9 +105,9 @@ impl Cache {
     pub fn of(snapshot: &Snapshot, now: Timestamp) -> Cache {
         let lifetime = snapshot.lifetime;
         let Some(used) = snapshot.cache_used else {
-            let cause = Some(Cause::NoCounts);
+            let cause = Some(ColdCause::NoCounts);
             return Cache {
-                state: State::Unknown,
+                state: CacheState::Unknown,
                 cause,
                 lifetime,
                 expires_at: None,
@@ -120,21 +120,21 @@ impl Cache {
         let expires_at = lifetime.ttl().and_then(|ttl| used.started.checked_add(ttl).ok());
         let chance = lifetime.miss_chance(idle);
         let (state, cause, miss_chance) = match (snapshot.voided, lifetime) {
-            (Some(cause), _) => (State::Cold, Some(cause), 1.0),
-            (None, Lifetime::Off) => (State::Cold, Some(Cause::CachingOff), 1.0),
-            _ if lifetime.ttl().is_some_and(|ttl| idle > ttl) => (State::Cold, Some(Cause::Expired), chance),
-            (None, Lifetime::Fades) if chance > 0.5 => (State::Unknown, Some(Cause::Fading), chance),
+            (Some(cause), _) => (CacheState::Cold, Some(cause), 1.0),
+            (None, Lifetime::Off) => (CacheState::Cold, Some(ColdCause::CachingOff), 1.0),
+            _ if lifetime.ttl().is_some_and(|ttl| idle > ttl) => (CacheState::Cold, Some(ColdCause::Expired), chance),
+            (None, Lifetime::Fades) if chance > 0.5 => (CacheState::Unknown, Some(ColdCause::Fading), chance),
             (None, Lifetime::Expires(_)) if expires_at.is_some_and(|at| now > at) => {
-                (State::Unknown, Some(Cause::Expiring), 0.5)
+                (CacheState::Unknown, Some(ColdCause::Expiring), 0.5)
             }
-            _ => (State::Warm, None, chance),
+            _ => (CacheState::Warm, None, chance),
         };
         Cache { state, cause, lifetime, expires_at, idle, miss_chance }
     }
 
     /// Cold by a break or a switch, which a person can answer with a reset.
     pub fn was_lost(&self) -> bool {
-        matches!(self.cause, Some(Cause::Expired | Cause::ModelSwitch))
+        matches!(self.cause, Some(ColdCause::Expired | ColdCause::ModelSwitch))
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rewarm_session::Tokens;
 
-use crate::{Cache, CostModel, Phase, Snapshot, State, Step, Usd, Way};
+use crate::{Cache, CacheState, CostModel, Phase, Snapshot, Step, Usd, Way};
 
 const REQUESTS_PER_PROMPT: f64 = 11.7;
 /// The session's own pauses count for as much as public sessions' once there are this many.
@@ -51,7 +51,7 @@ impl<'a> Forecast<'a> {
             context: snapshot.context(),
             cached: snapshot.counted.times(1.0 - cache.miss_chance),
             phase: snapshot.phase,
-            cold: cache.state == State::Cold,
+            cold: cache.state == CacheState::Cold,
             miss_rate: miss_rate(snapshot),
             auto_compaction: model.auto_compaction(snapshot.context()),
         }

@@ -20,6 +20,7 @@ mod cache;
 mod cost;
 mod curve;
 mod forecast;
+mod host;
 mod money;
 mod params;
 mod payback;
@@ -31,10 +32,11 @@ mod snapshot;
 
 pub use crate::{
     advice::{Action, Advice, Advisor, Level, Policy},
-    cache::{Cache, Cause, FIVE_MINUTES, Lifetime, ONE_HOUR, State, elapsed},
+    cache::{Cache, CacheState, ColdCause, FIVE_MINUTES, Lifetime, ONE_HOUR, elapsed},
     cost::{BRIEF, CostModel, SHARED_PREFIX, Step, Way},
     curve::{Curve, Point, Workload, Zone},
     forecast::Priced,
+    host::HostSettings,
     money::Usd,
     params::Params,
     payback::Payback,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rewarm_session::{Event, Status, TaskStatus, Tool, What};
+use rewarm_session::{Event, EventKind, TaskStatus, Tool, ToolStatus};
 
 /// This many files edited in the last two prompts are being held in mind together.
 const REFACTOR_FILES: usize = 6;
@@ -33,12 +33,12 @@ impl Phase {
         let mut tasks = Tasks::default();
         let (mut boundary, mut only_tests) = (None, true);
         for event in events {
-            match &event.what {
-                What::Prompt(prompt) if !prompt.mid_turn => {
+            match &event.kind {
+                EventKind::Prompt(prompt) if !prompt.mid_turn => {
                     earlier = std::mem::take(&mut latest);
                     (boundary, only_tests) = (None, true);
                 }
-                What::Call(call) if !undone.contains(&*call.id) => match &call.tool {
+                EventKind::Call(call) if !undone.contains(&*call.id) => match &call.tool {
                     Tool::Edit { path, whole } => {
                         latest.insert(path);
                         only_tests &= call.tool.edits_a_test();
@@ -68,8 +68,8 @@ impl Phase {
 }
 
 fn undone_call(event: &Event) -> Option<&str> {
-    let What::Outcome(outcome) = &event.what else { return None };
-    matches!(outcome.status, Status::Failed | Status::Refused { .. }).then_some(&outcome.call)
+    let EventKind::ToolResult(outcome) = &event.kind else { return None };
+    matches!(outcome.status, ToolStatus::Failed | ToolStatus::Refused { .. }).then_some(&outcome.call)
 }
 
 #[derive(Default)]

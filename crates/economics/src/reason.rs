@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use rewarm_session::Tokens;
 
-use crate::{Action, Advice, Boundary, Cause, CostModel, Lifetime, Phase, Snapshot, forecast::Forecast};
+use crate::{Action, Advice, Boundary, ColdCause, CostModel, Lifetime, Phase, Snapshot, forecast::Forecast};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Factor {
@@ -66,16 +66,16 @@ impl Advice {
         let cache = &self.cache;
         match (cache.cause, cache.lifetime) {
             (None, _) => "cache is warm".to_owned(),
-            (Some(Cause::Expired), Lifetime::Expires(ttl)) => {
+            (Some(ColdCause::Expired), Lifetime::Expires(ttl)) => {
                 format!("cache expired {} ago", spoken(cache.idle.saturating_sub(ttl)))
             }
-            (Some(Cause::Expired), _) => format!("cache has faded after {}", spoken(cache.idle)),
-            (Some(Cause::Fading), _) => format!("cache is fading after {}", spoken(cache.idle)),
-            (Some(Cause::Expiring), _) => "cache is expiring now".to_owned(),
-            (Some(Cause::ModelSwitch), _) => "cache was lost in the model switch".to_owned(),
-            (Some(Cause::Compacted), _) => "session has just been compacted".to_owned(),
-            (Some(Cause::CachingOff), _) => "cache is off".to_owned(),
-            (Some(Cause::NoCounts), _) => "log has no token counts yet".to_owned(),
+            (Some(ColdCause::Expired), _) => format!("cache has faded after {}", spoken(cache.idle)),
+            (Some(ColdCause::Fading), _) => format!("cache is fading after {}", spoken(cache.idle)),
+            (Some(ColdCause::Expiring), _) => "cache is expiring now".to_owned(),
+            (Some(ColdCause::ModelSwitch), _) => "cache was lost in the model switch".to_owned(),
+            (Some(ColdCause::Compacted), _) => "session has just been compacted".to_owned(),
+            (Some(ColdCause::CachingOff), _) => "cache is off".to_owned(),
+            (Some(ColdCause::NoCounts), _) => "log has no token counts yet".to_owned(),
         }
     }
 

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rewarm_session::{Compactor, Event, Harness, Purpose, Reach, Session, Text, Tier, Tokens, What, estimate};
+use rewarm_session::{
+    Compactor, Event, EventKind, Harness, Purpose, Session, TailExtent, Text, Tier, Tokens, estimate,
+};
 
-use crate::{Cause, Lifetime, Phase, Serving, elapsed, same_model};
+use crate::{ColdCause, Lifetime, Phase, Serving, elapsed, same_model};
 
 /// The median start-up prompt of public sessions.
 pub const USUAL_STARTUP: Tokens = Tokens(33_000);
@@ -30,7 +32,7 @@ pub struct Snapshot {
     pub startup: Tokens,
     pub cache_used: Option<CacheUse>,
     /// What has made the cache useless, however recently it was used.
-    pub voided: Option<Cause>,
+    pub voided: Option<ColdCause>,
     pub phase: Phase,
     pub pace: Pace,
 }
@@ -75,13 +77,13 @@ impl Snapshot {
         first_context: Option<Tokens>,
         events: &[Event],
     ) -> Snapshot {
-        let events = Reach::RECENT.cut(events);
+        let events = TailExtent::RECENT.cut(events);
         let startup = first_context.map_or(USUAL_STARTUP, |first| first.min(LARGEST_STARTUP));
         let mut snapshot = Snapshot { compactor, ..Snapshot::empty(harness, startup) };
         let (mut tier, mut cached_for) = (Tier::Unstated, "");
         for event in events {
-            match &event.what {
-                What::Request(request) if request.purpose == Purpose::Work => {
+            match &event.kind {
+                EventKind::Request(request) if request.purpose == Purpose::Work => {
                     cached_for = &request.model;
                     snapshot.model.clone_from(&request.model);
                     snapshot.serving = Serving { service: request.service, regional: request.regional };
@@ -95,17 +97,17 @@ impl Snapshot {
                             Some(CacheUse { started: request.started.unwrap_or(event.at), ended: event.at });
                     }
                 }
-                What::Request(request) if request.purpose == Purpose::Warming => snapshot.renew(event.at),
-                What::CacheRenewed => snapshot.renew(event.at),
-                What::Compaction(compaction) => {
+                EventKind::Request(request) if request.purpose == Purpose::Warming => snapshot.renew(event.at),
+                EventKind::CacheRenewed => snapshot.renew(event.at),
+                EventKind::Compaction(compaction) => {
                     snapshot.counted = snapshot.startup + compaction.kept.unwrap_or(compactor.tail);
-                    snapshot.voided = Some(Cause::Compacted);
+                    snapshot.voided = Some(ColdCause::Compacted);
                 }
-                What::Model(model) => {
+                EventKind::Model(model) => {
                     let kept = same_model(cached_for, model);
                     snapshot.model = if kept { cached_for } else { model }.to_owned();
-                    if snapshot.voided != Some(Cause::Compacted) {
-                        snapshot.voided = (!kept && !cached_for.is_empty()).then_some(Cause::ModelSwitch);
+                    if snapshot.voided != Some(ColdCause::Compacted) {
+                        snapshot.voided = (!kept && !cached_for.is_empty()).then_some(ColdCause::ModelSwitch);
                     }
                 }
                 _ => {}
@@ -158,7 +160,7 @@ impl Snapshot {
 
     /// Whether the provider counted the context, apart from a little text since.
     pub fn is_measured(&self) -> bool {
-        self.cache_used.is_some() && self.voided != Some(Cause::Compacted) && self.added.times(20.0) <= self.counted
+        self.cache_used.is_some() && self.voided != Some(ColdCause::Compacted) && self.added.times(20.0) <= self.counted
     }
 
     fn renew(&mut self, at: Timestamp) {
@@ -170,19 +172,20 @@ impl Snapshot {
 /// The text in the context that no count covers, newest first.
 pub fn uncounted(events: &[Event]) -> impl Iterator<Item = &Text> {
     let is_count = |event: &Event| {
-        event.work().is_some_and(|request| request.is_counted()) || matches!(event.what, What::Compaction(_))
+        event.work().is_some_and(|request| request.is_counted()) || matches!(event.kind, EventKind::Compaction(_))
     };
     let count = events.iter().rposition(is_count);
     let since = &events[count.map_or(0, |at| at + 1)..];
-    let has_summary = count.is_some_and(|at| matches!(&events[at].what, What::Compaction(it) if it.kept.is_some()));
+    let has_summary =
+        count.is_some_and(|at| matches!(&events[at].kind, EventKind::Compaction(it) if it.kept.is_some()));
     // A counted response's own words are in its output.
     let unpriced_replies = since.iter().position(|event| event.work().is_some()).unwrap_or(since.len());
-    since.iter().enumerate().rev().filter_map(move |(at, event)| match &event.what {
-        What::Prompt(prompt) => Some(&prompt.text),
-        What::Outcome(outcome) => Some(&outcome.output),
-        What::Injected(text) | What::Supplied(text) => Some(text),
-        What::Summary(text) if !has_summary => Some(text),
-        What::Reply(text) if at > unpriced_replies => Some(text),
+    since.iter().enumerate().rev().filter_map(move |(at, event)| match &event.kind {
+        EventKind::Prompt(prompt) => Some(&prompt.text),
+        EventKind::ToolResult(outcome) => Some(&outcome.output),
+        EventKind::Injected(text) | EventKind::Supplied(text) => Some(text),
+        EventKind::Summary(text) if !has_summary => Some(text),
+        EventKind::Reply(text) if at > unpriced_replies => Some(text),
         _ => None,
     })
 }
@@ -193,7 +196,7 @@ impl Pace {
         for event in events {
             if event.work().is_some() {
                 replied = Some(event.at);
-            } else if matches!(&event.what, What::Prompt(prompt) if !prompt.mid_turn) {
+            } else if matches!(&event.kind, EventKind::Prompt(prompt) if !prompt.mid_turn) {
                 pauses.extend(replied.take().map(|replied| elapsed(replied, event.at)));
                 prompts.push(event.at);
             }

@@ -1,4 +1,4 @@
-//! What moves the advice, and what holds of it for any session.
+//! EventKind moves the advice, and what holds of it for any session.
 
 use std::time::Duration;
 
@@ -71,7 +71,7 @@ fn a_response_that_ended_inside_the_ttl_is_not_held() {
     let mut snapshot = session("claude-opus-4-6", Tier::FiveMinutes, 300_000, Duration::from_mins(4));
     snapshot.cache_used.as_mut().unwrap().started -= Duration::from_mins(3);
     let advice = Advisor::default().advise(&snapshot, now());
-    assert_eq!((advice.cache.cause, advice.level), (Some(Cause::Expiring), Level::Note));
+    assert_eq!((advice.cache.cause, advice.level), (Some(ColdCause::Expiring), Level::Note));
 }
 
 fn any_session() -> impl Strategy<Value = Snapshot> {
@@ -102,7 +102,7 @@ proptest! {
         prop_assert!(advice.options.iter().all(|option| option.next.0 >= 0.0 && option.next <= option.expected));
         prop_assert!(advice.options[1..].is_sorted_by_key(Priced::rank));
         prop_assert!(advice.best().rank() <= advice.continuing().rank());
-        prop_assert!(advice.level != Level::Hold || (advice.cache.state == State::Cold && advice.action() != Action::Continue));
+        prop_assert!(advice.level != Level::Hold || (advice.cache.state == CacheState::Cold && advice.action() != Action::Continue));
         prop_assert!(advice.context >= Tokens(50_000) || (advice.level, advice.action()) == (Level::Silent, Action::Continue));
     }
 

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use indexmap::IndexSet;
-use rewarm_session::{Harness, Session, What};
+use rewarm_session::{EventKind, Harness, Session};
 
 use crate::{
     page::{END, Part, REMINDER_TITLE, SOURCES, Section, TITLE, parts},
@@ -81,26 +81,27 @@ pub fn given_to(session: &Session) -> Vec<Earlier<'_>> {
     let mut found = Vec::new();
     let (mut agent_started, mut tools_ran) = (false, false);
     for event in &session.events {
-        let mut text = match &event.what {
-            What::Prompt(prompt) => {
+        let mut text = match &event.kind {
+            EventKind::Prompt(prompt) => {
                 tools_ran = false;
                 &prompt.text.body[..]
             }
-            What::Compaction(_) => {
+            EventKind::Compaction(_) => {
                 tools_ran = false;
                 continue;
             }
-            What::Supplied(text) | What::Summary(text) => &text.body,
-            What::Injected(text) if !tools_ran => &text.body,
-            What::Call(_) | What::Reply(_) => {
+            EventKind::Supplied(text) | EventKind::Summary(text) => &text.body,
+            EventKind::Injected(text) if !tools_ran => &text.body,
+            EventKind::Call(_) | EventKind::Reply(_) => {
                 agent_started = true;
-                tools_ran |= matches!(event.what, What::Call(_));
+                tools_ran |= matches!(event.kind, EventKind::Call(_));
                 continue;
             }
             _ => continue,
         };
         while let Some(place) = locate(text) {
-            if matches!(event.what, What::Injected(_)) && has_phrase(&text[..place.start].to_lowercase(), RELAYED) {
+            if matches!(event.kind, EventKind::Injected(_)) && has_phrase(&text[..place.start].to_lowercase(), RELAYED)
+            {
                 break;
             }
             let brief = &text[place.clone()];

@@ -4,11 +4,11 @@
 //!
 //! ```
 //! use rewarm_handoff::{Options, brief};
-//! use rewarm_session::{Event, Harness, Prompt, Session, What};
+//! use rewarm_session::{Event, Harness, Prompt, Session, EventKind};
 //!
 //! let mut session = Session::new(Harness::ClaudeCode, "7f3a");
 //! let prompt = Prompt::typed("Port billing to the ledger API. Never push to main.");
-//! session.events.push(Event { at: Default::default(), what: What::Prompt(prompt) });
+//! session.events.push(Event::new(Default::default(), EventKind::Prompt(prompt)));
 //!
 //! let brief = brief(&session, &Options::default());
 //! assert_eq!(brief.rules, ["Never push to main."]);
@@ -32,7 +32,7 @@ mod story;
 mod summary;
 mod text;
 
-use rewarm_session::{Session, Tool, What};
+use rewarm_session::{EventKind, Session, Tool};
 
 pub use crate::{
     compose::{brief, reminder},
@@ -88,14 +88,16 @@ pub fn has_real_work(session: &Session) -> bool {
     const CALLS: usize = 8;
     let (mut prompts, mut calls, mut answered) = (0, 0, false);
     for event in &session.events {
-        match &event.what {
-            What::Call(call) if matches!(call.tool, Tool::Edit { .. } | Tool::Plan { .. }) || call.tool.commits() => {
+        match &event.kind {
+            EventKind::Call(call)
+                if matches!(call.tool, Tool::Edit { .. } | Tool::Plan { .. }) || call.tool.commits() =>
+            {
                 return true;
             }
-            What::Compaction(_) => return true,
-            What::Call(_) => calls += 1,
-            What::Prompt(_) => prompts += 1,
-            What::Reply(_) | What::Request(_) => answered = true,
+            EventKind::Compaction(_) => return true,
+            EventKind::Call(_) => calls += 1,
+            EventKind::Prompt(_) => prompts += 1,
+            EventKind::Reply(_) | EventKind::Request(_) => answered = true,
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
-use rewarm_session::{Session, Status, Tool, What};
+use rewarm_session::{EventKind, Session, Tool, ToolStatus};
 
 use crate::{
     earlier, redact,
@@ -120,12 +120,12 @@ fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'
     let is_recall = |tool: &Tool| matches!(tool, Tool::Shell { command, .. } if command.contains("rewarm") && command.contains(" recall "));
     for event in &session.events {
         let mut visit = |source, text: &'a String| visit(event.at, source, text);
-        match &event.what {
-            What::Prompt(prompt) => visit(Source::Person, &prompt.text.body),
-            What::Reply(text) | What::Thought(text) => visit(Source::Agent, &text.body),
-            What::Summary(text) => visit(Source::Summary, &text.body),
-            What::Injected(text) if earlier::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
-            What::Call(call) => {
+        match &event.kind {
+            EventKind::Prompt(prompt) => visit(Source::Person, &prompt.text.body),
+            EventKind::Reply(text) | EventKind::Thought(text) => visit(Source::Agent, &text.body),
+            EventKind::Summary(text) => visit(Source::Summary, &text.body),
+            EventKind::Injected(text) if earlier::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
+            EventKind::Call(call) => {
                 tools.insert(&call.id, &call.tool);
                 match &call.tool {
                     Tool::Shell { command, .. } if !is_recall(&call.tool) => visit(Source::Command, command),
@@ -134,9 +134,11 @@ fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'
                     _ => {}
                 }
             }
-            What::Outcome(outcome) => match (&outcome.status, tools.get(outcome.call.as_str()).copied()) {
-                (Status::Refused { reason }, _) => visit(Source::Person, reason),
-                (Status::Answered(answers), _) => answers.iter().for_each(|(_, answer)| visit(Source::Person, answer)),
+            EventKind::ToolResult(outcome) => match (&outcome.status, tools.get(outcome.call.as_str()).copied()) {
+                (ToolStatus::Refused { reason }, _) => visit(Source::Person, reason),
+                (ToolStatus::Answered(answers), _) => {
+                    answers.iter().for_each(|(_, answer)| visit(Source::Person, answer))
+                }
                 (_, tool) if !tool.is_some_and(is_recall) => visit(Source::Output(tool), &outcome.output.body),
                 _ => {}
             },

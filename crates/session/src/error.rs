@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 #[error("cannot read {}: {cause}", path.display())]
 pub struct Error {
     pub path: PathBuf,
-    pub cause: Cause,
+    pub cause: ErrorKind,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum ErrorKind {
     #[error("{0}")]
     Io(#[from] std::io::Error),
     #[error("{0}")]
@@ -25,7 +25,7 @@ pub enum Cause {
     NoSession,
 }
 
-impl Cause {
+impl ErrorKind {
     pub(crate) fn at(self, path: &Path) -> Error {
         Error { path: path.to_owned(), cause: self }
     }
@@ -35,8 +35,8 @@ impl Error {
     /// A harness writes no log until the first prompt is accepted.
     pub fn is_missing(&self) -> bool {
         match &self.cause {
-            Cause::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
-            cause => matches!(cause, Cause::NoSession),
+            ErrorKind::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
+            cause => matches!(cause, ErrorKind::NoSession),
         }
     }
 }

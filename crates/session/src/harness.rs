@@ -4,7 +4,7 @@ use std::{fmt, path::Path, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Detail, Found, Log, Reach, Session, Tokens, claude_code, codex, opencode, pi};
+use crate::{Detail, ErrorKind, Found, Log, Session, TailExtent, Tokens, claude_code, codex, opencode, pi};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "&str", try_from = "String")]
@@ -100,7 +100,7 @@ impl AutoCompaction {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Scope {
     /// The live branch, as far back as the reach asks.
-    Tail(Reach),
+    Tail(TailExtent),
     /// The start, up to the first request.
     Head,
     /// The whole live branch.
@@ -114,15 +114,15 @@ pub(crate) trait Reader: Sync {
     fn recognises(&self, head: &[u8]) -> bool;
 
     /// A closer look at a file whose first bytes fit, for a format that other programs share.
-    fn confirm(&self, _path: &Path) -> Result<(), Cause> {
+    fn confirm(&self, _path: &Path) -> Result<(), ErrorKind> {
         Ok(())
     }
 
-    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause>;
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind>;
 
     /// Every session in the log with all that it was billed for, dead branches included and inherited history
     /// left out where the log marks it.
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause>;
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind>;
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found>;
 

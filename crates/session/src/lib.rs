@@ -1,23 +1,24 @@
 //! Reads each harness's log into one neutral model: requests, prompts, tool calls and compactions.
 //!
 //! ```no_run
-//! use rewarm_session::{Detail, Log, Reach};
+//! use rewarm_session::{Detail, Log, TailExtent};
 //!
 //! let log = Log::recognise("session.jsonl".as_ref())?;
-//! let session = log.tail(Reach::LAST_USAGE, Detail::Counts)?;
+//! let session = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
 //! if let Some(last) = session.events.iter().rev().find_map(|event| event.work()) {
 //!     println!("{} tokens on {}", last.context, last.model);
 //! }
 //! # Ok::<(), rewarm_session::Error>(())
 //! ```
 
+mod call_args;
 mod claude_code;
 mod codex;
 mod content;
 mod error;
 mod estimate;
+mod extent;
 mod find;
-mod gist;
 mod harness;
 mod json;
 mod jsonl;
@@ -27,19 +28,18 @@ mod opencode;
 mod parallel;
 mod phase;
 mod pi;
-mod reach;
 mod tokens;
 mod tools;
 
 pub use crate::{
-    error::{Cause, Error},
+    call_args::CallArgs,
+    error::{Error, ErrorKind},
     estimate::{estimate, tokenize},
-    gist::Gist,
+    extent::TailExtent,
     harness::{AutoCompaction, Compactor, Harness, SummaryCall, Wanted},
     json::Lossy,
     log::{Found, Log, logs_under},
     model::*,
-    reach::Reach,
     tokens::Tokens,
 };
 

@@ -9,7 +9,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Detail, Error, Harness, Reach, Session, Tokens, What, harness::Scope};
+use crate::{Detail, Error, ErrorKind, EventKind, Harness, Session, TailExtent, Tokens, harness::Scope};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Log {
@@ -53,14 +53,14 @@ impl Log {
                 }
             }
             // A session that has only just begun.
-            if head.trim_ascii().is_empty() { Ok(Harness::ClaudeCode) } else { Err(Cause::UnknownFormat) }
+            if head.trim_ascii().is_empty() { Ok(Harness::ClaudeCode) } else { Err(ErrorKind::UnknownFormat) }
         };
         harness().map(|harness| Log::new(harness, path)).map_err(|cause| cause.at(path))
     }
 
     /// The end of the live branch. Its time does not grow with the log.
-    pub fn tail(&self, reach: Reach, detail: Detail) -> Result<Session, Error> {
-        self.read(Scope::Tail(reach), detail)
+    pub fn tail(&self, extent: TailExtent, detail: Detail) -> Result<Session, Error> {
+        self.read(Scope::Tail(extent), detail)
     }
 
     /// The start of the session, up to its first request.
@@ -87,7 +87,8 @@ impl Log {
 impl Session {
     /// The size of the first request, unless that already carried a compacted history.
     pub fn first_context(&self) -> Option<Tokens> {
-        let mut before_compaction = self.events.iter().take_while(|event| !matches!(event.what, What::Compaction(_)));
+        let mut before_compaction =
+            self.events.iter().take_while(|event| !matches!(event.kind, EventKind::Compaction(_)));
         before_compaction.find_map(|event| event.work()).filter(|first| first.is_counted()).map(|first| first.context)
     }
 }
@@ -109,12 +110,12 @@ pub fn logs_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> {
         }
         Err(error) => {
             let path = error.path().unwrap_or(root).to_owned();
-            error.into_io_error().map(|error| Err(Cause::Io(error).at(&path)))
+            error.into_io_error().map(|error| Err(ErrorKind::Io(error).at(&path)))
         }
     })
 }
 
 /// Opening a pipe would wait for a writer, and a device never ends.
-pub(crate) fn open(path: &Path) -> Result<File, Cause> {
-    if fs::metadata(path)?.is_file() { Ok(File::open(path)?) } else { Err(Cause::NotAFile) }
+pub(crate) fn open(path: &Path) -> Result<File, ErrorKind> {
+    if fs::metadata(path)?.is_file() { Ok(File::open(path)?) } else { Err(ErrorKind::NotAFile) }
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{Compactor, Gist, Harness, Tokens};
+use crate::{CallArgs, Compactor, Harness, Tokens};
 
 /// One conversation, or the part of it that was asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,8 +54,8 @@ impl Session {
 
     /// Every billed request, with the time at which its response ended.
     pub fn requests(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Request)> {
-        self.events.iter().filter_map(|event| match &event.what {
-            What::Request(request) => Some((event.at, &**request)),
+        self.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Request(request) => Some((event.at, &**request)),
             _ => None,
         })
     }
@@ -65,21 +65,27 @@ impl Session {
 pub struct Event {
     /// For a request, when its response ended.
     pub at: Timestamp,
-    pub what: What,
+    pub kind: EventKind,
+    /// The harness's id for the row that it came from. Only a read that keeps words has it.
+    pub row: Option<Box<str>>,
 }
 
 impl Event {
+    pub fn new(at: Timestamp, kind: EventKind) -> Event {
+        Event { at, kind, row: None }
+    }
+
     /// The request, if this is one that carried the session's own context and moved the work on.
     pub fn work(&self) -> Option<&Request> {
-        match &self.what {
-            What::Request(request) if request.purpose == Purpose::Work => Some(request),
+        match &self.kind {
+            EventKind::Request(request) if request.purpose == Purpose::Work => Some(request),
             _ => None,
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum What {
+pub enum EventKind {
     /// One call to the model. It stands before the replies and calls that it produced.
     Request(Box<Request>),
     Prompt(Prompt),
@@ -89,8 +95,8 @@ pub enum What {
     Thought(Text),
     Call(Call),
     /// More about the last call before it.
-    Gist(Gist),
-    Outcome(Outcome),
+    CallArgs(CallArgs),
+    ToolResult(ToolResult),
     /// Text that the harness put in front of the model: reminders, notifications, the output of local commands.
     Injected(Text),
     /// Text that a hook or plugin put in front of the model, such as a brief.
@@ -160,6 +166,27 @@ pub struct Request {
     pub service: Service,
     /// Pinned to one region, which costs more.
     pub regional: bool,
+    /// Who served it, where the log says.
+    pub provider: Option<Box<str>>,
+    pub logged_cost: Option<LoggedCost>,
+    /// Why the cache missed, in the provider's word, such as `tools_changed`.
+    pub miss_reason: Option<Box<str>>,
+}
+
+/// What the harness says that a request cost, in dollars.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LoggedCost {
+    pub total: f64,
+    /// Where the harness itemises it.
+    pub parts: Option<CostParts>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CostParts {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: f64,
+    pub cache_write: f64,
 }
 
 impl Request {
@@ -178,7 +205,7 @@ impl Request {
 pub enum Purpose {
     #[default]
     Work,
-    /// A compaction's summary call. It stands just before its [`What::Compaction`].
+    /// A compaction's summary call. It stands just before its [`EventKind::Compaction`].
     Summary,
     /// A replay whose only job is to renew the cache.
     Warming,
@@ -236,6 +263,7 @@ pub enum Service {
     #[default]
     Standard,
     Fast,
+    Ultrafast,
     /// Batch or flex processing.
     Discounted,
 }
@@ -270,6 +298,16 @@ pub struct Compaction {
 pub struct Call {
     pub id: String,
     pub tool: Tool,
+    /// The harness's own name for the tool.
+    pub name: String,
+    /// The arguments as logged, usually JSON. Only a read that keeps words has them.
+    pub input: String,
+}
+
+impl Call {
+    pub fn new(id: String, tool: Tool) -> Call {
+        Call { id, tool, name: String::new(), input: String::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -355,17 +393,17 @@ impl TaskStatus {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
+pub struct ToolResult {
     /// The id of its [`Call`].
     pub call: String,
-    pub status: Status,
+    pub status: ToolStatus,
     pub output: Text,
     /// The id of a task or background job that the call made.
     pub handle: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Status {
+pub enum ToolStatus {
     Done,
     Failed,
     /// The person turned the call down, perhaps saying why.

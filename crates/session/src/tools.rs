@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{Call, Detail, Gist, Outcome, Status, Task, TaskStatus, Text, Tool, What, json::Lazy};
+use crate::{Call, CallArgs, Detail, EventKind, Task, TaskStatus, Text, Tool, ToolResult, ToolStatus, json::Lazy};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -62,9 +62,9 @@ pub fn tools(name: &str, input: Lazy, folder: &str) -> Vec<Tool> {
 }
 
 /// The event that follows a call of one tool, if `detail` keeps it and the arguments say more.
-pub fn gist(tools: &[Tool], input: Lazy, detail: Detail) -> Option<What> {
+pub fn call_args(tools: &[Tool], input: Lazy, detail: Detail) -> Option<EventKind> {
     match tools {
-        [tool] if detail >= Detail::Words => Gist::of(tool, input).map(What::Gist),
+        [tool] if detail >= Detail::Words => CallArgs::of(tool, input).map(EventKind::CallArgs),
         _ => None,
     }
 }
@@ -115,21 +115,26 @@ pub fn keeps_output(detail: Detail, is_read: bool, failed: bool) -> bool {
     detail == Detail::Everything || (detail == Detail::Words && (failed || !is_read))
 }
 
-pub fn status(failed: bool) -> Status {
-    if failed { Status::Failed } else { Status::Done }
+pub fn status(failed: bool) -> ToolStatus {
+    if failed { ToolStatus::Failed } else { ToolStatus::Done }
 }
 
 /// The events of one logged call that `detail` keeps. Each of its `tools` gets an id and an outcome of its own, and
 /// the first gets the output.
-pub fn call_events(id: &str, tools: Vec<Tool>, mut result: Option<(Status, Text)>, detail: Detail) -> Vec<What> {
+pub fn call_events(
+    id: &str,
+    tools: Vec<Tool>,
+    mut result: Option<(ToolStatus, Text)>,
+    detail: Detail,
+) -> Vec<EventKind> {
     let words = detail >= Detail::Words;
     let mut events = Vec::new();
     for (number, tool) in tools.into_iter().enumerate().filter(|(_, tool)| words || tool.shows_a_phase()) {
         let id = if number == 0 { id.to_owned() } else { format!("{id}#{number}") };
-        events.push(What::Call(Call { id: id.clone(), tool }));
+        events.push(EventKind::Call(Call::new(id.clone(), tool)));
         if let Some((status, output)) = result.as_mut().filter(|_| words) {
             let output = std::mem::take(output);
-            events.push(What::Outcome(Outcome { call: id, status: status.clone(), output, handle: None }));
+            events.push(EventKind::ToolResult(ToolResult { call: id, status: status.clone(), output, handle: None }));
         }
     }
     events

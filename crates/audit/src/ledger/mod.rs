@@ -10,7 +10,7 @@ use std::{ops::Bound, ops::RangeBounds, path::Path};
 use jiff::Timestamp;
 use rayon::prelude::*;
 use rewarm_economics::Advisor;
-use rewarm_session::{Cause, Error, Harness, Log, Session};
+use rewarm_session::{Error, ErrorKind, Harness, Log, Session};
 use serde::Serialize;
 
 pub use self::files::Files;
@@ -73,7 +73,7 @@ impl Ledger {
                     ledger.problems.skipped_lines += skipped;
                     ledger.problems.damaged_files.extend((skipped > 0).then(|| file.path.display().to_string()));
                 }
-                Err(Error { cause: Cause::UnknownFormat, .. }) if !file.named => {}
+                Err(Error { cause: ErrorKind::UnknownFormat, .. }) if !file.named => {}
                 Err(error) => ledger.problems.unreadable_files.push(Unreadable::from(&error)),
             }
         }

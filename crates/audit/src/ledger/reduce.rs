@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rewarm_economics::{
     Advisor, LARGEST_STARTUP, Lifetime, Prices, Serving, Snapshot, USUAL_STARTUP, elapsed, same_model,
 };
-use rewarm_session::{Compaction, Purpose, Request, Session, Tier, Tool, Usage, What};
+use rewarm_session::{Compaction, EventKind, Purpose, Request, Session, Tier, Tool, Usage};
 
 use super::thread::{Billed, Compacted, Kind, Lead, Tariff, Thread};
 
@@ -17,9 +17,9 @@ pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
     let first_context = session.first_context();
     let mut prompt = None;
     for (place, event) in session.events.iter().enumerate() {
-        match &event.what {
-            What::Request(request) if request.usage == Usage::default() => {}
-            What::Request(request) => {
+        match &event.kind {
+            EventKind::Request(request) if request.usage == Usage::default() => {}
+            EventKind::Request(request) => {
                 if let Purpose::Subagent(name) = &request.purpose {
                     let start = || Builder::nested(session, name, &advisor.prices);
                     nested.entry(name).or_insert_with(start).request(event.at, request);
@@ -38,17 +38,17 @@ pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
                 }
                 own.request(event.at, request);
             }
-            What::Prompt(said) if said.typed && !said.mid_turn && session.parent.is_none() => {
+            EventKind::Prompt(said) if said.typed && !said.mid_turn && session.parent.is_none() => {
                 own.lead.prompted = true;
                 prompt = Some((place, event.at));
             }
-            What::Call(call) => own.lead.consulted |= matches!(call.tool, Tool::Plan { .. } | Tool::Ask { .. }),
-            What::Compaction(compaction) => own.compaction(event.at, compaction),
-            What::Summary(text) => {
+            EventKind::Call(call) => own.lead.consulted |= matches!(call.tool, Tool::Plan { .. } | Tool::Ask { .. }),
+            EventKind::Compaction(compaction) => own.compaction(event.at, compaction),
+            EventKind::Summary(text) => {
                 own.thread.compactions.last_mut().into_iter().for_each(|latest| latest.summary_bytes = text.bytes);
             }
-            What::CacheRenewed => own.cache_used = own.cache_used.max(Some(event.at)),
-            What::Restarted => own.lead.restarted = true,
+            EventKind::CacheRenewed => own.cache_used = own.cache_used.max(Some(event.at)),
+            EventKind::Restarted => own.lead.restarted = true,
             _ => {}
         }
     }

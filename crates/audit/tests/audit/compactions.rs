@@ -1,6 +1,6 @@
 use rewarm_audit::{Settings, render};
 use rewarm_economics::{Prices, Usd};
-use rewarm_session::{Compaction, Purpose, Text, Tokens, Usage, What};
+use rewarm_session::{Compaction, EventKind, Purpose, Text, Tokens, Usage};
 
 use crate::script::*;
 
@@ -68,7 +68,11 @@ fn each_row_of_the_read_price_table_is_an_audit_at_that_price() {
 fn an_unlogged_summary_call_is_estimated_and_stays_out_of_the_totals() {
     for (pause, input) in [(MINUTE, 10_000.0), (2 * HOUR, 100_000.0)] {
         let mut script = Script::new("s");
-        script.cold(100_000).wait(pause).compact().event(What::Summary(Text { bytes: 2_950, body: String::new() }));
+        script
+            .cold(100_000)
+            .wait(pause)
+            .compact()
+            .event(EventKind::Summary(Text { bytes: 2_950, body: String::new() }));
         let report = audit([&script], &units());
         assert!(report.compactions[0].summary_estimated);
         assert_cost(report.compactions[0].summary_cost, input + 5.0 * 1_000.0);
@@ -80,7 +84,7 @@ fn an_unlogged_summary_call_is_estimated_and_stays_out_of_the_totals() {
 #[test]
 fn a_supplied_summary_costs_nothing() {
     let mut script = Script::new("s");
-    script.cold(100_000).event(What::Compaction(Compaction { supplied: true, ..Compaction::default() }));
+    script.cold(100_000).event(EventKind::Compaction(Compaction { supplied: true, ..Compaction::default() }));
     let compaction = &audit([&script], &units()).compactions[0];
     assert_eq!((compaction.summary_cost, compaction.summary_estimated), (Some(Usd::ZERO), false));
 }

@@ -2,7 +2,7 @@ use jiff::tz::{Offset, TimeZone};
 use proptest::{prelude::*, test_runner::RngSeed};
 use rewarm_audit::{Filter, Hold, Report, Settings, render};
 use rewarm_economics::Action;
-use rewarm_session::{Harness, Purpose, Tokens, Usage, What};
+use rewarm_session::{EventKind, Harness, Purpose, Tokens, Usage};
 
 use crate::script::*;
 
@@ -148,7 +148,7 @@ proptest! {
             let [cached, written, output] = counts.map(|count| count >> shift);
             match kind {
                 0 => script.compact(),
-                1 => script.prompt().event(What::Restarted),
+                1 => script.prompt().event(EventKind::Restarted),
                 2 => script.request(Purpose::Summary, usage(cached, written, output)),
                 3 => script.request(Purpose::Subagent("agent".to_owned()), usage(cached, written, output)),
                 _ => script.work(usage(cached, written, output)),

@@ -1,5 +1,5 @@
 use rewarm_audit::{MissCause, Settings};
-use rewarm_session::{Purpose, Tokens, Usage, What};
+use rewarm_session::{EventKind, Purpose, Tokens, Usage};
 
 use crate::script::*;
 
@@ -12,9 +12,9 @@ fn causes(then: impl FnOnce(&mut Script) -> &mut Script) -> Vec<MissCause> {
 #[test]
 fn each_miss_has_one_cause() {
     assert_eq!(causes(|s| s.wait(2 * HOUR).prompt().cold(100)), [MissCause::Away]);
-    assert_eq!(causes(|s| s.wait(2 * HOUR).event(What::Restarted).prompt().cold(100)), [MissCause::Away]);
+    assert_eq!(causes(|s| s.wait(2 * HOUR).event(EventKind::Restarted).prompt().cold(100)), [MissCause::Away]);
     assert_eq!(causes(|s| s.prompt().warm(100).wait(2 * HOUR).cold(100)), [MissCause::SlowTool]);
-    assert_eq!(causes(|s| s.event(What::Restarted).prompt().cold(100)), [MissCause::Resume]);
+    assert_eq!(causes(|s| s.event(EventKind::Restarted).prompt().cold(100)), [MissCause::Resume]);
     assert_eq!(causes(|s| s.wait(10 * MINUTE).prompt().cold(100)), [MissCause::Unexplained]);
     let switched = causes(|s| {
         s.model = "claude-sonnet-4-6";

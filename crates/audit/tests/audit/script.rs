@@ -5,7 +5,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rewarm_audit::{Currency, Ledger, Report, Settings};
 use rewarm_economics::{Advisor, Prices, Usd};
-use rewarm_session::{Call, Compaction, Event, Harness, Prompt, Purpose, Request, Session, Tokens, Tool, Usage, What};
+use rewarm_session::{
+    Call, Compaction, Event, EventKind, Harness, Prompt, Purpose, Request, Session, Tokens, Tool, Usage,
+};
 
 pub const MINUTE: Duration = Duration::from_mins(1);
 pub const HOUR: Duration = Duration::from_hours(1);
@@ -41,14 +43,14 @@ impl Script {
         self
     }
 
-    pub fn event(&mut self, what: What) -> &mut Script {
+    pub fn event(&mut self, kind: EventKind) -> &mut Script {
         self.clock += Duration::from_secs(15);
-        self.session.events.push(Event { at: self.clock, what });
+        self.session.events.push(Event::new(self.clock, kind));
         self
     }
 
     pub fn prompt(&mut self) -> &mut Script {
-        self.event(What::Prompt(Prompt::typed("Rename the secret project.")))
+        self.event(EventKind::Prompt(Prompt::typed("Rename the secret project.")))
     }
 
     pub fn request(&mut self, purpose: Purpose, usage: Usage) -> &mut Script {
@@ -56,7 +58,7 @@ impl Script {
             self.context = usage.prompt().0;
         }
         let request = Request::new(format!("{}-{}", self.session.id, self.session.events.len()), self.model, usage);
-        self.event(What::Request(Box::new(Request { purpose, tier: usage.tier(), ..request })))
+        self.event(EventKind::Request(Box::new(Request { purpose, tier: usage.tier(), ..request })))
     }
 
     pub fn work(&mut self, usage: Usage) -> &mut Script {
@@ -74,12 +76,12 @@ impl Script {
     }
 
     pub fn compact(&mut self) -> &mut Script {
-        self.event(What::Compaction(Compaction { automatic: true, ..Compaction::default() }))
+        self.event(EventKind::Compaction(Compaction { automatic: true, ..Compaction::default() }))
     }
 
     pub fn commit(&mut self) -> &mut Script {
         let tool = Tool::Shell { command: "git commit -m done".to_owned(), background: false };
-        self.event(What::Call(Call { id: "commit".to_owned(), tool }))
+        self.event(EventKind::Call(Call::new("commit".to_owned(), tool)))
     }
 }
 

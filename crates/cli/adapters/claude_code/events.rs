@@ -4,12 +4,12 @@ use std::{env, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use rewarm_economics::Way;
-use rewarm_session::{Harness, Log, Lossy, Session, Tokens, What};
+use rewarm_session::{EventKind, Harness, Log, Lossy, Session, Tokens};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::{
-    adapters::{supply, variable},
+    adapters::supply,
     app::App,
     hook::{
         self, Visit,
@@ -17,6 +17,7 @@ use crate::{
         carry, gate, note,
         slash::Slash,
     },
+    paths::variable,
     show::{advice::Shown, wrapped},
 };
 
@@ -157,10 +158,17 @@ fn on_prompt(visit: &Visit, payload: &Payload) -> Result<Option<Value>> {
 
 /// The only sign of a running turn in a version that gives prompts no id.
 fn ends_in_a_call(session: &Session) -> bool {
-    let is_step = |what: &&What| {
-        matches!(what, What::Call(_) | What::Outcome(_) | What::Reply(_) | What::Interrupted | What::Restarted)
+    let is_step = |kind: &&EventKind| {
+        matches!(
+            kind,
+            EventKind::Call(_)
+                | EventKind::ToolResult(_)
+                | EventKind::Reply(_)
+                | EventKind::Interrupted
+                | EventKind::Restarted
+        )
     };
-    matches!(session.events.iter().map(|event| &event.what).rfind(is_step), Some(What::Call(_)))
+    matches!(session.events.iter().map(|event| &event.kind).rfind(is_step), Some(EventKind::Call(_)))
 }
 
 /// What becomes of held text, on which its keys depend.

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rewarm_economics::{CacheUse, Cause, Lifetime, Snapshot, canonical, same_model};
+use rewarm_economics::{CacheUse, ColdCause, Lifetime, Snapshot, canonical, same_model};
 use rewarm_session::{Harness, Log, Tokens};
 use serde::Deserialize;
 
-use crate::typed;
+use crate::times;
 
 #[derive(Deserialize)]
 pub struct Status {
@@ -56,7 +56,7 @@ impl Status {
         }
         let timing = || {
             let cache = self.prompt_cache.as_ref()?;
-            let ttl = typed::duration(cache.ttl.as_deref()?).ok()?;
+            let ttl = times::duration(cache.ttl.as_deref()?).ok()?;
             Some((ttl, Timestamp::from_second(cache.expires_at?).ok()?.checked_sub(ttl).ok()?))
         };
         if let Some((ttl, used)) = timing() {
@@ -66,11 +66,11 @@ impl Status {
                 // A compaction whose rows are not on disk yet.
                 let compactor = snapshot.compactor;
                 snapshot.counted = snapshot.counted.min(snapshot.startup + compactor.summary + compactor.tail);
-                snapshot.voided = Some(Cause::Compacted);
+                snapshot.voided = Some(ColdCause::Compacted);
             }
         }
         if self.prompt_cache.as_ref().is_some_and(|cache| cache.warm == Some(false)) {
-            snapshot.voided = snapshot.voided.or(Some(Cause::Expired));
+            snapshot.voided = snapshot.voided.or(Some(ColdCause::Expired));
         }
         // Behind a gateway the harness's name for a model may differ from the log's all along.
         let is_claude = |model: &str| canonical(model).starts_with("claude-");
@@ -81,7 +81,7 @@ impl Status {
             }
             Some(model) if is_claude(model) && is_claude(&snapshot.model) => {
                 snapshot.model.clone_from(model);
-                snapshot.voided = snapshot.voided.or(Some(Cause::ModelSwitch));
+                snapshot.voided = snapshot.voided.or(Some(ColdCause::ModelSwitch));
             }
             _ => {}
         }

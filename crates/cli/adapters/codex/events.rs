@@ -12,7 +12,7 @@ use rewarm_session::{Harness, Log, Lossy, Session};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
-use super::skills;
+use crate::install::codex::skills;
 use crate::{
     adapters::supply,
     app::App,
@@ -76,7 +76,7 @@ fn waiting(visit: &Visit) -> Result<Option<Handoff>> {
 }
 
 fn on_prompt(visit: &Visit, prompt: &str, turn: &str) -> Result<Option<Value>> {
-    if let Some((command, words)) = skills::command(&visit.app.paths, &visit.folder, prompt)
+    if let Some((command, words)) = command(&visit.app.paths, &visit.folder, prompt)
         && is_attended(visit)?
     {
         let place = if matches!(command, Slash::Pickup) { &in_session(visit) } else { visit };
@@ -154,4 +154,15 @@ fn block(reason: &str) -> Value {
 
 fn notice(line: String) -> Value {
     json!({"systemMessage": line})
+}
+
+/// The command that a prompt starts with, and the words after it. `$rewarm:advise` is always rewarm's.
+fn command<'a>(paths: &crate::paths::Paths, project: &std::path::Path, prompt: &'a str) -> Option<(Slash, &'a str)> {
+    let prompt = prompt.trim().strip_prefix('$')?;
+    let (name, words) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
+    let command = match name.strip_prefix("rewarm:") {
+        Some(name) => Slash::named(name),
+        None => Slash::named(name).filter(|_| !skills::is_taken(paths, Some(project), name)),
+    };
+    Some((command?, words))
 }

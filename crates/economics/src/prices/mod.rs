@@ -18,6 +18,7 @@ const REGIONAL_FACTOR: f64 = 1.1;
 const DISCOUNT_FACTOR: f64 = 0.5;
 const PEAK_FACTOR: f64 = 2.0;
 const USUAL_FAST_FACTOR: f64 = 2.0;
+const ULTRAFAST_FACTOR: f64 = 3.0;
 
 static TABLE: LazyLock<Table> =
     LazyLock::new(|| serde_json::from_str(include_str!("../../data/prices.json")).expect("a test reads the table"));
@@ -110,6 +111,7 @@ impl Prices {
         let service = match serving.service {
             Service::Standard => 1.0,
             Service::Fast => listed.and_then(|listed| listed.fast).unwrap_or(USUAL_FAST_FACTOR),
+            Service::Ultrafast => ULTRAFAST_FACTOR,
             Service::Discounted => DISCOUNT_FACTOR,
         };
         let region = if serving.regional || id::is_regional(model) { REGIONAL_FACTOR } else { 1.0 };

@@ -1,7 +1,7 @@
 //! Puts the agent's calls into words.
 
 use indexmap::IndexSet;
-use rewarm_session::{Gist, Status, Tool};
+use rewarm_session::{CallArgs, Tool, ToolStatus};
 
 use super::{Writer, checks::Verdict, progress::LOOK_BACK};
 use crate::{
@@ -37,7 +37,7 @@ impl Writer<'_> {
 
     pub(super) fn action(&self, action: &Action, most: usize) -> String {
         let result = match action.outcome.map(|outcome| &outcome.status) {
-            Some(Status::Refused { .. }) => " (stopped by the person)",
+            Some(ToolStatus::Refused { .. }) => " (stopped by the person)",
             None => " (result not in the log)",
             _ if Verdict::of(action) == Some(Verdict::Failed) => " (failed)",
             // Whoever doubts that an issue was filed files it twice.
@@ -50,16 +50,16 @@ impl Writer<'_> {
     fn particular(&self, action: &Action, most: usize) -> String {
         let plain = self.describe(action.tool, most);
         match action.gist {
-            Some(Gist::Lines { first, count: Some(count) }) => {
+            Some(CallArgs::Lines { first, count: Some(count) }) => {
                 format!("{plain}:{first}-{}", first.saturating_add(count.saturating_sub(1)))
             }
-            Some(Gist::Lines { first, count: None }) => format!("{plain} from line {first}"),
+            Some(CallArgs::Lines { first, count: None }) => format!("{plain} from line {first}"),
             // The start of a long command says less than the agent's own label for it.
-            Some(Gist::Purpose(purpose)) if plain.ends_with("…`") => {
+            Some(CallArgs::Purpose(purpose)) if plain.ends_with("…`") => {
                 format!("{} ({})", self.describe(action.tool, most / 2), line(purpose, 70))
             }
-            Some(Gist::Change { before, after }) => plain + &defined(before, after),
-            Some(Gist::Arguments(arguments)) => {
+            Some(CallArgs::Change { before, after }) => plain + &defined(before, after),
+            Some(CallArgs::Arguments(arguments)) => {
                 let each = arguments.iter().take(12).map(|(name, value)| line(&format!("{name}={value}"), 80));
                 format!("{plain} {}", code(&each.collect::<Vec<_>>().join(", "), most + 40))
             }

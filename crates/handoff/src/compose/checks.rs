@@ -1,7 +1,7 @@
 //! The last results of tests, builds and other commands that failed.
 
 use indexmap::IndexSet;
-use rewarm_session::{Status, Tool};
+use rewarm_session::{Tool, ToolStatus};
 
 use super::{Writer, progress::LOOK_BACK};
 use crate::{
@@ -27,11 +27,11 @@ impl Verdict {
     /// `None` unless the action ran to its end.
     pub(super) fn of(action: &Action) -> Option<Verdict> {
         let outcome =
-            action.outcome.filter(|it| it.handle.is_none() && !matches!(it.status, Status::Refused { .. }))?;
+            action.outcome.filter(|it| it.handle.is_none() && !matches!(it.status, ToolStatus::Refused { .. }))?;
         let command = if let Tool::Shell { command, .. } = action.tool { command } else { "" };
         let is_piped = |command: &str| command.replace("||", "").contains('|');
         Some(match &outcome.output.body {
-            _ if outcome.status == Status::Failed => Verdict::Failed,
+            _ if outcome.status == ToolStatus::Failed => Verdict::Failed,
             _ if !is_piped(command) || checks_in(action).is_empty() => Verdict::Passed,
             output if looks_failed(output) => Verdict::Failed,
             output if looks_passed(output) => Verdict::Passed,

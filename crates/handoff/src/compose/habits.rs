@@ -1,7 +1,7 @@
 //! How work is finished in this session: which checks come before a hand-back, and who commits.
 
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Status, Tool};
+use rewarm_session::{Tool, ToolStatus};
 
 use super::{Writer, checks::Verdict, pick_up::Place};
 use crate::{
@@ -145,7 +145,7 @@ fn is_whole_suite(command: &str) -> bool {
 /// The script of a shell call that the person let run.
 fn script(action: Action<'_>) -> Option<&str> {
     match (action.tool, action.outcome.map(|outcome| &outcome.status)) {
-        (_, Some(Status::Refused { .. })) => None,
+        (_, Some(ToolStatus::Refused { .. })) => None,
         (Tool::Shell { command, .. }, _) => Some(command),
         _ => None,
     }

@@ -1,7 +1,7 @@
 //! Where the work broke off, what is still owed, and what comes next.
 
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Status, Tool};
+use rewarm_session::{Tool, ToolStatus};
 
 use super::{
     Writer,
@@ -199,7 +199,7 @@ impl Writer<'_> {
     fn commit_put_off(&mut self) {
         let story = self.story;
         let Some(commit) = story.actions().take(LOOK_BACK).find(|action| action.tool.commits()) else { return };
-        let stopped = matches!(commit.outcome.map(|outcome| &outcome.status), Some(Status::Refused { .. }));
+        let stopped = matches!(commit.outcome.map(|outcome| &outcome.status), Some(ToolStatus::Refused { .. }));
         let mut questions = story.messages.iter().rev().filter(|message| message.asks());
         let is_clean = self.options.git.is_some_and(|git| git.changes.is_empty());
         if stopped

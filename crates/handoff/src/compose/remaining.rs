@@ -1,7 +1,7 @@
 //! What is left of the current request: tasks, the agent's own list, the plan's files, and code that nothing calls.
 
 use indexmap::IndexSet;
-use rewarm_session::{Gist, Task, TaskStatus};
+use rewarm_session::{CallArgs, Task, TaskStatus};
 
 use super::{Writer, pick_up::Place, progress::LOOK_BACK};
 use crate::{
@@ -72,7 +72,7 @@ impl Writer<'_> {
     fn unused_definitions(&mut self) {
         let actions = self.story.turn().flat_map(|step| step.actions.iter().rev()).take(LOOK_BACK);
         let changes = actions.filter(|action| action.went_through()).filter_map(|action| match action.gist? {
-            Gist::Change { before, after } => Some((action.tool.edits_a_test(), ends(before), clean(after))),
+            CallArgs::Change { before, after } => Some((action.tool.edits_a_test(), ends(before), clean(after))),
             _ => None,
         });
         let changes: Vec<_> = changes.take(EDITS).collect();

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Status, Tool};
+use rewarm_session::{Tool, ToolStatus};
 
 use super::Writer;
 use crate::{
@@ -77,7 +77,7 @@ impl Writer<'_> {
         let mut jobs: IndexMap<String, (bool, &str, usize)> = IndexMap::new();
         let scripts =
             self.story.actions().filter_map(|action| match (action.tool, action.outcome.map(|it| &it.status)) {
-                (_, Some(Status::Refused { .. })) => None,
+                (_, Some(ToolStatus::Refused { .. })) => None,
                 (Tool::Shell { command, .. }, _) => Some((command.as_str(), action.went_through())),
                 _ => None,
             });

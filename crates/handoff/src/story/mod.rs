@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Call, Gist, Outcome, Prompt, Session, Status, Task, TaskStatus, Tool, What};
+use rewarm_session::{Call, CallArgs, EventKind, Prompt, Session, Task, TaskStatus, Tool, ToolResult, ToolStatus};
 
 pub use self::inherit::{AGENT, CARRIED_TASKS, EDITED, READ};
 use crate::{earlier, page::Section, remarks::announces_more, rules::Force};
@@ -43,8 +43,8 @@ pub struct Step<'a> {
 #[derive(Clone, Copy)]
 pub struct Action<'a> {
     pub tool: &'a Tool,
-    pub gist: Option<&'a Gist>,
-    pub outcome: Option<&'a Outcome>,
+    pub gist: Option<&'a CallArgs>,
+    pub outcome: Option<&'a ToolResult>,
 }
 
 impl<'a> Action<'a> {
@@ -62,7 +62,7 @@ impl<'a> Action<'a> {
     }
 
     pub fn went_through(&self) -> bool {
-        !self.outcome.is_some_and(|outcome| matches!(outcome.status, Status::Failed | Status::Refused { .. }))
+        !self.outcome.is_some_and(|outcome| matches!(outcome.status, ToolStatus::Failed | ToolStatus::Refused { .. }))
     }
 }
 
@@ -128,31 +128,31 @@ impl<'a> Story<'a> {
         let mut story = Story { sources, found_ahead: rules::find_ahead(session), ..Story::default() };
         briefs.iter().for_each(|brief| story.inherit(brief, &session.id));
         let inherited = story.messages.len();
-        let outcomes = session.events.iter().filter_map(|event| match &event.what {
-            What::Outcome(outcome) => Some((outcome.call.as_str(), outcome)),
+        let outcomes = session.events.iter().filter_map(|event| match &event.kind {
+            EventKind::ToolResult(outcome) => Some((outcome.call.as_str(), outcome)),
             _ => None,
         });
-        let outcomes: HashMap<&str, &Outcome> = outcomes.collect();
+        let outcomes: HashMap<&str, &ToolResult> = outcomes.collect();
         for (at, event) in session.events.iter().enumerate() {
-            match &event.what {
-                What::Prompt(prompt) => story.prompt(prompt),
-                What::Reply(text) if !text.body.trim().is_empty() => {
+            match &event.kind {
+                EventKind::Prompt(prompt) => story.prompt(prompt),
+                EventKind::Reply(text) if !text.body.trim().is_empty() => {
                     story.thoughts.clear();
                     story.step(text.body.as_str().into());
                     story.ending = if announces_more(&text.body) { Ending::MidTurn } else { Ending::Replied };
                 }
-                What::Call(call) => story.call(call, outcomes.get(call.id.as_str()).copied()),
-                What::Gist(gist) => story.gist(gist),
-                What::Thought(text) => story.thoughts.push(&text.body),
-                What::Queued(text) => story.queued(&text.body, &session.events[at + 1..]),
-                What::Summary(text) if earlier::locate(&text.body).is_none() => {
+                EventKind::Call(call) => story.call(call, outcomes.get(call.id.as_str()).copied()),
+                EventKind::CallArgs(gist) => story.gist(gist),
+                EventKind::Thought(text) => story.thoughts.push(&text.body),
+                EventKind::Queued(text) => story.queued(&text.body, &session.events[at + 1..]),
+                EventKind::Summary(text) if earlier::locate(&text.body).is_none() => {
                     story.summary = Some(Placed { place: story.now, text: text.body.as_str().into() });
                 }
-                What::Injected(text) => story.running.retain(|handle, _| !text.body.contains(handle)),
-                What::Interrupted => story.ending = Ending::Interrupted,
-                What::Planning(planning) => story.planning = *planning,
-                What::Restarted => story.running.clear(),
-                What::Link(link) => _ = story.links.insert(link),
+                EventKind::Injected(text) => story.running.retain(|handle, _| !text.body.contains(handle)),
+                EventKind::Interrupted => story.ending = Ending::Interrupted,
+                EventKind::Planning(planning) => story.planning = *planning,
+                EventKind::Restarted => story.running.clear(),
+                EventKind::Link(link) => _ = story.links.insert(link),
                 _ => {}
             }
         }
@@ -201,7 +201,7 @@ impl<'a> Story<'a> {
         self.steps.push(Step { place: self.now, said, actions: Vec::new() });
     }
 
-    fn call(&mut self, call: &'a Call, outcome: Option<&'a Outcome>) {
+    fn call(&mut self, call: &'a Call, outcome: Option<&'a ToolResult>) {
         let action = Action { tool: &call.tool, gist: None, outcome };
         if self.steps.last().is_none_or(|step| step.place != self.now) {
             self.step("".into());
@@ -209,20 +209,22 @@ impl<'a> Story<'a> {
         self.steps.last_mut().into_iter().for_each(|step| step.actions.push(action));
         self.ending = Ending::MidTurn;
         match outcome.map(|outcome| &outcome.status) {
-            Some(Status::Refused { reason }) => self.hear(reason.into(), Occasion::Refusal(&call.tool)),
-            Some(Status::Answered(answers)) => {
+            Some(ToolStatus::Refused { reason }) => self.hear(reason.into(), Occasion::Refusal(&call.tool)),
+            Some(ToolStatus::Answered(answers)) => {
                 answers.iter().for_each(|(question, answer)| self.hear(answer.into(), Occasion::Answer(question)));
             }
-            Some(Status::Failed) => {}
-            Some(Status::Done) | None => self.take_effect(call, outcome.and_then(|outcome| outcome.handle.as_deref())),
+            Some(ToolStatus::Failed) => {}
+            Some(ToolStatus::Done) | None => {
+                self.take_effect(call, outcome.and_then(|outcome| outcome.handle.as_deref()))
+            }
         }
     }
 
-    fn gist(&mut self, gist: &'a Gist) {
+    fn gist(&mut self, gist: &'a CallArgs) {
         let last = self.steps.last_mut().and_then(|step| step.actions.last_mut());
         last.into_iter().for_each(|action| action.gist = Some(gist));
         // A call that names a background job collects or stops it.
-        if let Gist::Arguments(arguments) = gist {
+        if let CallArgs::Arguments(arguments) = gist {
             self.running.retain(|handle, _| arguments.iter().all(|(_, value)| value != handle));
         }
     }

@@ -1,6 +1,6 @@
 //! Words that the person typed during a turn, which some versions of a harness log only as they enter the queue.
 
-use rewarm_session::{Event, What};
+use rewarm_session::{Event, EventKind};
 
 use super::{Ending, Occasion, Story};
 
@@ -21,15 +21,15 @@ impl<'a> Story<'a> {
         if text.is_empty() || text.starts_with(['/', '!', '<', '{', '[']) || self.latest.is_none() {
             return;
         }
-        let later = || later.iter().take(WAIT).map(|event| &event.what);
+        let later = || later.iter().take(WAIT).map(|event| &event.kind);
         let told_again = later().any(|what| match what {
-            What::Prompt(prompt) => prompt.text.body.contains(text),
-            What::Injected(other) | What::Withdrawn(other) => other.body.contains(text),
+            EventKind::Prompt(prompt) => prompt.text.body.contains(text),
+            EventKind::Injected(other) | EventKind::Withdrawn(other) => other.body.contains(text),
             _ => false,
         });
         // Between turns it is a scheduled prompt, or what is left of a turn that was rewound.
-        let next = later().find(|what| matches!(what, What::Prompt(_) | What::Call(_) | What::Reply(_)));
-        let in_turn = self.ending == Ending::MidTurn || matches!(next, Some(What::Call(_) | What::Reply(_)));
+        let next = later().find(|what| matches!(what, EventKind::Prompt(_) | EventKind::Call(_) | EventKind::Reply(_)));
+        let in_turn = self.ending == Ending::MidTurn || matches!(next, Some(EventKind::Call(_) | EventKind::Reply(_)));
         if in_turn && !told_again {
             self.hear(text.into(), Occasion::Aside);
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use rewarm_session::{Session, What};
+use rewarm_session::{EventKind, Session};
 
 use super::{Occasion, Story};
 use crate::{
@@ -22,8 +22,8 @@ pub(super) type Found<'a> = HashMap<&'a str, Vec<(String, Force)>>;
 
 /// The rules in each prompt of a long session, which are the largest part of the work on it.
 pub(super) fn find_ahead(session: &Session) -> Found<'_> {
-    let prompts = session.events.iter().filter_map(|event| match &event.what {
-        What::Prompt(prompt) => Some(prompt.text.body.as_str()),
+    let prompts = session.events.iter().filter_map(|event| match &event.kind {
+        EventKind::Prompt(prompt) => Some(prompt.text.body.as_str()),
         _ => None,
     });
     let prompts: Vec<&str> = prompts.collect();

@@ -1,13 +1,13 @@
 //! How work is finished in a session.
 
-use rewarm_session::Status;
+use rewarm_session::ToolStatus;
 
 use crate::script::{Script, assert_holds};
 
 fn finished_once(request: &str, last_command: &str) -> Script {
     let mut script = Script::asking(request);
-    script.edit("tax.rs").run("cargo test tax::rounds", Status::Done, "").edit("tax.rs");
-    script.run("cargo test && cargo clippy && cargo fmt", Status::Done, "").run(last_command, Status::Done, "");
+    script.edit("tax.rs").run("cargo test tax::rounds", ToolStatus::Done, "").edit("tax.rs");
+    script.run("cargo test && cargo clippy && cargo fmt", ToolStatus::Done, "").run(last_command, ToolStatus::Done, "");
     script.reply("Done.").prompt("Now the refunds.").edit("refund.rs");
     script
 }
@@ -16,7 +16,7 @@ fn finished_once(request: &str, last_command: &str) -> Script {
 fn names_the_closing_checks_and_those_still_to_run() {
     let mut script = finished_once("Round to even.", "ls");
     assert_holds(&script.brief(), &["with `cargo fmt`, then `cargo clippy`, then `cargo test`. Still to do"]);
-    script.run("cargo test", Status::Done, "");
+    script.run("cargo test", ToolStatus::Done, "");
     assert_holds(&script.brief(), &["Still to run: `cargo fmt`, `cargo clippy`."]);
     assert!(!script.brief().contains("committing"));
 }

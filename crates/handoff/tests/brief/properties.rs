@@ -1,6 +1,6 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 use rewarm_handoff::{LIMIT, Options, REMINDER_LIMIT, brief, fit, recall, redact, reminder};
-use rewarm_session::{Gist, Status, Tool, What};
+use rewarm_session::{CallArgs, EventKind, Tool, ToolStatus};
 
 use crate::script::{Script, section};
 
@@ -49,18 +49,20 @@ fn play(script: &mut Script, events: &[(u8, String)]) {
         match kind {
             0 | 1 => script.prompt(text),
             2 => script.reply(text),
-            3 => script.run(text, Status::Failed, text),
+            3 => script.run(text, ToolStatus::Failed, text),
             4 => script.edit(text),
-            5 => script.call(Tool::Plan { text: text.clone() }, Status::Done, ""),
-            6 => script.call(Tool::TaskAdded { subject: text.clone() }, Status::Done, ""),
-            7 => script.call(Tool::Search { pattern: text.clone() }, Status::Refused { reason: text.clone() }, ""),
-            8 => script.push(What::Thought(format!("I need {text}").into())),
-            9 => script.push(What::Queued(text.as_str().into())),
+            5 => script.call(Tool::Plan { text: text.clone() }, ToolStatus::Done, ""),
+            6 => script.call(Tool::TaskAdded { subject: text.clone() }, ToolStatus::Done, ""),
+            7 => script.call(Tool::Search { pattern: text.clone() }, ToolStatus::Refused { reason: text.clone() }, ""),
+            8 => script.push(EventKind::Thought(format!("I need {text}").into())),
+            9 => script.push(EventKind::Queued(text.as_str().into())),
             10 => {
-                let arguments = Gist::Arguments(vec![("title".into(), text.clone())]);
-                script.call(Tool::Other { name: "file_issue".into() }, Status::Done, "").push(What::Gist(arguments))
+                let arguments = CallArgs::Arguments(vec![("title".into(), text.clone())]);
+                script
+                    .call(Tool::Other { name: "file_issue".into() }, ToolStatus::Done, "")
+                    .push(EventKind::CallArgs(arguments))
             }
-            _ => script.push(What::Summary(text.as_str().into())),
+            _ => script.push(EventKind::Summary(text.as_str().into())),
         };
     }
 }
@@ -102,7 +104,7 @@ proptest! {
     fn the_first_rule_survives_whatever_follows(events in events()) {
         let mut script = Script::asking("Do not push to main.");
         play(&mut script, &events);
-        let next = Script::new("s2").push(What::Supplied(script.brief().into())).brief();
+        let next = Script::new("s2").push(EventKind::Supplied(script.brief().into())).brief();
         prop_assert!(section(&next, "Standing").contains("- > Do not push to main.\n"));
     }
 

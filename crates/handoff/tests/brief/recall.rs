@@ -1,5 +1,5 @@
 use rewarm_handoff::{Passage, recall};
-use rewarm_session::Status;
+use rewarm_session::ToolStatus;
 
 use crate::script::Script;
 
@@ -11,9 +11,9 @@ fn search(script: &Script, words: &str, most: usize) -> Vec<Passage> {
 fn finds_the_place_in_a_long_output_where_the_words_meet() {
     let noise = "checked one report\n".repeat(5_000);
     let mut script = Script::asking("Port billing.");
-    script.routine(20).run("go test", Status::Done, &format!("{noise}Report 7: ROUNDING is off by 0.01\n{noise}"));
+    script.routine(20).run("go test", ToolStatus::Done, &format!("{noise}Report 7: ROUNDING is off by 0.01\n{noise}"));
     let found =
-        search(script.run("rewarm recall rounding report", Status::Done, "rounding report"), "report rounding", 3);
+        search(script.run("rewarm recall rounding report", ToolStatus::Done, "rounding report"), "report rounding", 3);
     assert_eq!((found.len(), found[0].source.as_str()), (3, "output of `go test`"));
     assert!(found[0].text.contains("off by 0.01") && found[0].text.len() <= 700, "{}", found[0].text);
 }

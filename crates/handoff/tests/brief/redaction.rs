@@ -1,5 +1,5 @@
 use rewarm_handoff::redact;
-use rewarm_session::Status;
+use rewarm_session::ToolStatus;
 
 use crate::script::{Script, assert_holds};
 
@@ -78,7 +78,7 @@ fn a_key_in_a_prompt_or_a_command_does_not_reach_the_brief() {
     let mut script = Script::asking(&format!("Always deploy with STRIPE_KEY={RANDOM}."));
     script.reply("The password is correctHorse9 now.").routine(30);
     let text =
-        script.run(&format!("deploy --token {RANDOM}"), Status::Failed, &format!("error: token={RANDOM}")).brief();
+        script.run(&format!("deploy --token {RANDOM}"), ToolStatus::Failed, &format!("error: token={RANDOM}")).brief();
     assert_holds(&text, &["STRIPE_KEY=[redacted]", "deploy --token [redacted]"]);
     assert!(!text.contains("Zq7") && !text.contains("correctHorse"), "{text}");
 }

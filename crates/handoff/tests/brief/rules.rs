@@ -1,5 +1,5 @@
 use rewarm_handoff::{Options, REMINDER_LIMIT, brief, missing_rules, reminder};
-use rewarm_session::{Compaction, What};
+use rewarm_session::{Compaction, EventKind};
 
 use crate::script::{Script, assert_holds, section};
 
@@ -11,7 +11,7 @@ fn rules_of(prompt: &str) -> Vec<String> {
 fn an_early_rule_is_carried_word_for_word_across_compactions() {
     let mut script = Script::asking("Port billing to the ledger API.");
     script.prompt("Looks right. Do not push, I review first.").routine(200);
-    script.push(What::Compaction(Compaction::default())).routine(200);
+    script.push(EventKind::Compaction(Compaction::default())).routine(200);
     let reminder = reminder(&script.0).unwrap();
     for text in [&script.brief(), &reminder] {
         assert_holds(section(text, "Standing"), &["- > Do not push, I review first.\n"]);

@@ -1,7 +1,7 @@
 //! Builds a session one event at a time.
 
 use rewarm_handoff::{Options, brief};
-use rewarm_session::{Call, Event, Harness, Outcome, Prompt, Session, Status, Tool, What};
+use rewarm_session::{Call, Event, EventKind, Harness, Prompt, Session, Tool, ToolResult, ToolStatus};
 
 pub struct Script(pub Session);
 
@@ -16,31 +16,31 @@ impl Script {
         script
     }
 
-    pub fn push(&mut self, what: What) -> &mut Script {
-        self.0.events.push(Event { at: Default::default(), what });
+    pub fn push(&mut self, kind: EventKind) -> &mut Script {
+        self.0.events.push(Event::new(Default::default(), kind));
         self
     }
 
     pub fn prompt(&mut self, text: &str) -> &mut Script {
-        self.push(What::Prompt(Prompt::typed(text)))
+        self.push(EventKind::Prompt(Prompt::typed(text)))
     }
 
     pub fn reply(&mut self, text: &str) -> &mut Script {
-        self.push(What::Reply(text.into()))
+        self.push(EventKind::Reply(text.into()))
     }
 
-    pub fn call(&mut self, tool: Tool, status: Status, output: &str) -> &mut Script {
+    pub fn call(&mut self, tool: Tool, status: ToolStatus, output: &str) -> &mut Script {
         let id = format!("call{}", self.0.events.len());
-        self.push(What::Call(Call { id: id.clone(), tool }));
-        self.push(What::Outcome(Outcome { call: id, status, output: output.into(), handle: None }))
+        self.push(EventKind::Call(Call::new(id.clone(), tool)));
+        self.push(EventKind::ToolResult(ToolResult { call: id, status, output: output.into(), handle: None }))
     }
 
-    pub fn run(&mut self, command: &str, status: Status, output: &str) -> &mut Script {
+    pub fn run(&mut self, command: &str, status: ToolStatus, output: &str) -> &mut Script {
         self.call(Tool::Shell { command: command.to_owned(), background: false }, status, output)
     }
 
     pub fn edit(&mut self, path: &str) -> &mut Script {
-        self.call(Tool::Edit { path: format!("/repo/{path}"), whole: false }, Status::Done, "")
+        self.call(Tool::Edit { path: format!("/repo/{path}"), whole: false }, ToolStatus::Done, "")
     }
 
     /// Turns that are of no interest, to crowd the page.

@@ -9,7 +9,7 @@ mod user;
 use std::path::{Path, PathBuf};
 
 use crate::{
-    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
     find::{Naming, children},
     harness::{Reader, Scope, Traits},
     jsonl,
@@ -42,11 +42,11 @@ impl Reader for ClaudeCode {
         jsonl::first_lines(head).any(|line| row::is_claude_code(&line))
     }
 
-    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         jsonl::read(self, log, scope, detail)
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
         Ok(vec![jsonl::ledger(self, log)?])
     }
 

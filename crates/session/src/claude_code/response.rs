@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{row::Line, tools};
 use crate::{
-    Call, Detail, Gist, Purpose, Request, Service, Tier, Tokens, Usage, What,
+    Call, CallArgs, Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage,
     json::{Lazy, count},
     jsonl::Row,
 };
@@ -113,28 +113,30 @@ pub fn requests(line: &Line, purpose: Purpose, row: &mut Row) {
         }
         let model = pass.model.some().unwrap_or_else(|| request.model.clone());
         let aside = Request::new(format!("{}#{number}", request.id), model, usage);
-        row.push(What::Request(Box::new(Request { purpose: Purpose::Aside, ..aside })));
+        row.push(EventKind::Request(Box::new(Request { purpose: Purpose::Aside, ..aside })));
     }
-    row.push(What::Request(Box::new(request)));
+    row.push(EventKind::Request(Box::new(request)));
 }
 
 pub fn content(line: &Line, row: &mut Row, detail: Detail) {
     let Some(message) = real(line) else { return };
     let words = detail >= Detail::Words;
     if words && message.content.is_string() {
-        row.push(What::Reply(message.content.sized(true)));
+        row.push(EventKind::Reply(message.content.sized(true)));
     } else if !words && !tools::may_show_a_phase(message.content.raw()) {
         return;
     }
     for block in message.content.list::<Block>() {
         match block.r#type.word() {
-            "text" if words => row.push(What::Reply(block.text.sized(true))),
-            "thinking" if words => block.thinking.some().into_iter().for_each(|it| row.push(What::Thought(it.into()))),
+            "text" if words => row.push(EventKind::Reply(block.text.sized(true))),
+            "thinking" if words => {
+                block.thinking.some().into_iter().for_each(|it| row.push(EventKind::Thought(it.into())))
+            }
             "tool_use" => {
                 let tool = tools::tool(block.name.word(), block.input).filter(|tool| words || tool.shows_a_phase());
-                let gist = tool.as_ref().filter(|_| words).and_then(|tool| Gist::of(tool, block.input));
-                tool.into_iter().for_each(|tool| row.push(What::Call(Call { id: block.id.string(), tool })));
-                gist.into_iter().for_each(|gist| row.push(What::Gist(gist)));
+                let call_args = tool.as_ref().filter(|_| words).and_then(|tool| CallArgs::of(tool, block.input));
+                tool.into_iter().for_each(|tool| row.push(EventKind::Call(Call::new(block.id.string(), tool))));
+                call_args.into_iter().for_each(|call_args| row.push(EventKind::CallArgs(call_args)));
             }
             _ => {}
         }

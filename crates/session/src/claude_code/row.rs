@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{ClaudeCode, response, skim, user};
 use crate::{
-    Compaction, Detail, Prompt, Purpose, Text, What,
+    Compaction, Detail, EventKind, Prompt, Purpose, Text,
     json::Lazy,
     jsonl::{Branching, Format, Row, Seen, row_id},
 };
@@ -124,7 +124,7 @@ fn read(line: &Line, row: &mut Row, seen: &mut Seen, detail: Detail) {
     }
     let words = detail >= Detail::Words;
     if words && line.permission_mode.is_present() {
-        row.push(What::Planning(line.permission_mode.word() == "plan"));
+        row.push(EventKind::Planning(line.permission_mode.word() == "plan"));
     }
     match line.r#type.word() {
         "assistant" => {
@@ -136,13 +136,13 @@ fn read(line: &Line, row: &mut Row, seen: &mut Seen, detail: Detail) {
         "attachment" => attachment(line, row, detail),
         "progress" => line.data.iter().for_each(|data| progress(data, row)),
         "queue-operation" if words && line.operation.word() == "enqueue" => {
-            row.push(What::Queued(line.content.sized(true)));
+            row.push(EventKind::Queued(line.content.sized(true)));
         }
         "queue-operation" if words && line.operation.word() == "popAll" => {
-            row.push(What::Withdrawn(line.content.sized(true)));
+            row.push(EventKind::Withdrawn(line.content.sized(true)));
         }
-        "pr-link" if words => row.push(What::Link(line.pr_url.string())),
-        "cost-state" => row.push(What::Restarted),
+        "pr-link" if words => row.push(EventKind::Link(line.pr_url.string())),
+        "cost-state" => row.push(EventKind::Restarted),
         _ => {}
     }
 }
@@ -158,16 +158,16 @@ fn system(line: &Line, row: &mut Row, detail: Detail) {
     match line.subtype.word() {
         "compact_boundary" => {
             let metadata: Metadata = line.compact_metadata.parse().unwrap_or_default();
-            row.push(What::Compaction(Compaction {
+            row.push(EventKind::Compaction(Compaction {
                 automatic: metadata.trigger.word() == "auto",
                 before: metadata.pre_tokens.tokens(),
                 kept: metadata.post_tokens.tokens(),
                 supplied: false,
             }));
         }
-        "away_summary" => row.push(What::CacheRenewed),
+        "away_summary" => row.push(EventKind::CacheRenewed),
         "local_command" => user::model_change(line.content, row),
-        "scheduled_task_fire" if detail >= Detail::Words => row.push(What::Queued(line.prompt.sized(true))),
+        "scheduled_task_fire" if detail >= Detail::Words => row.push(EventKind::Queued(line.prompt.sized(true))),
         _ => {}
     }
 }
@@ -188,20 +188,22 @@ fn attachment(line: &Line, row: &mut Row, detail: Detail) {
                 && !user::is_harness_text(&text.body);
             let text = if words { text } else { Text { body: String::new(), ..text } };
             row.push(if by_person {
-                What::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text) })
+                EventKind::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text) })
             } else {
-                What::Injected(text)
+                EventKind::Injected(text)
             });
         }
         "hook_additional_context" => {
             for text in attachment.content.list::<Lazy>() {
-                row.push(What::Supplied(text.sized(words)));
+                row.push(EventKind::Supplied(text.sized(words)));
             }
         }
-        "model" => attachment.identity.parse().into_iter().for_each(|it: Identity| row.push(What::Model(it.model_id))),
-        _ if is_resume(attachment.hook_name) => row.push(What::Restarted),
+        "model" => {
+            attachment.identity.parse().into_iter().for_each(|it: Identity| row.push(EventKind::Model(it.model_id)))
+        }
+        _ if is_resume(attachment.hook_name) => row.push(EventKind::Restarted),
         _ if words && line.rendered.is_present() => {
-            row.push(What::Injected(Text { bytes: line.rendered.raw().len(), body: String::new() }));
+            row.push(EventKind::Injected(Text { bytes: line.rendered.raw().len(), body: String::new() }));
         }
         _ => {}
     }
@@ -212,7 +214,7 @@ fn progress(data: &Progress, row: &mut Row) {
     if let Some(nested) = data.message.as_ref().filter(|nested| nested.r#type.word() == "assistant") {
         response::requests(nested, Purpose::Subagent(data.agent_id.string()), row);
     } else if is_resume(data.hook_name) {
-        row.push(What::Restarted);
+        row.push(EventKind::Restarted);
     }
 }
 

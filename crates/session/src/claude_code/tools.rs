@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::{response::Block, user::text_of};
-use crate::{Detail, Outcome, Status, Task, TaskStatus, Tool, json::Lazy};
+use crate::{Detail, Task, TaskStatus, Tool, ToolResult, ToolStatus, json::Lazy};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -97,7 +97,7 @@ pub fn is_about_files(extra: &str) -> bool {
     starts.iter().any(|start| extra.starts_with(start))
 }
 
-pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
+pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> ToolResult {
     let is_about_files = is_about_files(extra.raw());
     let is_plain_output = extra.raw().starts_with(r#"{"stdout":"#) && !extra.raw().contains("backgroundTaskId");
     // An MCP tool logs a list here, which serde would read into the fields by position.
@@ -110,16 +110,16 @@ pub fn outcome(block: &Block, extra: Lazy, detail: Detail) -> Outcome {
         let reason = output.body.split_once("the user said:").map_or("", |(_, reason)| reason);
         // Newer versions add advice for the model after the person's words.
         let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or_default();
-        Status::Refused { reason: reason.trim().to_owned() }
+        ToolStatus::Refused { reason: reason.trim().to_owned() }
     } else if failed {
-        Status::Failed
+        ToolStatus::Failed
     } else if answers.is_empty() {
-        Status::Done
+        ToolStatus::Done
     } else {
-        Status::Answered(answers.into_iter().map(|(question, answer)| (question, answer.string())).collect())
+        ToolStatus::Answered(answers.into_iter().map(|(question, answer)| (question, answer.string())).collect())
     };
     let handle = (extra.task.parse().and_then(|task: Extra| task.id.some()))
         .or_else(|| extra.background_task_id.some())
         .or_else(|| extra.agent_id.some().filter(|_| extra.is_async.is_true()));
-    Outcome { call: block.tool_use_id.string(), status, output, handle }
+    ToolResult { call: block.tool_use_id.string(), status, output, handle }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{response::Block, row::Line, tools};
 pub use crate::content::text_of;
-use crate::{Call, Detail, Prompt, Text, Tool, What, content, json::Lazy, jsonl::Row};
+use crate::{Call, Detail, EventKind, Prompt, Text, Tool, content, json::Lazy, jsonl::Row};
 
 /// How text that the harness wrote starts, in logs that do not say who wrote a row.
 const HARNESS_TEXT: &[&str] = &[
@@ -47,7 +47,7 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
     let Some(message) = &line.message else { return };
     let words = detail >= Detail::Words;
     if line.is_compact_summary.is_true() {
-        return row.push(What::Summary(text_of(message.content, words)));
+        return row.push(EventKind::Summary(text_of(message.content, words)));
     }
     let by_person = is_person(line.origin).unwrap_or(line.prompt_source.word() != "system") && !line.is_meta.is_true();
     let mut blocks: Vec<Block> = message.content.list();
@@ -60,14 +60,14 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
         let start = block.text.word();
         if block.r#type.word() == "tool_result" {
             if words {
-                row.push(What::Outcome(tools::outcome(block, line.tool_use_result, detail)));
+                row.push(EventKind::ToolResult(tools::outcome(block, line.tool_use_result, detail)));
             }
         } else if start.starts_with("[Request interrupted by user") {
-            row.push(What::Interrupted);
+            row.push(EventKind::Interrupted);
         } else if !by_person || is_harness_text(start) {
             let mut text = Text::default();
             append(&mut text, block, words);
-            row.push(What::Injected(text));
+            row.push(EventKind::Injected(text));
             model_change(block.text, row);
         } else {
             append(&mut said, block, words);
@@ -82,7 +82,7 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
             None if words => line.plan_content.string(),
             None => String::new(),
         };
-        row.push(What::Call(Call { id: line.uuid.string(), tool: Tool::Plan { text } }));
+        row.push(EventKind::Call(Call::new(line.uuid.string(), Tool::Plan { text })));
         said.body = if words { "Implement the accepted plan.".to_owned() } else { String::new() };
     } else if said.body.starts_with("<command-message>") {
         let typed = [between(&said.body, "command-name"), between(&said.body, "command-args")].join(" ");
@@ -90,7 +90,7 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
     }
     let typed = line.prompt_source.word() != "sdk" && !line.is_sidechain.is_true();
     // Words beside a tool result are a comment that the person added on approving the call.
-    row.push(What::Prompt(Prompt { text: said, typed, mid_turn: answers_a_call }));
+    row.push(EventKind::Prompt(Prompt { text: said, typed, mid_turn: answers_a_call }));
 }
 
 /// The plan as the model was shown it, without the harness's words around it.
@@ -118,6 +118,6 @@ pub fn model_change(text: Lazy, row: &mut Row) {
     let family = |word: &&str| matches!(*word, "opus" | "sonnet" | "haiku" | "fable" | "mythos");
     let id = words.iter().find(|word| word.contains("claude-")).map(|id| (*id).to_owned());
     if let Some(model) = id.or_else(|| words.iter().rposition(family).map(named)) {
-        row.push(What::Model(model));
+        row.push(EventKind::Model(model));
     }
 }

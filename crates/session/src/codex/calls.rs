@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::line::Payload;
 use crate::{
-    Detail, Status, Text, Tool, What,
+    Detail, EventKind, Text, Tool, ToolStatus,
     content::text_of,
     json::Lazy,
     tools::{absolute, call_events, command_line, keeps_output, patched, status, tools},
@@ -20,8 +20,8 @@ const LONGEST_OUTPUT: usize = 40_000;
 
 pub enum Step {
     Asked { id: String, tools: Vec<Tool> },
-    Ran { id: String, folder: Option<String>, tools: Vec<Tool>, result: Option<(Status, Text)> },
-    Told { id: String, result: (Status, Text) },
+    Ran { id: String, folder: Option<String>, tools: Vec<Tool>, result: Option<(ToolStatus, Text)> },
+    Told { id: String, result: (ToolStatus, Text) },
 }
 
 #[derive(Default, Deserialize)]
@@ -36,7 +36,7 @@ pub fn step(payload: &Payload, detail: Detail) -> Option<Step> {
     let id = payload.call_id.or(payload.id).string();
     let name = payload.name.word();
     let ended = |failed: bool| match payload.status.word() {
-        "declined" => Status::Refused { reason: String::new() },
+        "declined" => ToolStatus::Refused { reason: String::new() },
         word => status(failed || word == "failed"),
     };
     Some(match payload.r#type.word() {
@@ -58,7 +58,8 @@ pub fn step(payload: &Payload, detail: Detail) -> Option<Step> {
             let only_reads = !reads.is_empty() && reads.iter().all(Option::is_some);
             let shell =
                 (!only_reads).then(|| Tool::Shell { command: command_line(payload.command), background: false });
-            let mut output = payload.aggregated_output.sized(keeps_output(detail, only_reads, status != Status::Done));
+            let mut output =
+                payload.aggregated_output.sized(keeps_output(detail, only_reads, status != ToolStatus::Done));
             output.bytes = output.bytes.min(LONGEST_OUTPUT);
             let tools = shell.into_iter().chain(reads.into_iter().flatten()).collect();
             Step::Ran { id, folder: folder(&payload.cwd.text()), tools, result: Some((status, output)) }
@@ -86,13 +87,13 @@ fn folder(cwd: &str) -> Option<String> {
 }
 
 /// How a call ended, from the lines that Codex puts before its output.
-fn told_status(output: &str) -> Status {
+fn told_status(output: &str) -> ToolStatus {
     let preamble = || output.lines().take(6).take_while(|line| *line != "Output:");
     let code =
         preamble().find_map(|it| it.strip_prefix("Process exited with code ").or(it.strip_prefix("Exit code: ")));
     let first = preamble().next().unwrap_or_default();
     if first.contains("rejected by user") {
-        return Status::Refused { reason: String::new() };
+        return ToolStatus::Refused { reason: String::new() };
     }
     let errors = ["Script failed", "apply_patch verification failed", "exec_command failed"];
     status(code.is_some_and(|code| code != "0") || errors.iter().any(|error| first.starts_with(error)))
@@ -106,7 +107,7 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn add(&mut self, step: Step, turn_folder: &str, detail: Detail) -> Vec<What> {
+    pub fn add(&mut self, step: Step, turn_folder: &str, detail: Detail) -> Vec<EventKind> {
         let (id, folder, tools, result) = match step {
             Step::Asked { id, tools } => {
                 self.open.push((id, tools));
@@ -127,7 +128,7 @@ impl Calls {
     }
 
     /// The calls whose results have not come, or are not being read.
-    pub fn close(&mut self, folder: &str, detail: Detail) -> Vec<What> {
+    pub fn close(&mut self, folder: &str, detail: Detail) -> Vec<EventKind> {
         self.open.drain(..).flat_map(|(id, tools)| call_events(&id, rooted(tools, folder), None, detail)).collect()
     }
 }

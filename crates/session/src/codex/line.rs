@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::calls::{self, Step};
 use crate::{
-    Detail, Service, Text, Tokens, Tool, Usage, What,
+    Detail, EventKind, Service, Text, Tokens, Tool, Usage,
     content::text_of,
     json::{Lazy, count, peek},
 };
@@ -41,7 +41,7 @@ pub enum Fact {
     },
     /// The person took back this many prompts, with all that followed them.
     RolledBack(usize),
-    Plain(What),
+    Plain(EventKind),
     Nothing,
 }
 
@@ -241,14 +241,14 @@ fn fact(kind: &str, payload: &Payload, detail: Detail) -> Option<Fact> {
         ("item", "UserMessage") => Fact::Prompt(text_of(payload.content, words)),
         ("event_msg", "agent_message") => reply(payload.message.sized(words)),
         ("item", "AgentMessage") => reply(text_of(payload.content, words)),
-        ("event_msg", "agent_reasoning") if words => Fact::Plain(What::Thought(payload.text.sized(true))),
+        ("event_msg", "agent_reasoning") if words => Fact::Plain(EventKind::Thought(payload.text.sized(true))),
         ("item", "Plan") => {
             let plan = Tool::Plan { text: payload.text.sized(words).body };
             Fact::Step(Step::Ran { id: payload.id.string(), folder: None, tools: vec![plan], result: None })
         }
-        ("response_item", "agent_message") => Fact::Plain(What::Injected(text_of(payload.content, words))),
+        ("response_item", "agent_message") => Fact::Plain(EventKind::Injected(text_of(payload.content, words))),
         ("response_item", "message") if payload.provenance.raw().contains("hooks.additional_context") => {
-            Fact::Plain(What::Supplied(text_of(payload.content, words)))
+            Fact::Plain(EventKind::Supplied(text_of(payload.content, words)))
         }
         ("token_usage_record", _) => Fact::Usage(Billed {
             usage: payload.usage.parse::<Counts>()?.usage()?,

@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 use self::rollout::Rollout;
 use crate::{
-    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
     find::{Listed, Naming, children},
     harness::{Reader, Scope, Traits},
     json::peek,
@@ -58,16 +58,16 @@ impl Reader for Codex {
         jsonl::first_lines(head).any(|line| line::is_codex(&line))
     }
 
-    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let rollout = Rollout::open(&log.path)?;
         match scope {
-            Scope::Tail(reach) => tail::read(rollout, reach, detail),
+            Scope::Tail(extent) => tail::read(rollout, extent, detail),
             Scope::Head => rollout.conversation(detail, true),
             Scope::Live => rollout.conversation(detail, false),
         }
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
         Ok(vec![Rollout::open(&log.path)?.ledger()?])
     }
 

@@ -14,7 +14,7 @@ use super::{
     thread::Thread,
 };
 use crate::{
-    Cause, Detail, Session, Wanted,
+    Detail, ErrorKind, Session, Wanted,
     find::children,
     jsonl::{self, lines, stop_if},
     log::open,
@@ -32,7 +32,7 @@ pub struct Rollout {
 }
 
 impl Rollout {
-    pub fn open(path: &Path) -> Result<Rollout, Cause> {
+    pub fn open(path: &Path) -> Result<Rollout, ErrorKind> {
         let mut header = Header::parse(&jsonl::first_line(path)?).unwrap_or_default();
         if header.id.is_empty() {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -42,7 +42,10 @@ impl Rollout {
     }
 
     /// Calls `visit` on this rollout and then on each that it was forked from, until it breaks.
-    pub fn lineage(self, mut visit: impl FnMut(&Rollout) -> Result<ControlFlow<()>, Cause>) -> Result<(), Cause> {
+    pub fn lineage(
+        self,
+        mut visit: impl FnMut(&Rollout) -> Result<ControlFlow<()>, ErrorKind>,
+    ) -> Result<(), ErrorKind> {
         let mut rollout = self;
         for _ in 0..MOST_ANCESTORS {
             match visit(&rollout)?.is_continue().then(|| rollout.base()).flatten() {
@@ -70,7 +73,7 @@ impl Rollout {
     }
 
     /// The whole conversation, or only its `head`.
-    pub fn conversation(self, detail: Detail, head: bool) -> Result<Session, Cause> {
+    pub fn conversation(self, detail: Detail, head: bool) -> Result<Session, ErrorKind> {
         let mut thread = Thread::new(self.header.clone(), detail, false);
         let mut lineage = Vec::new();
         self.lineage(|rollout| {
@@ -85,13 +88,13 @@ impl Rollout {
         Ok(thread.finish())
     }
 
-    pub fn ledger(self) -> Result<Session, Cause> {
+    pub fn ledger(self) -> Result<Session, ErrorKind> {
         let mut thread = Thread::new(self.header.clone(), Detail::Counts, true);
         self.feed(&mut thread, Detail::Counts, false)?;
         Ok(thread.finish())
     }
 
-    fn feed(&self, thread: &mut Thread, detail: Detail, head: bool) -> Result<(), Cause> {
+    fn feed(&self, thread: &mut Thread, detail: Detail, head: bool) -> Result<(), ErrorKind> {
         lines::forward(open(&self.path)?.take(self.end), |bytes| {
             if let Some(line) = self.line(bytes, detail, &mut thread.session.skipped_lines) {
                 thread.add(line);

@@ -8,18 +8,18 @@ use super::{
     thread::Thread,
 };
 use crate::{
-    Cause, Detail, Reach, Session,
+    Detail, ErrorKind, Session, TailExtent,
+    extent::TailMeter,
     jsonl::{lines, stop_if, trim},
     log::open,
-    reach::Gauge,
 };
 
 /// Once the model is known, the start of a turn is sought no further back than this many bytes.
 const TURN_SEARCH: usize = 1 << 20;
 
-pub fn read(rollout: Rollout, reach: Reach, detail: Detail) -> Result<Session, Cause> {
+pub fn read(rollout: Rollout, extent: TailExtent, detail: Detail) -> Result<Session, ErrorKind> {
     let mut thread = Thread::new(rollout.header.clone(), detail, false);
-    let mut gathered = Gathered::new(reach);
+    let mut gathered = Gathered::new(extent);
     rollout.lineage(|rollout| {
         let mut flow = ControlFlow::Continue(());
         lines::backward(open(&rollout.path)?, rollout.end, |bytes| {
@@ -35,7 +35,7 @@ pub fn read(rollout: Rollout, reach: Reach, detail: Detail) -> Result<Session, C
 struct Gathered {
     /// Newest first.
     lines: Vec<Line>,
-    gauge: Gauge,
+    meter: TailMeter,
     /// The oldest usage so far, and whether it is live work. Only the usage before it can tell that it is no repeat.
     oldest: Option<(Billed, bool)>,
     summary_call: String,
@@ -54,10 +54,10 @@ struct SetUp {
 }
 
 impl Gathered {
-    fn new(reach: Reach) -> Gathered {
+    fn new(extent: TailExtent) -> Gathered {
         Gathered {
             lines: Vec::new(),
-            gauge: Gauge::new(reach),
+            meter: TailMeter::new(extent),
             oldest: None,
             summary_call: String::new(),
             prompted: false,
@@ -102,9 +102,9 @@ impl Gathered {
                 if let Some((newer, true)) = self.oldest.replace((billed.clone(), is_work))
                     && !newer.repeats(billed)
                 {
-                    self.gauge.count_request();
+                    self.meter.count_request();
                 }
-                if self.gauge.is_met() {
+                if self.meter.is_met() {
                     self.set_up = Some(SetUp { model_known: billed.model.is_some(), ..SetUp::default() });
                 }
             }
@@ -112,7 +112,7 @@ impl Gathered {
             Fact::RolledBack(turns) => self.taken_back = self.taken_back.saturating_add(*turns),
             Fact::Prompt(_) => self.prompted = true,
             Fact::TurnStarted { .. } if std::mem::take(&mut self.prompted) => match self.taken_back {
-                0 => self.gauge.count_prompt(),
+                0 => self.meter.count_prompt(),
                 _ => self.taken_back -= 1,
             },
             _ => {}

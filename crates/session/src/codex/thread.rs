@@ -9,7 +9,8 @@ use super::{
     line::{Billed, Fact, Line},
 };
 use crate::{
-    Compaction, Detail, Event, Harness, Prompt, Purpose, Request, Service, Session, Text, What, jsonl::plausible_start,
+    Compaction, Detail, Event, EventKind, Harness, Prompt, Purpose, Request, Service, Session, Text,
+    jsonl::plausible_start,
 };
 
 pub struct Thread {
@@ -84,7 +85,7 @@ impl Thread {
                 self.session.turn = id.or(self.session.turn.take());
                 self.session.folder = folder.or(self.session.folder.take());
                 if !model.is_empty() && model != self.model {
-                    self.push(What::Model(model.clone()));
+                    self.push(EventKind::Model(model.clone()));
                     self.model = model;
                 }
             }
@@ -93,21 +94,21 @@ impl Thread {
                 self.end_turn();
                 self.turn = Turn::default();
                 if interrupted {
-                    self.push(What::Interrupted);
+                    self.push(EventKind::Interrupted);
                 }
             }
             Fact::Prompt(text) => self.prompt(text),
             Fact::Reply(text) => {
                 self.begin_response();
                 if self.detail >= Detail::Words {
-                    self.push(What::Reply(text));
+                    self.push(EventKind::Reply(text));
                 }
             }
             Fact::Step(step) => self.step(step),
             Fact::Usage(billed) => self.usage(billed),
             Fact::Compacted { summary, call } => self.compaction(summary, &call),
             Fact::RolledBack(turns) if !self.ledger => self.roll_back(turns),
-            Fact::Plain(what) => self.push(what),
+            Fact::Plain(kind) => self.push(kind),
             Fact::RolledBack(_) | Fact::Nothing => {}
         }
     }
@@ -121,15 +122,15 @@ impl Thread {
         self.ledger && self.header.is_copy(self.session.turn.as_deref(), self.clock)
     }
 
-    fn push(&mut self, what: What) {
+    fn push(&mut self, kind: EventKind) {
         if !self.is_left_out() {
-            self.session.events.push(Event { at: self.clock, what });
+            self.session.events.push(Event::new(self.clock, kind));
         }
     }
 
     fn close_calls(&mut self) {
         let unanswered = self.calls.close(self.session.folder.as_deref().unwrap_or_default(), self.detail);
-        unanswered.into_iter().for_each(|what| self.push(what));
+        unanswered.into_iter().for_each(|kind| self.push(kind));
     }
 
     fn end_turn(&mut self) {
@@ -149,11 +150,11 @@ impl Thread {
 
     fn prompt(&mut self, text: Text) {
         let opening = self.turn.opening_compaction.take().and_then(|at| self.session.events.get_mut(at));
-        if let Some(Event { what: What::Compaction(compaction), .. }) = opening {
+        if let Some(Event { kind: EventKind::Compaction(compaction), .. }) = opening {
             compaction.automatic = true;
         }
         let mid_turn = self.turn.open && self.session.under_way;
-        self.push(What::Prompt(Prompt { text, typed: !self.session.unattended, mid_turn }));
+        self.push(EventKind::Prompt(Prompt { text, typed: !self.session.unattended, mid_turn }));
         (self.session.under_way, self.last_input, self.response) = (self.turn.open, Some(self.clock), None);
     }
 
@@ -163,7 +164,7 @@ impl Thread {
             Step::Ran { .. } | Step::Told { .. } => self.last_input = Some(self.clock),
         }
         let events = self.calls.add(step, self.session.folder.as_deref().unwrap_or_default(), self.detail);
-        events.into_iter().for_each(|what| self.push(what));
+        events.into_iter().for_each(|kind| self.push(kind));
     }
 
     fn usage(&mut self, billed: Billed) {
@@ -185,7 +186,7 @@ impl Thread {
         let mut request = Request::new(id, billed.model.unwrap_or_else(|| self.model.clone()), billed.usage);
         (request.service, request.started) = (self.turn.service, plausible_start(input, self.clock));
         self.turn.was_under_way = std::mem::replace(&mut self.session.under_way, self.turn.open);
-        self.session.events.insert(place, Event { at: self.clock, what: What::Request(Box::new(request)) });
+        self.session.events.insert(place, Event::new(self.clock, EventKind::Request(Box::new(request))));
     }
 
     fn compaction(&mut self, summary: Text, call: &str) {
@@ -194,17 +195,17 @@ impl Thread {
         let last = events.iter().rposition(|event| event.work().is_some());
         if let Some(at) = last.filter(|&at| events[at].work().is_some_and(|request| request.id == call)) {
             let mut event = events.remove(at);
-            if let What::Request(request) = &mut event.what {
+            if let EventKind::Request(request) = &mut event.kind {
                 request.purpose = Purpose::Summary;
             }
             events.push(event);
             self.session.under_way = self.turn.was_under_way;
         }
         (self.turn.opening_compaction, self.response) = (Some(events.len()), None);
-        self.push(What::Compaction(Compaction { automatic: self.session.under_way, ..Compaction::default() }));
+        self.push(EventKind::Compaction(Compaction { automatic: self.session.under_way, ..Compaction::default() }));
         // A summary made on OpenAI's side is encrypted.
         if summary.bytes > 0 {
-            self.push(What::Summary(summary));
+            self.push(EventKind::Summary(summary));
         }
     }
 
@@ -212,11 +213,11 @@ impl Thread {
         self.end_turn();
         let events = &mut self.session.events;
         for _ in 0..turns.min(events.len()) {
-            let starts_turn = |event: &Event| matches!(&event.what, What::Prompt(prompt) if !prompt.mid_turn);
+            let starts_turn = |event: &Event| matches!(&event.kind, EventKind::Prompt(prompt) if !prompt.mid_turn);
             events.truncate(events.iter().rposition(starts_turn).unwrap_or(0));
         }
         if !self.model.is_empty() {
-            self.push(What::Model(self.model.clone()));
+            self.push(EventKind::Model(self.model.clone()));
         }
     }
 }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Row, row_id};
-use crate::{Event, Purpose, Session, Tier, What};
+use crate::{Event, EventKind, Purpose, Session, Tier};
 
 /// No request runs for longer, so input that is older did not start it.
 const LONGEST_REQUEST: SignedDuration = SignedDuration::from_mins(10);
@@ -28,8 +28,8 @@ pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
     for row in rows {
         let guest = row.subagent.filter(|_| !is_subagent_log);
         for mut event in row.events {
-            match (&guest, &mut event.what) {
-                (Some(agent), What::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
+            match (&guest, &mut event.kind) {
+                (Some(agent), EventKind::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
                 (Some(_), _) => continue,
                 (None, _) => {}
             }
@@ -56,10 +56,12 @@ impl Assembly {
             event.at = self.clock;
         }
         self.clock = event.at;
-        match &mut event.what {
-            What::Prompt(_) | What::Outcome(_) | What::Injected(_) => self.last_input = Some(event.at),
-            What::Model(model) => self.model.clone_from(model),
-            What::Request(request) => {
+        match &mut event.kind {
+            EventKind::Prompt(_) | EventKind::ToolResult(_) | EventKind::Injected(_) => {
+                self.last_input = Some(event.at)
+            }
+            EventKind::Model(model) => self.model.clone_from(model),
+            EventKind::Request(request) => {
                 if request.model.is_empty() {
                     request.model.clone_from(&self.model);
                 }
@@ -71,7 +73,7 @@ impl Assembly {
                 }
                 let next = self.events.len();
                 let first = row_id(&request.id).map_or(next, |id| *self.responses.entry(id).or_insert(next));
-                if let Some(Event { at, what: What::Request(earlier) }) = self.events.get_mut(first) {
+                if let Some(Event { at, kind: EventKind::Request(earlier), .. }) = self.events.get_mut(first) {
                     // Each row of a response repeats its usage, with the output so far.
                     *at = event.at.max(*at);
                     // No request starts before the response ahead of it has ended.

@@ -6,14 +6,14 @@ use std::{
     ops::{ControlFlow, Range},
 };
 
-use crate::{Cause, LONGEST_LINE};
+use crate::{ErrorKind, LONGEST_LINE};
 
 /// Most looks at either end are done within one read of this size.
 const FIRST_READ: usize = 8 << 10;
 /// Still fits the processor's cache.
 const LARGEST_READ: usize = 128 << 10;
 
-pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Cause> {
+pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), ErrorKind> {
     let mut buffer = vec![0; FIRST_READ];
     let mut unfinished = 0;
     loop {
@@ -32,7 +32,7 @@ pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<
         buffer.copy_within(start..filled, 0);
         unfinished = filled - start;
         if unfinished > LONGEST_LINE {
-            return Err(Cause::LineTooLong);
+            return Err(ErrorKind::LineTooLong);
         } else if unfinished == buffer.len() || (filled == buffer.len() && filled < LARGEST_READ) {
             buffer.resize((buffer.len() * 2).min(LONGEST_LINE + 1), 0);
         }
@@ -40,7 +40,7 @@ pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<
 }
 
 /// Visits the lines whose first byte is in `range`.
-pub fn starting_in(mut file: File, range: Range<u64>, mut visit: impl FnMut(&[u8])) -> Result<(), Cause> {
+pub fn starting_in(mut file: File, range: Range<u64>, mut visit: impl FnMut(&[u8])) -> Result<(), ErrorKind> {
     // Starting a byte early, the first line is always the end of one that belongs to the range before.
     let mut position = file.seek(SeekFrom::Start(range.start.saturating_sub(1)))?;
     forward(file, |line| {
@@ -53,7 +53,7 @@ pub fn starting_in(mut file: File, range: Range<u64>, mut visit: impl FnMut(&[u8
 }
 
 /// Visits the lines before byte `end`, last first.
-pub fn backward(mut file: File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), Cause> {
+pub fn backward(mut file: File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), ErrorKind> {
     let mut unread = end.min(file.metadata()?.len());
     // One buffer serves all reads, since fresh memory costs more than the reading. It starts with `unfinished` bytes.
     let (mut buffer, mut unfinished) = (Vec::new(), 0);
@@ -67,14 +67,14 @@ pub fn backward(mut file: File, end: u64, mut visit: impl FnMut(&[u8]) -> Contro
         file.read_exact(&mut buffer[..size])?;
         for line_break in memchr::memrchr_iter(b'\n', &buffer[..size]) {
             if end - line_break - 1 > LONGEST_LINE {
-                return Err(Cause::LineTooLong);
+                return Err(ErrorKind::LineTooLong);
             } else if visit(&buffer[line_break + 1..end]).is_break() {
                 return Ok(());
             }
             end = line_break;
         }
         if end > LONGEST_LINE {
-            return Err(Cause::LineTooLong);
+            return Err(ErrorKind::LineTooLong);
         }
         unfinished = end;
         step = (step * 2).min(LARGEST_READ / 4);

@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 use self::branch::{Fate, fates};
 pub use self::{assemble::plausible_start, branch::Branching};
 use crate::{
-    Cause, Detail, Event, Log, Reach, Session, What, harness::Scope, json::Lazy, log::open, parallel::in_batches,
-    reach::Gauge,
+    Detail, ErrorKind, Event, EventKind, Log, Session, TailExtent, extent::TailMeter, harness::Scope, json::Lazy,
+    log::open, parallel::in_batches,
 };
 
 /// A fork point that is not within this many bytes is taken to be missing.
@@ -47,12 +47,12 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn push(&mut self, what: What) {
-        self.events.push(Event { at: self.at, what });
+    pub fn push(&mut self, kind: EventKind) {
+        self.events.push(Event::new(self.at, kind));
     }
 
     fn starts_turn(&self) -> bool {
-        self.events.iter().any(|event| matches!(&event.what, What::Prompt(prompt) if !prompt.mid_turn))
+        self.events.iter().any(|event| matches!(&event.kind, EventKind::Prompt(prompt) if !prompt.mid_turn))
     }
 }
 
@@ -107,10 +107,10 @@ fn keep(slot: &mut Option<String>, value: Lazy, overwrite: bool) {
     }
 }
 
-pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
     let mut scan = Scan::new(format, log, detail, matches!(scope, Scope::Tail(_)));
     match scope {
-        Scope::Tail(reach) => scan.backward(log, reach.by_rows())?,
+        Scope::Tail(extent) => scan.backward(log, extent.by_rows())?,
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
         Scope::Live => scan.forward_in_parallel(log)?,
     }
@@ -120,7 +120,7 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
 }
 
 /// All rows, on whichever branch.
-pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, Cause> {
+pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
     let mut scan = Scan { ledger: true, ..Scan::new(format, log, Detail::Counts, false) };
     scan.forward(log, |_| false)?;
     let mut written = foldhash::HashSet::default();
@@ -134,7 +134,7 @@ pub fn first_lines(head: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 /// The first line that is not blank.
-pub fn first_line(path: &Path) -> Result<String, Cause> {
+pub fn first_line(path: &Path) -> Result<String, ErrorKind> {
     let mut first = String::new();
     lines::forward(open(path)?, |line| {
         first = text(trim(line)).into_owned();
@@ -180,12 +180,12 @@ impl<'a, F: Format> Scan<'a, F> {
         (row.id.is_some() || !row.events.is_empty()).then(|| &*self.rows.push_mut(row))
     }
 
-    fn forward(&mut self, log: &Log, is_last: impl Fn(&Row) -> bool) -> Result<(), Cause> {
+    fn forward(&mut self, log: &Log, is_last: impl Fn(&Row) -> bool) -> Result<(), ErrorKind> {
         lines::forward(open(&log.path)?, |line| stop_if(self.take(line).is_some_and(&is_last)))
     }
 
     /// Each thread takes the lines that start in one stretch of the file.
-    fn forward_in_parallel(&mut self, log: &Log) -> Result<(), Cause> {
+    fn forward_in_parallel(&mut self, log: &Log) -> Result<(), ErrorKind> {
         let length = open(&log.path)?.metadata()?.len();
         if length < WORTH_THREADS {
             return self.forward(log, |_| false);
@@ -194,7 +194,7 @@ impl<'a, F: Format> Scan<'a, F> {
         let read = |start: u64| {
             let mut scan = Scan::new(self.format, log, self.detail, false);
             lines::starting_in(open(&log.path)?, start..start + stretch, |line| _ = scan.take(line))?;
-            Ok::<_, Cause>(scan)
+            Ok::<_, ErrorKind>(scan)
         };
         let mut parts =
             in_batches((0..STRETCHES).map(|number| number * stretch), 1, |start| (start[0], read(start[0])));
@@ -208,8 +208,8 @@ impl<'a, F: Format> Scan<'a, F> {
         Ok(())
     }
 
-    fn backward(&mut self, log: &Log, reach: Reach) -> Result<(), Cause> {
-        let mut gauge = Gauge::new(reach);
+    fn backward(&mut self, log: &Log, extent: TailExtent) -> Result<(), ErrorKind> {
+        let mut meter = TailMeter::new(extent);
         let (mut next_check, mut searched, mut leaf) = (0, 0, self.leaf);
         lines::backward(open(&log.path)?, u64::MAX, |line| {
             searched += if next_check > 0 { line.len() } else { 0 };
@@ -218,26 +218,26 @@ impl<'a, F: Format> Scan<'a, F> {
             };
             leaf.take_if(|leaf| row.id == Some(*leaf));
             // The gauge counts dead rows too, so it only says when a proper check is worth its time.
-            row.events.iter().rev().for_each(|event| _ = gauge.is_met_by(event));
-            if leaf.is_some() || !gauge.is_met() || self.rows.len() < next_check {
+            row.events.iter().rev().for_each(|event| _ = meter.is_met_by(event));
+            if leaf.is_some() || !meter.is_met() || self.rows.len() < next_check {
                 return ControlFlow::Continue(());
             }
             next_check = self.rows.len() * 2;
             // In a strict tree only damage loses a parent.
             let must_exist = F::BRANCHING == Branching::Strict && self.seen.session.skipped_lines == 0;
-            stop_if(self.live_rows_meet(reach, must_exist || searched < FORK_SEARCH))
+            stop_if(self.live_rows_meet(extent, must_exist || searched < FORK_SEARCH))
         })?;
         self.rows.reverse();
         Ok(())
     }
 
-    fn live_rows_meet(&self, reach: Reach, seek_forks: bool) -> bool {
+    fn live_rows_meet(&self, extent: TailExtent, seek_forks: bool) -> bool {
         let fates = fates(&self.rows.iter().rev().collect::<Vec<_>>(), F::BRANCHING, self.leaf);
-        let mut gauge = Gauge::new(reach);
+        let mut meter = TailMeter::new(extent);
         for (row, &fate) in self.rows.iter().zip(fates.iter().rev()) {
             if fate == Fate::Dead || row.subagent.is_some() {
                 continue;
-            } else if fate == Fate::Root || row.events.iter().rev().any(|event| gauge.is_met_by(event)) {
+            } else if fate == Fate::Root || row.events.iter().rev().any(|event| meter.is_met_by(event)) {
                 return true;
             } else if fate == Fate::ForksFurtherBack && seek_forks {
                 break;

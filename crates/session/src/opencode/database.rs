@@ -10,7 +10,7 @@ use std::{
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
 
-use crate::{Cause, Wanted, json::peek};
+use crate::{ErrorKind, Wanted, json::peek};
 
 /// Readers of a write-ahead log wait only while it is being recovered or reset.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
@@ -56,10 +56,10 @@ pub struct Described {
 }
 
 impl Database {
-    pub fn open(path: &Path) -> Result<Database, Cause> {
+    pub fn open(path: &Path) -> Result<Database, ErrorKind> {
         let path = fs::canonicalize(path)?;
         if !path.is_file() {
-            return Err(Cause::NotAFile);
+            return Err(ErrorKind::NotAFile);
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let sql = match path.to_str().filter(|path| !Path::new(&format!("{path}-wal")).exists()) {
@@ -80,10 +80,10 @@ impl Database {
                 generations.push(generation);
             }
         }
-        if generations.is_empty() { Err(Cause::UnknownFormat) } else { Ok(Database { sql, generations }) }
+        if generations.is_empty() { Err(ErrorKind::UnknownFormat) } else { Ok(Database { sql, generations }) }
     }
 
-    pub fn session(&self, id: &str) -> Result<Described, Cause> {
+    pub fn session(&self, id: &str) -> Result<Described, ErrorKind> {
         let mut rows = Vec::new();
         for &generation in &self.generations {
             // Columns come and go between versions.
@@ -91,15 +91,15 @@ impl Database {
             rows.extend(self.sql.prepare_cached(&query)?.query_row([id], |row| describe(row, generation)).optional()?);
         }
         let migrated = rows.len() > 1;
-        let latest = rows.into_iter().max_by_key(|described| described.updated).ok_or(Cause::NoSession)?;
+        let latest = rows.into_iter().max_by_key(|described| described.updated).ok_or(ErrorKind::NoSession)?;
         Ok(Described { migrated, ..latest })
     }
 
     /// The session with this id, else the only one whose id starts or ends so: lists and reports shorten ids.
-    pub fn named(&self, name: &str) -> Result<Described, Cause> {
+    pub fn named(&self, name: &str) -> Result<Described, ErrorKind> {
         let name = name.trim().trim_start_matches('…');
         match self.session(name) {
-            Err(Cause::NoSession) if !name.is_empty() => {}
+            Err(ErrorKind::NoSession) if !name.is_empty() => {}
             exact => return exact,
         }
         let mut ids = BTreeSet::<String>::new();
@@ -114,18 +114,18 @@ impl Database {
             let mend = format!("{} sessions have an id that starts or ends with {name:?}: give more of it", ids.len());
             return Err(io::Error::new(io::ErrorKind::InvalidInput, mend).into());
         }
-        self.session(ids.first().ok_or(Cause::NoSession)?)
+        self.session(ids.first().ok_or(ErrorKind::NoSession)?)
     }
 
     /// The time and id of the first message that was taken back.
-    pub fn undone_from(&self, session: &Described) -> Result<Option<(i64, String)>, Cause> {
+    pub fn undone_from(&self, session: &Described) -> Result<Option<(i64, String)>, ErrorKind> {
         let Some(id) = &session.undone else { return Ok(None) };
         let query = format!("SELECT time_created FROM {} WHERE id = ?1", session.generation.messages());
         Ok(self.sql.query_row(&query, [id], |row| Ok((row.get(0)?, id.clone()))).optional()?)
     }
 
     /// The sessions that are no subagent's and when each was last touched, newest first.
-    pub fn top_level(&self, wanted: Wanted, most: Option<usize>) -> Result<Vec<(String, Timestamp)>, Cause> {
+    pub fn top_level(&self, wanted: Wanted, most: Option<usize>) -> Result<Vec<(String, Timestamp)>, ErrorKind> {
         let (condition, value) = match wanted {
             Wanted::In(folder) => ("directory = ?1", folder.to_string_lossy()),
             Wanted::Id(prefix) => ("substr(id, 1, length(?1)) = ?1", prefix.into()),
@@ -156,7 +156,7 @@ impl Database {
     }
 
     /// The ids of the `root` session and its subagents at any depth, or of all sessions.
-    pub fn family(&self, root: Option<&str>) -> Result<BTreeSet<String>, Cause> {
+    pub fn family(&self, root: Option<&str>) -> Result<BTreeSet<String>, ErrorKind> {
         let mut ids = BTreeSet::new();
         for table in self.generations.iter().map(|generation| generation.sessions()) {
             let query = format!(
@@ -168,7 +168,7 @@ impl Database {
                 ids.insert(id?);
             }
         }
-        if root.is_some() && ids.is_empty() { Err(Cause::NoSession) } else { Ok(ids) }
+        if root.is_some() && ids.is_empty() { Err(ErrorKind::NoSession) } else { Ok(ids) }
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
     database::{Database, Described, Generation, instant},
     message::{Context, Stored},
 };
-use crate::{Cause, Detail, Event, jsonl::text};
+use crate::{Detail, ErrorKind, Event, jsonl::text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -24,7 +24,7 @@ pub fn visit(
     detail: Detail,
     keep: impl Fn(i64, &str) -> bool,
     mut visit: impl FnMut(Vec<Event>) -> ControlFlow<()>,
-) -> Result<usize, Cause> {
+) -> Result<usize, ErrorKind> {
     let prepare = |generation| {
         (session.migrated || session.generation == generation)
             .then(|| messages(database, generation, order))

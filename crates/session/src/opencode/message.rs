@@ -9,7 +9,7 @@ use super::{
     part::Part,
 };
 use crate::{
-    Compaction, Detail, Event, Prompt, Purpose, Request, Text, Tokens, Usage, What,
+    Compaction, Detail, Event, EventKind, Prompt, Purpose, Request, Text, Tokens, Usage,
     content::{append, text_of},
     json::{Lazy, count, peek},
 };
@@ -93,12 +93,12 @@ impl Message<'_> {
     }
 
     /// `None` for one that is still running or that failed, unless it was billed.
-    fn request(&self, stored: &Stored, purpose: Purpose) -> Option<What> {
+    fn request(&self, stored: &Stored, purpose: Purpose) -> Option<EventKind> {
         let usage = self.usage();
         (usage != Usage::default() || self.succeeded()).then(|| {
             let id = format!("{}@{}", stored.id, stored.at.as_millisecond());
             let request = Request::new(id, self.model().unwrap_or_default(), usage);
-            What::Request(Box::new(Request { purpose, started: Some(stored.at), ..request }))
+            EventKind::Request(Box::new(Request { purpose, started: Some(stored.at), ..request }))
         })
     }
 }
@@ -136,15 +136,15 @@ impl Context<'_> {
                 if message.succeeded() {
                     let asked = self.parts(message.parent_id.word(), generation)?;
                     let automatic = asked.iter().any(|part| peek(part.as_bytes(), r#""auto""#).is_true());
-                    events.push(What::Compaction(Compaction { automatic, ..Compaction::default() }));
-                    events.push(What::Summary(self.text(parts.iter())));
+                    events.push(EventKind::Compaction(Compaction { automatic, ..Compaction::default() }));
+                    events.push(EventKind::Summary(self.text(parts.iter())));
                 }
             }
             "assistant" => {
                 events.extend(request(Purpose::Work));
                 parts.iter().for_each(|part| part.read(&self.session.folder, self.detail, &mut events));
                 if message.error.raw().contains("MessageAbortedError") {
-                    events.push(What::Interrupted);
+                    events.push(EventKind::Interrupted);
                 }
             }
             "compaction" if message.status.word() == "completed" => {
@@ -152,26 +152,26 @@ impl Context<'_> {
                 // A copy of a migrated compaction has no counts either, but then it names no model.
                 let supplied = events.is_empty() && message.model.is_present();
                 let automatic = message.reason.word() == "auto";
-                events.push(What::Compaction(Compaction { automatic, supplied, ..Compaction::default() }));
-                events.push(What::Summary(message.summary.sized(words)));
+                events.push(EventKind::Compaction(Compaction { automatic, supplied, ..Compaction::default() }));
+                events.push(EventKind::Summary(message.summary.sized(words)));
             }
             "compaction" => events.extend(request(Purpose::Aside)),
-            "model-switched" => events.extend(message.model().map(What::Model)),
-            "synthetic" => events.push(What::Supplied(message.text.sized(words))),
-            "system" => events.push(What::Injected(message.text.sized(words))),
+            "model-switched" => events.extend(message.model().map(EventKind::Model)),
+            "synthetic" => events.push(EventKind::Supplied(message.text.sized(words))),
+            "system" => events.push(EventKind::Injected(message.text.sized(words))),
             "skill" => {
                 let skill = vec![crate::Tool::Skill { name: message.name.string() }];
                 events.extend(crate::tools::call_events(&stored.id, skill, None, self.detail));
-                events.push(What::Injected(message.text.sized(words)));
+                events.push(EventKind::Injected(message.text.sized(words)));
             }
             "shell" => {
                 let output = peek(message.output.raw().as_bytes(), r#""output""#).or(message.output);
-                events.push(What::Injected(text_of(output, words)));
+                events.push(EventKind::Injected(text_of(output, words)));
             }
-            "idle" if message.outcome.word() == "interrupted" => events.push(What::Interrupted),
+            "idle" if message.outcome.word() == "interrupted" => events.push(EventKind::Interrupted),
             _ => {}
         }
-        Ok(Some(events.into_iter().map(|what| Event { at, what }).collect()))
+        Ok(Some(events.into_iter().map(|kind| Event::new(at, kind)).collect()))
     }
 
     fn parts(&self, message: &str, generation: Generation) -> rusqlite::Result<Vec<String>> {
@@ -192,20 +192,20 @@ impl Context<'_> {
     }
 
     /// `opencode run` stores its argument in quotes.
-    fn prompt(&self, text: Text, start: Lazy) -> What {
+    fn prompt(&self, text: Text, start: Lazy) -> EventKind {
         let scripted = self.session.unwatched && start.word().starts_with(r#"\""#);
-        What::Prompt(Prompt { text, typed: self.session.parent.is_none() && !scripted, mid_turn: false })
+        EventKind::Prompt(Prompt { text, typed: self.session.parent.is_none() && !scripted, mid_turn: false })
     }
 
     /// Synthetic text beside a prompt is the harness's, such as an attached file. By itself it is a plugin's.
-    fn old_prompt(&self, parts: &[Part], events: &mut Vec<What>) {
+    fn old_prompt(&self, parts: &[Part], events: &mut Vec<EventKind>) {
         let typed = || parts.iter().filter(|part| part.is_text() && !part.synthetic.is_true());
         let added = self.text(parts.iter().filter(|part| part.synthetic.is_true()));
         let first = typed().next();
         events.extend(first.map(|first| self.prompt(self.text(typed()), first.text)));
         if added.bytes > 0 {
             let by_harness = first.is_some() || parts.iter().any(Part::resumes_after_compaction);
-            events.push(if by_harness { What::Injected(added) } else { What::Supplied(added) });
+            events.push(if by_harness { EventKind::Injected(added) } else { EventKind::Supplied(added) });
         }
     }
 }

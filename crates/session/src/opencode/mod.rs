@@ -17,12 +17,12 @@ use self::{
     history::Order,
 };
 use crate::{
-    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    extent::TailMeter,
     find::FEW,
     harness::{Reader, Scope, Traits},
     jsonl::stop_if,
     parallel::in_batches,
-    reach::Gauge,
 };
 
 /// One file holds all of a person's sessions, so they are read side by side.
@@ -55,29 +55,29 @@ impl Reader for OpenCode {
         head.starts_with(b"SQLite format 3\0")
     }
 
-    fn confirm(&self, path: &Path) -> Result<(), Cause> {
+    fn confirm(&self, path: &Path) -> Result<(), ErrorKind> {
         Database::open(path).map(drop)
     }
 
-    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let database = Database::open(&log.path)?;
         let id = match &log.session {
             Some(id) => id.clone(),
-            None => database.top_level(Wanted::All, Some(1))?.into_iter().next().ok_or(Cause::NoSession)?.0,
+            None => database.top_level(Wanted::All, Some(1))?.into_iter().next().ok_or(ErrorKind::NoSession)?.0,
         };
         let described = database.named(&id)?;
         let undone = database.undone_from(&described)?;
-        let (mut gauge, order) = match scope {
-            Scope::Tail(reach) => (Some(Gauge::new(reach)), Order::NewestFirst),
+        let (mut meter, order) = match scope {
+            Scope::Tail(extent) => (Some(TailMeter::new(extent)), Order::NewestFirst),
             Scope::Head | Scope::Live => (None, Order::OldestFirst),
         };
         let mut session = blank(&described);
         let is_live = |at, id: &str| undone.as_ref().is_none_or(|(from, first)| (at, id) < (*from, first));
         session.skipped_lines = history::visit(&database, &described, order, detail, is_live, |mut events| {
-            let enough = match &mut gauge {
-                Some(gauge) => {
+            let enough = match &mut meter {
+                Some(meter) => {
                     events.reverse();
-                    events.iter().any(|event| gauge.is_met_by(event))
+                    events.iter().any(|event| meter.is_met_by(event))
                 }
                 None => matches!(scope, Scope::Head) && events.iter().any(|event| event.work().is_some()),
             };
@@ -90,11 +90,11 @@ impl Reader for OpenCode {
         Ok(session)
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
         let ids = Database::open(&log.path)?.family(log.session.as_deref())?;
         let batches = in_batches(ids.into_iter(), SESSIONS_PER_CONNECTION, |ids| {
             let database = Database::open(&log.path)?;
-            ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, Cause>>()
+            ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, ErrorKind>>()
         });
         let mut sessions: Vec<Session> =
             batches.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
@@ -118,7 +118,7 @@ impl Reader for OpenCode {
     }
 }
 
-fn ledger(database: &Database, id: &str) -> Result<Session, Cause> {
+fn ledger(database: &Database, id: &str) -> Result<Session, ErrorKind> {
     let described = database.session(id)?;
     let mut session = blank(&described);
     // A fork's copies have new ids and keep their times.

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use crate::{
-    Detail, Status, Tool, What,
+    Detail, EventKind, Tool, ToolStatus,
     content::text_of,
     json::{Lazy, peek},
-    tools::{call_events, gist, keeps_output, status, tools},
+    tools::{call_args, call_events, keeps_output, status, tools},
 };
 
 #[derive(Default, Deserialize)]
@@ -65,36 +65,38 @@ impl Part<'_> {
     }
 
     /// Adds what this part of a response shows.
-    pub fn read(&self, folder: &str, detail: Detail, events: &mut Vec<What>) {
+    pub fn read(&self, folder: &str, detail: Detail, events: &mut Vec<EventKind>) {
         let words = detail >= Detail::Words;
         if words && self.is_text() {
-            events.push(What::Reply(self.text.sized(true)));
+            events.push(EventKind::Reply(self.text.sized(true)));
         } else if words && self.r#type.word() == "reasoning" {
-            events.extend(self.text.some().map(|text| What::Thought(text.into())));
+            events.extend(self.text.some().map(|text| EventKind::Thought(text.into())));
         }
         let Some(state) = self.state.as_ref().filter(|_| self.r#type.word() == "tool") else { return };
         let name = self.name.word();
         let tools = tools(name, state.input, folder);
-        let gist = gist(&tools, state.input, detail);
+        let call_args = call_args(&tools, state.input, detail);
         let result = (words && matches!(state.status.word(), "completed" | "error")).then(|| {
             let error = peek(state.error.raw().as_bytes(), r#""message""#).or(state.error);
             let status = state.status(&tools, &error.text());
-            let keep = keeps_output(detail, name == "read", status != Status::Done);
+            let keep = keeps_output(detail, name == "read", status != ToolStatus::Done);
             (status, text_of(error.or(state.output).or(state.content), keep))
         });
-        events.extend(call_events(self.call_id.or(self.id).word(), tools, result, detail).into_iter().chain(gist));
+        events.extend(call_events(self.call_id.or(self.id).word(), tools, result, detail).into_iter().chain(call_args));
     }
 }
 
 impl State<'_> {
-    fn status(&self, tools: &[Tool], error: &str) -> Status {
+    fn status(&self, tools: &[Tool], error: &str) -> ToolStatus {
         let metadata = self.metadata.unwrap_or_default();
         let answers: Vec<Vec<String>> = metadata.answers.list();
         if ["The user rejected", "The user dismissed", "The user declined"].iter().any(|it| error.contains(it)) {
             let reason = error.split_once("feedback:").map_or("", |(_, reason)| reason);
-            Status::Refused { reason: reason.trim().to_owned() }
+            ToolStatus::Refused { reason: reason.trim().to_owned() }
         } else if let ([Tool::Ask { questions }], false) = (tools, answers.is_empty()) {
-            Status::Answered(questions.iter().cloned().zip(answers.iter().map(|picked| picked.join(", "))).collect())
+            ToolStatus::Answered(
+                questions.iter().cloned().zip(answers.iter().map(|picked| picked.join(", "))).collect(),
+            )
         } else {
             status(self.status.word() == "error" || !matches!(metadata.exit.raw(), "" | "0"))
         }

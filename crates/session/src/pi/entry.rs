@@ -7,11 +7,11 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use crate::{
-    Compaction, Detail, Outcome, Prompt, Purpose, Request, Session, Tier, Tokens, Usage, What,
+    Compaction, Detail, EventKind, Prompt, Purpose, Request, Session, Tier, Tokens, ToolResult, Usage,
     content::text_of,
     json::{Lazy, count},
     jsonl::{Branching, Format, Row, Seen, row_id},
-    tools::{call_events, gist, keeps_output, status, tools},
+    tools::{call_args, call_events, keeps_output, status, tools},
 };
 
 #[derive(Default, Deserialize)]
@@ -136,25 +136,27 @@ impl Format for Entries<'_> {
         let words = detail >= Detail::Words;
         match entry.r#type.word() {
             "message" => self.message(&entry, entry.message.as_ref()?, row, detail),
-            "session" | "model_change" => entry.model_id.some().into_iter().for_each(|it| row.push(What::Model(it))),
+            "session" | "model_change" => {
+                entry.model_id.some().into_iter().for_each(|it| row.push(EventKind::Model(it)))
+            }
             "compaction" => {
                 side_request(&entry, entry.usage, Purpose::Summary, row);
                 let supplied = entry.from_hook.is_true() && entry.usage.is_none();
                 let before = entry.tokens_before.tokens();
-                row.push(What::Compaction(Compaction { before, supplied, ..Compaction::default() }));
-                row.push(What::Summary(entry.summary.sized(words)));
+                row.push(EventKind::Compaction(Compaction { before, supplied, ..Compaction::default() }));
+                row.push(EventKind::Summary(entry.summary.sized(words)));
             }
             "branch_summary" => {
                 side_request(&entry, entry.usage, Purpose::Aside, row);
-                row.push(What::Injected(entry.summary.sized(words)));
+                row.push(EventKind::Injected(entry.summary.sized(words)));
             }
             "usage" if entry.kind.word() == "cache_warm" => side_request(&entry, entry.usage, Purpose::Warming, row),
             "usage" => side_request(&entry, entry.usage, Purpose::Aside, row),
-            "custom_message" => row.push(What::Supplied(text_of(entry.content, words))),
+            "custom_message" => row.push(EventKind::Supplied(text_of(entry.content, words))),
             _ => {}
         }
         if self.copied_before.is_some_and(|forked| row.at < forked) {
-            row.events.retain(|event| matches!(event.what, What::Model(_)));
+            row.events.retain(|event| matches!(event.kind, EventKind::Model(_)));
         }
         Some(())
     }
@@ -170,12 +172,12 @@ impl Entries<'_> {
     fn message(&self, entry: &Entry, message: &Message, row: &mut Row, detail: Detail) {
         let words = detail >= Detail::Words;
         match message.role.word() {
-            "user" => row.push(What::Prompt(Prompt::typed(text_of(message.content, words)))),
+            "user" => row.push(EventKind::Prompt(Prompt::typed(text_of(message.content, words)))),
             "assistant" => {
                 response(entry, message, row);
                 self.content(message.content, row, detail);
                 if message.stop_reason.word() == "aborted" {
-                    row.push(What::Interrupted);
+                    row.push(EventKind::Interrupted);
                 }
             }
             "toolResult" => {
@@ -184,13 +186,13 @@ impl Entries<'_> {
                     let failed = message.is_error.is_true();
                     let keep = keeps_output(detail, message.tool_name.word() == "read", failed);
                     let (call, output) = (message.tool_call_id.string(), text_of(message.content, keep));
-                    row.push(What::Outcome(Outcome { call, status: status(failed), output, handle: None }));
+                    row.push(EventKind::ToolResult(ToolResult { call, status: status(failed), output, handle: None }));
                 }
             }
             "bashExecution" if !message.exclude_from_context.is_true() => {
-                row.push(What::Injected(message.output.sized(words)));
+                row.push(EventKind::Injected(message.output.sized(words)));
             }
-            "custom" | "hookMessage" => row.push(What::Supplied(text_of(message.content, words))),
+            "custom" | "hookMessage" => row.push(EventKind::Supplied(text_of(message.content, words))),
             _ => {}
         }
     }
@@ -203,17 +205,17 @@ impl Entries<'_> {
         }
         for block in content.list::<Block>() {
             match block.r#type.word() {
-                "text" if words => row.push(What::Reply(block.text.sized(true))),
+                "text" if words => row.push(EventKind::Reply(block.text.sized(true))),
                 "thinking" if words => {
-                    block.thinking.some().into_iter().for_each(|it| row.push(What::Thought(it.into())))
+                    block.thinking.some().into_iter().for_each(|it| row.push(EventKind::Thought(it.into())))
                 }
                 "toolCall" => {
                     let tools = tools(block.name.word(), block.arguments, self.folder);
-                    let gist = gist(&tools, block.arguments, detail);
+                    let call_args = call_args(&tools, block.arguments, detail);
                     call_events(block.id.word(), tools, None, detail)
                         .into_iter()
-                        .chain(gist)
-                        .for_each(|what| row.push(what));
+                        .chain(call_args)
+                        .for_each(|kind| row.push(kind));
                 }
                 _ => {}
             }
@@ -234,7 +236,7 @@ fn response(entry: &Entry, message: &Message, row: &mut Row) {
     request.started = message.timestamp.millisecond().filter(|started| *started <= row.at);
     let shows_tiers = counts.cache_write_1h.is_some() && request.model.contains("claude");
     request.tier = if shows_tiers { usage.tier() } else { Tier::Unstated };
-    row.push(What::Request(Box::new(request)));
+    row.push(EventKind::Request(Box::new(request)));
 }
 
 /// A billed request that is no step of the work. Where it names no model, the session's stands in later.
@@ -242,6 +244,6 @@ fn side_request(entry: &Entry, counts: Option<Counts>, purpose: Purpose, row: &m
     if let Some(usage) = counts.map(Counts::usage).filter(|usage| *usage != Usage::default()) {
         let request =
             Request::new(format!("{}@{}", entry.id.word(), row.at.as_millisecond()), entry.model.text(), usage);
-        row.push(What::Request(Box::new(Request { purpose, ..request })));
+        row.push(EventKind::Request(Box::new(Request { purpose, ..request })));
     }
 }

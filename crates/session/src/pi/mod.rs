@@ -9,7 +9,7 @@ use std::{
 
 use self::entry::{Entries, Header};
 use crate::{
-    AutoCompaction, Cause, Compactor, Detail, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
     find::{Naming, children},
     harness::{Reader, Scope, Traits},
     jsonl,
@@ -40,13 +40,13 @@ impl Reader for Pi {
         jsonl::first_lines(head).any(|line| Header::parse(&line).is_some() || entry::is_pi(&line))
     }
 
-    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, Cause> {
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let header = header(log)?;
         let session = jsonl::read(&Entries { folder: &header.folder, copied_before: None }, log, scope, detail)?;
         Ok(header.describe(session))
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, Cause> {
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
         let header = header(log)?;
         let session = jsonl::ledger(&Entries { folder: &header.folder, copied_before: header.forked }, log)?;
         Ok(vec![header.describe(session)])
@@ -72,7 +72,7 @@ impl Reader for Pi {
     }
 }
 
-fn header(log: &Log) -> Result<Header, Cause> {
+fn header(log: &Log) -> Result<Header, ErrorKind> {
     Ok(Header::parse(&jsonl::first_line(&log.path)?).unwrap_or_default())
 }
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use rewarm_economics::Cause;
-use rewarm_session::{Detail, Log, Reach, Status, Task, TaskStatus, Tokens, Tool, What};
+use rewarm_economics::ColdCause;
+use rewarm_session::{Detail, EventKind, Log, TailExtent, Task, TaskStatus, Tokens, Tool, ToolStatus};
 use serde_json::{Value, json};
 
 use crate::{
@@ -33,7 +33,7 @@ fn the_latest_turn_says_who_started_it_and_whether_it_runs() {
         (typed, "task_complete", false, false),
         (scripted, r#""type":"turn_context""#, true, false),
     ] {
-        let session = Saved::bytes(up_to(name, mark)).tail(Reach::LAST_USAGE, Detail::Words).unwrap();
+        let session = Saved::bytes(up_to(name, mark)).tail(TailExtent::LAST_USAGE, Detail::Words).unwrap();
         assert_eq!((session.unattended, session.under_way), (unattended, under_way), "{name} {mark}");
         assert_eq!(session.turn, whole(&fixture(name)).turn);
     }
@@ -43,7 +43,7 @@ fn the_latest_turn_says_who_started_it_and_whether_it_runs() {
 fn a_persons_session_that_exec_resumes_is_unattended() {
     let started = json!({"type": "task_started", "turn_id": "next", "turn_attribution": {"turn_trigger": "exec"}});
     let text = up_to("codex/tui-edits.jsonl", "task_complete") + &lines(&[line("09:00:00", "event_msg", started)]);
-    let session = Saved::bytes(text).tail(Reach::LAST_USAGE, Detail::Words).unwrap();
+    let session = Saved::bytes(text).tail(TailExtent::LAST_USAGE, Detail::Words).unwrap();
     assert_eq!((session.turn.as_deref(), session.unattended), (Some("next"), true));
 }
 
@@ -57,10 +57,10 @@ fn a_fork_without_usage_reads_its_parent_up_to_the_fork() {
     let fork = day.join("fork.jsonl");
     fs::write(&fork, up_to("codex/tui-fork.jsonl", r#""type":"turn_context""#)).unwrap();
     let log = Log::recognise(&fork).unwrap();
-    assert_eq!(snapshot(&log, Reach::LAST_USAGE).last, None);
+    assert_eq!(snapshot(&log, TailExtent::LAST_USAGE).last, None);
 
     fs::write(archive.join(format!("rollout-2027-01-02T04-46-41-{}.jsonl", parent.id)), carried_on).unwrap();
-    assert_eq!(snapshot(&log, Reach::LAST_USAGE).last.unwrap().context, last_work(&parent).context);
+    assert_eq!(snapshot(&log, TailExtent::LAST_USAGE).last.unwrap().context, last_work(&parent).context);
     assert_eq!(prompts(&whole(&log)), prompts(&parent));
     assert_ne!(whole(&log).id, parent.id);
     assert_eq!(ledger(&log).requests().count(), 0);
@@ -102,27 +102,28 @@ fn older_calls_are_read_from_what_the_model_asked_and_was_told() {
     let tasks = Tool::Tasks(vec![Task { subject: "Mend it".to_owned(), status: TaskStatus::Started }]);
     let tools: Vec<&Tool> = calls(&session).into_iter().map(|call| &call.tool).collect();
     assert_eq!(tools, [&Tool::Shell { command: "make test".to_owned(), background: false }, &tasks]);
-    assert!(matches!(&session.events[1].what, What::Outcome(outcome) if outcome.status == Status::Failed));
-    assert_eq!(session.events.last().unwrap().what, What::Interrupted);
+    assert!(matches!(&session.events[1].kind, EventKind::ToolResult(outcome) if outcome.status == ToolStatus::Failed));
+    assert_eq!(session.events.last().unwrap().kind, EventKind::Interrupted);
 }
 
 #[test]
 fn a_new_turn_on_another_model_voids_the_cache() {
     for old in [true, false] {
-        let after = snapshot(&Saved::bytes(rollout(&[Prompt, respond(80_000, 0), Switch], old)), Reach::LAST_USAGE);
-        assert_eq!((&*after.model, after.voided), ("gpt-5.5", Some(Cause::ModelSwitch)));
+        let after =
+            snapshot(&Saved::bytes(rollout(&[Prompt, respond(80_000, 0), Switch], old)), TailExtent::LAST_USAGE);
+        assert_eq!((&*after.model, after.voided), ("gpt-5.5", Some(ColdCause::ModelSwitch)));
     }
 }
 
 #[test]
 fn a_rolled_back_turn_leaves_the_context() {
     let log = Saved::bytes(rollout(&[Prompt, respond(10_000, 0), Prompt, respond(90_000, 0), Rewind(1)], false));
-    assert_eq!(snapshot(&log, Reach::LAST_USAGE).last.unwrap().context, Tokens(10_000 + INPUT));
+    assert_eq!(snapshot(&log, TailExtent::LAST_USAGE).last.unwrap().context, Tokens(10_000 + INPUT));
 }
 
 #[test]
 fn the_logged_window_sets_the_point_of_auto_compaction() {
-    let point = |log: &Log| snapshot(log, Reach::LAST_USAGE).compactor.auto.threshold(Tokens(1_000_000));
+    let point = |log: &Log| snapshot(log, TailExtent::LAST_USAGE).compactor.auto.threshold(Tokens(1_000_000));
     assert_eq!(point(&fixture("codex/tui-edits.jsonl")), Tokens(244_800));
     assert_eq!(point(&Saved::bytes(rollout(&[Prompt, respond(1, 0)], false))), Tokens(450_000));
 }
@@ -131,6 +132,7 @@ fn the_logged_window_sets_the_point_of_auto_compaction() {
 fn the_desktop_apps_buttons_are_no_part_of_a_reply() {
     let message = "Pushed, with `::git-push{}`.\n::git-stage{cwd=\"/app\"}\n::git-push{cwd=\"/app\"}";
     let log = Saved::rows(&[line("09:00:00", "event_msg", json!({"type": "agent_message", "message": message}))]);
-    let replies = pick(&whole(&log), |what| if let What::Reply(text) = what { Some(text.body.clone()) } else { None });
+    let replies =
+        pick(&whole(&log), |kind| if let EventKind::Reply(text) = kind { Some(text.body.clone()) } else { None });
     assert_eq!(replies, ["Pushed, with `::git-push{}`.\n"]);
 }

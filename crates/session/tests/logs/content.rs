@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rewarm_session::{Call, Detail, Session, Status, Tool, What};
+use rewarm_session::{Call, Detail, EventKind, Session, Tool, ToolStatus};
 
 use crate::support::*;
 
@@ -14,7 +14,7 @@ const EDITS: [&str; 4] = [
 ];
 
 pub fn calls(session: &Session) -> Vec<&Call> {
-    pick(session, |what| if let What::Call(call) = what { Some(call) } else { None })
+    pick(session, |kind| if let EventKind::Call(call) = kind { Some(call) } else { None })
 }
 
 fn edits(session: &Session) -> Vec<(&str, bool)> {
@@ -33,7 +33,7 @@ fn prompts_replies_and_reads() {
         assert_eq!(prompts(&session).len(), asked.len(), "{name}");
         assert!(prompts(&session).iter().zip(asked).all(|(prompt, start)| prompt.starts_with(start)), "{name}");
         assert_eq!(
-            pick(&session, |what| matches!(what, What::Reply(it) if !it.body.is_empty()).then_some(())).len(),
+            pick(&session, |kind| matches!(kind, EventKind::Reply(it) if !it.body.is_empty()).then_some(())).len(),
             3
         );
         let read = |call: &Call| if let Tool::Read { path } = &call.tool { Some(path.clone()) } else { None };
@@ -56,14 +56,15 @@ fn edits_have_absolute_paths_at_every_detail() {
 fn a_failed_command_keeps_its_output() {
     for name in EDITS {
         let session = whole(&fixture(name));
-        let outcomes = pick(&session, |what| if let What::Outcome(outcome) = what { Some(outcome) } else { None });
+        let outcomes =
+            pick(&session, |kind| if let EventKind::ToolResult(outcome) = kind { Some(outcome) } else { None });
         assert_eq!(outcomes.len(), calls(&session).len(), "{name}");
-        let [failure] = outcomes.iter().filter(|it| it.status == Status::Failed).collect::<Vec<_>>()[..] else {
+        let [failure] = outcomes.iter().filter(|it| it.status == ToolStatus::Failed).collect::<Vec<_>>()[..] else {
             panic!("{name} has one failure");
         };
         assert!(failure.output.body.contains("No module named"), "{name}");
         let command = Tool::Shell { command: "python3 -m tests.test_export".to_owned(), background: false };
-        assert!(calls(&session).contains(&&Call { id: failure.call.clone(), tool: command }), "{name}");
+        assert!(calls(&session).iter().any(|call| call.id == failure.call && call.tool == command), "{name}");
     }
 }
 
@@ -72,7 +73,9 @@ fn what_was_read_is_kept_only_on_request() {
     for name in EDITS {
         let has_source = |detail| {
             let events = fixture(name).conversation(detail).unwrap().events;
-            events.iter().any(|it| matches!(&it.what, What::Outcome(it) if it.output.body.contains("invoice_rule_0")))
+            events
+                .iter()
+                .any(|it| matches!(&it.kind, EventKind::ToolResult(it) if it.output.body.contains("invoice_rule_0")))
         };
         assert_eq!([Detail::Words, Detail::Everything].map(has_source), [false, true], "{name}");
     }
@@ -88,7 +91,7 @@ fn a_brief_is_supplied_text_and_no_prompt() {
     ] {
         let session = whole(&fixture(name));
         let supplied =
-            pick(&session, |what| if let What::Supplied(text) = what { Some(&text.body[..6]) } else { None });
+            pick(&session, |kind| if let EventKind::Supplied(text) = kind { Some(&text.body[..6]) } else { None });
         assert_eq!((supplied, prompts(&session).len()), (vec!["Brief:"], 1), "{name}");
     }
 }
@@ -104,7 +107,11 @@ fn a_subagent_names_its_parent_and_has_no_typed_prompt() {
         let (parent, child) = (whole(&fixture(parent)), whole(&fixture(child)));
         assert_eq!((&parent.parent, child.parent.as_ref()), (&None, Some(&parent.id)));
         assert!(calls(&parent).iter().any(|call| matches!(call.tool, Tool::Delegate { .. })), "{}", parent.harness);
-        assert!(!child.events.iter().any(|it| matches!(&it.what, What::Prompt(it) if it.typed)), "{}", child.harness);
+        assert!(
+            !child.events.iter().any(|it| matches!(&it.kind, EventKind::Prompt(it) if it.typed)),
+            "{}",
+            child.harness
+        );
     }
 }
 
@@ -118,7 +125,7 @@ fn compactions_say_whether_they_were_automatic() {
         ("opencode-v2/migrated-from-v1.sql um42D", false),
     ] {
         let session = whole(&fixture(name));
-        let flags = pick(&session, |what| if let What::Compaction(it) = what { Some(it.automatic) } else { None });
+        let flags = pick(&session, |kind| if let EventKind::Compaction(it) = kind { Some(it.automatic) } else { None });
         assert_eq!(flags, [automatic], "{name}");
     }
 }

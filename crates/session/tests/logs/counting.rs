@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use rewarm_economics::{Advisor, Cache, Cause, State};
-use rewarm_session::{Purpose, Reach, Tokens, logs_under};
+use rewarm_economics::{Advisor, Cache, CacheState, ColdCause};
+use rewarm_session::{Purpose, TailExtent, Tokens, logs_under};
 use serde_json::{Value, json};
 
 use crate::{
@@ -18,7 +18,7 @@ fn assistant(id: &str, model: &str, usage: Value) -> Value {
 /// The cache at the time of the log's last event.
 fn cache_at_the_end(story: &[Act]) -> Cache {
     let log = Saved::bytes(transcript(story));
-    Cache::of(&snapshot(&log, Reach::LAST_USAGE), whole(&log).events.last().unwrap().at)
+    Cache::of(&snapshot(&log, TailExtent::LAST_USAGE), whole(&log).events.last().unwrap().at)
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn an_advisor_is_billed_apart_and_the_context_is_the_last_pass() {
         {"type": "message", "input_tokens": 101_000},
     ]});
     let log = Saved::rows(&[assistant("one", "claude-sonnet-5-6", usage)]);
-    assert_eq!(snapshot(&log, Reach::LAST_USAGE).context(), Tokens(101_000));
+    assert_eq!(snapshot(&log, TailExtent::LAST_USAGE).context(), Tokens(101_000));
     let ledger = ledger(&log);
     let billed: Vec<_> = ledger.requests().map(|(_, it)| (&*it.model, &it.purpose, it.usage.input.0)).collect();
     assert_eq!(billed, [("claude-opus-5-6", &Purpose::Aside, 90_000), ("claude-sonnet-5-6", &Purpose::Work, 201_000)]);
@@ -50,12 +50,12 @@ fn an_advisor_is_billed_apart_and_the_context_is_the_last_pass() {
 #[test]
 fn a_compaction_voids_the_usage_before_it() {
     let story = [Prompt, respond(300_000, 100), Compact];
-    let after = snapshot(&Saved::bytes(transcript(&story)), Reach::LAST_USAGE);
-    assert_eq!((after.context(), after.voided), (after.startup + Tokens(700), Some(Cause::Compacted)));
+    let after = snapshot(&Saved::bytes(transcript(&story)), TailExtent::LAST_USAGE);
+    assert_eq!((after.context(), after.voided), (after.startup + Tokens(700), Some(ColdCause::Compacted)));
     let stored = |old| Saved::by(|path| database(&story, old, path));
     for log in [Saved::bytes(entries(&story)), Saved::bytes(rollout(&story, false)), stored(true), stored(false)] {
-        let after = snapshot(&log, Reach::LAST_USAGE);
-        assert_eq!((after.counted, after.voided), (after.startup + after.compactor.tail, Some(Cause::Compacted)));
+        let after = snapshot(&log, TailExtent::LAST_USAGE);
+        assert_eq!((after.counted, after.voided), (after.startup + after.compactor.tail, Some(ColdCause::Compacted)));
     }
 }
 
@@ -63,29 +63,29 @@ fn a_compaction_voids_the_usage_before_it() {
 fn an_api_error_sets_no_size_model_or_clock() {
     let text = transcript(&[Prompt, respond(80_000, 100)]);
     let error = assistant("error", "<synthetic>", json!({"input_tokens": 0, "output_tokens": 0}));
-    let after = snapshot(&Saved::bytes(text.clone() + &lines(&[error])), Reach::RECENT);
-    assert_eq!(after, snapshot(&Saved::bytes(text), Reach::RECENT));
+    let after = snapshot(&Saved::bytes(text.clone() + &lines(&[error])), TailExtent::RECENT);
+    assert_eq!(after, snapshot(&Saved::bytes(text), TailExtent::RECENT));
 }
 
 #[test]
 fn a_subagent_does_not_renew_the_main_cache() {
     assert_eq!(
         cache_at_the_end(&[Prompt, respond(80_000, 100), Idle { minutes: 9 }, Side]).cause,
-        Some(Cause::Expired)
+        Some(ColdCause::Expired)
     );
 }
 
 #[test]
 fn a_new_prompt_does_not_renew_the_cache() {
     let cache = cache_at_the_end(&[Prompt, respond(80_000, 100), Idle { minutes: 180 }, Prompt]);
-    assert_eq!((cache.state, cache.idle.as_secs() / 60), (State::Cold, 180));
+    assert_eq!((cache.state, cache.idle.as_secs() / 60), (CacheState::Cold, 180));
 }
 
 #[test]
 fn the_tier_comes_from_the_last_write() {
     let hour = Respond(Response { read: 80_000, write: 100, hour: true, ..Response::default() });
     let cache = cache_at_the_end(&[Prompt, hour, respond(80_100, 0), Idle { minutes: 10 }, Prompt]);
-    assert_eq!((cache.state, cache.lifetime.ttl()), (State::Warm, Some(Duration::from_hours(1))));
+    assert_eq!((cache.state, cache.lifetime.ttl()), (CacheState::Warm, Some(Duration::from_hours(1))));
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_repeated_token_count_is_no_request() {
     let once = Saved::bytes(rollout(&[Prompt, respond(80_000, 0)], true));
     let again = Saved::bytes(rollout(&[Prompt, respond(80_000, 0), Idle { minutes: 90 }, Side, Prompt], true));
     assert_eq!(ledger(&again).requests().count(), 1);
-    assert_eq!(snapshot(&again, Reach::LAST_USAGE).cache_used, snapshot(&once, Reach::LAST_USAGE).cache_used);
+    assert_eq!(snapshot(&again, TailExtent::LAST_USAGE).cache_used, snapshot(&once, TailExtent::LAST_USAGE).cache_used);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn cached_and_reasoning_tokens_count_once_in_every_format() {
 
 #[test]
 fn a_context_over_200k_is_taken_as_it_is() {
-    let snapshot = snapshot(&Saved::bytes(transcript(&[Switch, Prompt, respond(352_000, 0)])), Reach::RECENT);
+    let snapshot = snapshot(&Saved::bytes(transcript(&[Switch, Prompt, respond(352_000, 0)])), TailExtent::RECENT);
     let (model, _) = Advisor::default().cost_model(&snapshot, snapshot.last.unwrap().ended);
     assert_eq!((&*snapshot.model, snapshot.context()), ("claude-sonnet-5-6", Tokens(352_000 + INPUT + OUTPUT)));
     assert!(model.auto_compaction(snapshot.context()).unwrap() > snapshot.context());

@@ -2,9 +2,9 @@
 
 use rewarm_economics::Snapshot;
 use rewarm_session::{
-    Detail, Purpose, Reach,
+    Detail, EventKind, Purpose, TailExtent,
     Tier::{self, FiveMinutes, OneHour},
-    Tokens, What,
+    Tokens,
 };
 
 use self::served::{SESSIONS, SUMMARIES};
@@ -67,7 +67,7 @@ fn totals_and_last_usage_agree() {
     for &(name, context, output, requests, sum) in SESSIONS {
         let log = fixture(name);
         assert_eq!(totals(&ledger(&log)), (requests, sum), "{name}");
-        for session in [log.tail(Reach::LAST_USAGE, Detail::Counts).unwrap(), whole(&log)] {
+        for session in [log.tail(TailExtent::LAST_USAGE, Detail::Counts).unwrap(), whole(&log)] {
             let last = last_work(&session);
             assert_eq!((last.context.0, last.reply.0, session.skipped_lines), (context, output, 0), "{name}");
         }
@@ -78,13 +78,14 @@ fn totals_and_last_usage_agree() {
 fn summary_calls_stand_between_the_old_context_and_the_new() {
     for &(name, before, call, after) in SUMMARIES {
         let events = ledger(&fixture(name)).events;
-        let is_aside = |what: &What| matches!(what, What::Request(it) if it.purpose == Purpose::Aside);
-        let mark = events.iter().position(|it| matches!(it.what, What::Compaction(_)) || is_aside(&it.what)).unwrap();
-        let logged = match (&events[mark - 1].what, &events[mark].what) {
-            (_, What::Request(branch_summary)) => Some(counts(branch_summary.usage)),
-            (What::Request(call), _) if call.purpose == Purpose::Summary => Some(counts(call.usage)),
+        let is_aside = |kind: &EventKind| matches!(kind, EventKind::Request(it) if it.purpose == Purpose::Aside);
+        let mark =
+            events.iter().position(|it| matches!(it.kind, EventKind::Compaction(_)) || is_aside(&it.kind)).unwrap();
+        let logged = match (&events[mark - 1].kind, &events[mark].kind) {
+            (_, EventKind::Request(branch_summary)) => Some(counts(branch_summary.usage)),
+            (EventKind::Request(call), _) if call.purpose == Purpose::Summary => Some(counts(call.usage)),
             (_, compaction) => {
-                assert!(matches!(compaction, What::Compaction(it) if it.supplied), "{name}");
+                assert!(matches!(compaction, EventKind::Compaction(it) if it.supplied), "{name}");
                 None
             }
         };
@@ -99,7 +100,7 @@ fn claude_code_responses_agree() {
     for &(name, context, output, tier, time, responses) in TRANSCRIPTS {
         let log = fixture(&format!("claude-code/{name}"));
         assert_eq!(ledger(&log).requests().count(), responses, "{name}");
-        for session in [log.tail(Reach::LAST_USAGE, Detail::Counts).unwrap(), whole(&log)] {
+        for session in [log.tail(TailExtent::LAST_USAGE, Detail::Counts).unwrap(), whole(&log)] {
             let (at, last) = session.requests().next_back().unwrap();
             assert_eq!((last.context.0, last.reply.0, last.tier), (context, output, tier), "{name}");
             assert_eq!(at, format!("2027-01-02T{time}Z").parse().unwrap(), "{name}");
@@ -113,8 +114,8 @@ fn claude_code_compactions_agree() {
         [("manual", false, 27846, 712, 5057), ("auto", true, 372681, 590, 4751)]
     {
         let events = whole(&fixture(&format!("claude-code/compact-{name}.jsonl"))).events;
-        let mark = events.iter().position(|event| matches!(event.what, What::Compaction(_))).unwrap();
-        let What::Compaction(it) = &events[mark].what else { unreachable!() };
+        let mark = events.iter().position(|event| matches!(event.kind, EventKind::Compaction(_))).unwrap();
+        let EventKind::Compaction(it) = &events[mark].kind else { unreachable!() };
         assert_eq!((it.automatic, it.before, it.kept), (automatic, Some(Tokens(before)), Some(Tokens(kept))));
         assert_eq!(events[mark..].iter().find_map(|event| event.work()).unwrap().context.0, next);
     }
@@ -125,7 +126,7 @@ fn claude_code_context_agrees_at_each_hook() {
     for &(name, count, context) in AT_HOOKS {
         let text = std::fs::read_to_string(fixture_path(&format!("claude-code/{name}.jsonl"))).unwrap();
         let log = Saved::bytes(text.split_inclusive('\n').take(count).collect::<String>());
-        assert_eq!(snapshot(&log, Reach::LAST_USAGE).last.unwrap().context.0, context, "{name} {count}");
+        assert_eq!(snapshot(&log, TailExtent::LAST_USAGE).last.unwrap().context.0, context, "{name} {count}");
     }
 }
 
@@ -134,7 +135,7 @@ fn the_tail_of_every_fixture_folds_like_the_whole() {
     let transcripts = TRANSCRIPTS.iter().map(|it| format!("claude-code/{}", it.0));
     for name in transcripts.chain(SESSIONS.iter().map(|it| it.0.to_owned())) {
         let log = fixture(&name);
-        assert_eq!(snapshot(&log, Reach::RECENT), Snapshot::of(&whole(&log), None), "{name}");
+        assert_eq!(snapshot(&log, TailExtent::RECENT), Snapshot::of(&whole(&log), None), "{name}");
         assert_eq!(log.head(Detail::Counts).unwrap().first_context(), whole(&log).first_context(), "{name}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rewarm_session::{Cause, Detail, Log, Reach, Status, SummaryCall, Tokens, What};
+use rewarm_session::{Detail, ErrorKind, EventKind, Log, SummaryCall, TailExtent, Tokens, ToolStatus};
 use rusqlite::Connection;
 use serde_json::json;
 
@@ -29,7 +29,7 @@ fn the_newest_top_level_session_is_the_default() {
     let parent = saved.log.session.take();
     assert_eq!(Some(whole(&saved).id), parent);
     saved.log.session = Some("ses_unknown".to_owned());
-    assert!(matches!(saved.head(Detail::Counts).unwrap_err().cause, Cause::NoSession));
+    assert!(matches!(saved.head(Detail::Counts).unwrap_err().cause, ErrorKind::NoSession));
 }
 
 #[test]
@@ -51,9 +51,9 @@ fn it_is_read_while_opencode_writes() {
     writer
         .execute_batch(&format!("PRAGMA journal_mode = WAL; {} BEGIN IMMEDIATE; {}", grow(20_000), grow(30_000)))
         .unwrap();
-    assert_eq!(snapshot(&saved, Reach::LAST_USAGE).last.unwrap().context, Tokens(20_000 + INPUT));
+    assert_eq!(snapshot(&saved, TailExtent::LAST_USAGE).last.unwrap().context, Tokens(20_000 + INPUT));
     writer.execute_batch("COMMIT").unwrap();
-    assert_eq!(snapshot(&saved, Reach::LAST_USAGE).last.unwrap().context, Tokens(30_000 + INPUT));
+    assert_eq!(snapshot(&saved, TailExtent::LAST_USAGE).last.unwrap().context, Tokens(30_000 + INPUT));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn what_was_undone_is_billed_and_no_part_of_the_context() {
         let saved = Saved::by(|path| database(&[Prompt, respond(10_000, 0), Prompt, respond(90_000, 0)], old, path));
         let undo = format!(r#"UPDATE {table} SET revert = '{{"messageID":"msg_000003"}}'"#);
         Connection::open(&saved.path).unwrap().execute_batch(&undo).unwrap();
-        assert_eq!(snapshot(&saved, Reach::LAST_USAGE).last.unwrap().context, Tokens(10_000 + INPUT));
+        assert_eq!(snapshot(&saved, TailExtent::LAST_USAGE).last.unwrap().context, Tokens(10_000 + INPUT));
         assert_eq!((prompts(&whole(&saved)).len(), ledger(&saved).requests().count()), (1, 2));
     }
 }
@@ -102,7 +102,7 @@ fn parts_kept_outside_their_message_give_answers_and_refusals() {
         sql.execute("INSERT INTO session_part VALUES ('msg_000002', ?, ?)", (ordinal, part.to_string())).unwrap();
     }
     let statuses =
-        pick(&whole(&saved), |what| if let What::Outcome(it) = what { Some(it.status.clone()) } else { None });
-    let answered = Status::Answered(vec![("Which?".to_owned(), "Both".to_owned())]);
-    assert_eq!(statuses, [answered, Status::Refused { reason: "not now".to_owned() }]);
+        pick(&whole(&saved), |kind| if let EventKind::ToolResult(it) = kind { Some(it.status.clone()) } else { None });
+    let answered = ToolStatus::Answered(vec![("Which?".to_owned(), "Both".to_owned())]);
+    assert_eq!(statuses, [answered, ToolStatus::Refused { reason: "not now".to_owned() }]);
 }

@@ -1,6 +1,6 @@
 //! What only Pi's sessions show.
 
-use rewarm_session::{Purpose, Reach, Tier, Tokens, What};
+use rewarm_session::{EventKind, Purpose, TailExtent, Tier, Tokens};
 use serde_json::json;
 
 use crate::{
@@ -14,7 +14,7 @@ fn the_leaf_chooses_the_branch() {
     let mut saved = Saved::bytes(entries(&story));
     for (leaf, read) in [(None, 30_000), (Some("entry-4"), 20_000), (Some("entry-2"), 10_000), (Some("lost"), 30_000)] {
         saved.log.leaf = leaf.map(str::to_owned);
-        assert_eq!(snapshot(&saved, Reach::LAST_USAGE).last.unwrap().context, Tokens(read + INPUT), "{leaf:?}");
+        assert_eq!(snapshot(&saved, TailExtent::LAST_USAGE).last.unwrap().context, Tokens(read + INPUT), "{leaf:?}");
     }
 }
 
@@ -23,7 +23,7 @@ fn a_branch_is_followed_past_a_long_dead_one() {
     let bulky = Respond(Response { read: 90_000, edits: 2, bulk: 3 << 20, ..Response::default() });
     let story = [Prompt, respond(10_000, 0), Prompt, bulky.clone(), bulky.clone(), bulky, Rewind(1), Prompt];
     assert_eq!(
-        snapshot(&Saved::bytes(entries(&story)), Reach::LAST_USAGE).last.unwrap().context,
+        snapshot(&Saved::bytes(entries(&story)), TailExtent::LAST_USAGE).last.unwrap().context,
         Tokens(10_000 + INPUT)
     );
 }
@@ -32,7 +32,7 @@ fn a_branch_is_followed_past_a_long_dead_one() {
 fn warming_renews_the_cache_and_leaves_the_context() {
     let log = Saved::bytes(entries(&[Prompt, respond(10_000, 5), Idle { minutes: 4 }, Side]));
     let (warmed, request) = whole(&log).requests().next_back().map(|(at, request)| (at, request.clone())).unwrap();
-    let after = snapshot(&log, Reach::LAST_USAGE);
+    let after = snapshot(&log, TailExtent::LAST_USAGE);
     assert_eq!((request.purpose, after.cache_used.unwrap().ended), (Purpose::Warming, warmed));
     assert_eq!(after.last.unwrap().context, Tokens(10_005 + INPUT));
 }
@@ -59,5 +59,8 @@ fn a_file_from_before_the_tree_is_one_branch() {
         said(json!({"role": "assistant", "model": "gpt-5.1", "usage": {"input": 0}, "stopReason": "aborted"})),
     ]));
     assert_eq!((prompts(&session), totals(&session)), (vec!["first", "second"], (1, [9, 0, 90, 0])));
-    assert_eq!((last_work(&session).tier, &session.events.last().unwrap().what), (Tier::Unstated, &What::Interrupted));
+    assert_eq!(
+        (last_work(&session).tier, &session.events.last().unwrap().kind),
+        (Tier::Unstated, &EventKind::Interrupted)
+    );
 }

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use rewarm_economics::Snapshot;
-use rewarm_session::{Detail, Harness, Log, Reach};
+use rewarm_session::{Detail, Harness, Log, TailExtent};
 
 use crate::{support::*, write::*};
 
@@ -36,14 +36,14 @@ fn story() -> impl Strategy<Value = Vec<Act>> {
 
 fn tail_shows_what_the_whole_shows(log: &Log) -> Result<(), TestCaseError> {
     for detail in [Detail::Words, Detail::Counts] {
-        let fold = |reach| Snapshot::of(&log.tail(reach, detail).unwrap(), None);
+        let fold = |extent| Snapshot::of(&log.tail(extent, detail).unwrap(), None);
         let whole = Snapshot::of(&log.conversation(detail).unwrap(), None);
-        prop_assert_eq!(&fold(Reach::RECENT), &whole);
+        prop_assert_eq!(&fold(TailExtent::RECENT), &whole);
         let cache = |it: &Snapshot| {
             (it.last, it.cache_used.map(|used| used.ended), it.voided, it.lifetime, it.model.clone(), it.serving)
         };
-        prop_assert_eq!(cache(&fold(Reach::LAST_USAGE)), cache(&whole));
-        prop_assert_eq!(fold(Reach::LAST_REQUEST).cache_used, whole.cache_used);
+        prop_assert_eq!(cache(&fold(TailExtent::LAST_USAGE)), cache(&whole));
+        prop_assert_eq!(fold(TailExtent::LAST_REQUEST).cache_used, whole.cache_used);
     }
     Ok(())
 }
@@ -108,7 +108,7 @@ proptest! {
             blows.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
             std::fs::write(&stored.path, bytes).unwrap();
             let log = Log::new(harness, &stored.path);
-            let reads = [log.tail(Reach::RECENT, Detail::Everything), log.head(Detail::Counts), log.conversation(Detail::Words)];
+            let reads = [log.tail(TailExtent::RECENT, Detail::Everything), log.head(Detail::Counts), log.conversation(Detail::Words)];
             prop_assert!(harness == Harness::OpenCode || reads.iter().all(Result::is_ok));
             for session in reads.into_iter().flatten().chain(log.ledgers().into_iter().flatten()) {
                 prop_assert!(session.requests().count() <= story.len() + 2 * blows.len());

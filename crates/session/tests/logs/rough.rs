@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rewarm_session::{Cause, Detail, Harness, LONGEST_LINE, Log, Reach};
+use rewarm_session::{Detail, ErrorKind, Harness, LONGEST_LINE, Log, TailExtent};
 
 use crate::{support::*, write::*};
 
@@ -13,8 +13,12 @@ fn survives(skipped: usize, change: impl Fn(&str) -> Vec<u8>) {
     for name in LOGS {
         let (sound, rough) = (fixture(name), Saved::bytes(change(&fs::read_to_string(fixture_path(name)).unwrap())));
         assert_eq!(rough.harness, sound.harness);
-        assert_eq!(snapshot(&rough, Reach::RECENT), snapshot(&sound, Reach::RECENT), "{name}");
-        assert_eq!(snapshot(&rough, Reach::LAST_USAGE).last, snapshot(&sound, Reach::LAST_USAGE).last, "{name}");
+        assert_eq!(snapshot(&rough, TailExtent::RECENT), snapshot(&sound, TailExtent::RECENT), "{name}");
+        assert_eq!(
+            snapshot(&rough, TailExtent::LAST_USAGE).last,
+            snapshot(&sound, TailExtent::LAST_USAGE).last,
+            "{name}"
+        );
         assert_eq!(totals(&ledger(&rough)), totals(&ledger(&sound)), "{name}");
         let (rough, sound) = (whole(&rough), whole(&sound));
         assert_eq!((&rough.id, prompts(&rough), rough.skipped_lines), (&sound.id, prompts(&sound), skipped), "{name}");
@@ -74,20 +78,20 @@ fn a_lost_first_line_loses_no_request() {
 fn a_line_over_the_limit_is_an_error() {
     let log = Saved::bytes(transcript(&[Act::Prompt]));
     fs::File::options().append(true).open(&log.path).unwrap().set_len(LONGEST_LINE as u64 + 4_096).unwrap();
-    assert!(matches!(log.tail(Reach::LAST_USAGE, Detail::Counts).unwrap_err().cause, Cause::LineTooLong));
-    assert!(matches!(log.ledgers().unwrap_err().cause, Cause::LineTooLong));
+    assert!(matches!(log.tail(TailExtent::LAST_USAGE, Detail::Counts).unwrap_err().cause, ErrorKind::LineTooLong));
+    assert!(matches!(log.ledgers().unwrap_err().cause, ErrorKind::LineTooLong));
 }
 
 #[test]
 fn only_a_regular_file_is_read() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(matches!(Log::recognise(folder.path()).unwrap_err().cause, Cause::NotAFile));
+    assert!(matches!(Log::recognise(folder.path()).unwrap_err().cause, ErrorKind::NotAFile));
     for &harness in Harness::ALL {
-        let read = |path| Log::new(harness, path).tail(Reach::LAST_USAGE, Detail::Counts).unwrap_err();
-        assert!(matches!(read(folder.path().to_owned()).cause, Cause::NotAFile), "{harness}");
+        let read = |path| Log::new(harness, path).tail(TailExtent::LAST_USAGE, Detail::Counts).unwrap_err();
+        assert!(matches!(read(folder.path().to_owned()).cause, ErrorKind::NotAFile), "{harness}");
         assert!(read(folder.path().join("missing")).is_missing(), "{harness}");
         #[cfg(unix)]
-        assert!(matches!(read("/dev/zero".into()).cause, Cause::NotAFile), "{harness}");
+        assert!(matches!(read("/dev/zero".into()).cause, ErrorKind::NotAFile), "{harness}");
     }
 }
 
@@ -98,6 +102,6 @@ fn other_files_are_no_logs() {
     fs::write(&text, "{\"type\":\"note\"}\nplain words\n").unwrap();
     rusqlite::Connection::open(&stored).unwrap().execute_batch("CREATE TABLE session (id)").unwrap();
     for path in [text, stored] {
-        assert!(matches!(Log::recognise(&path).unwrap_err().cause, Cause::UnknownFormat), "{path:?}");
+        assert!(matches!(Log::recognise(&path).unwrap_err().cause, ErrorKind::UnknownFormat), "{path:?}");
     }
 }

@@ -2,14 +2,16 @@
 
 use std::fs;
 
-use rewarm_session::{Event, Session, What};
+use rewarm_session::{Event, EventKind, Session};
 use serde_json::{Value, json};
 
 use crate::support::{Saved, fixture_path, ledger, prompts, whole};
 
 fn billed(text: &str) -> Session {
     let mut session = ledger(&Saved::bytes(text));
-    session.events.retain(|event| matches!(event.what, What::Request(_) | What::Call(_) | What::Prompt(_)));
+    session
+        .events
+        .retain(|event| matches!(event.kind, EventKind::Request(_) | EventKind::Call(_) | EventKind::Prompt(_)));
     // A ledger has no use for these.
     Session { turn: None, branch: None, ..session }
 }
@@ -77,8 +79,9 @@ fn a_large_log_read_in_stretches_loses_and_repeats_no_line() {
             format!("{row}{}\n", " ".repeat(length - 1 - row.to_string().len()))
         };
         let session = whole(&Saved::bytes((0..lines).map(line).collect::<String>()));
-        let said =
-            |event: &Event| if let What::Prompt(prompt) = &event.what { prompt.text.body.parse().ok() } else { None };
+        let said = |event: &Event| {
+            if let EventKind::Prompt(prompt) = &event.kind { prompt.text.body.parse().ok() } else { None }
+        };
         assert_eq!(session.events.iter().filter_map(said).collect::<Vec<usize>>(), Vec::from_iter(0..lines));
         assert_eq!((session.project.unwrap(), session.folder.unwrap()), ("/0".to_owned(), format!("/{}", lines - 1)));
     }

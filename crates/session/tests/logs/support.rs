@@ -7,7 +7,7 @@ use std::{
 };
 
 use rewarm_economics::Snapshot;
-use rewarm_session::{Detail, Log, Reach, Request, Session, Usage, What};
+use rewarm_session::{Detail, EventKind, Log, Request, Session, TailExtent, Usage};
 use rusqlite::Connection;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -73,8 +73,8 @@ pub fn whole(log: &Log) -> Session {
     log.conversation(Detail::Words).unwrap()
 }
 
-pub fn snapshot(log: &Log, reach: Reach) -> Snapshot {
-    Snapshot::of(&log.tail(reach, Detail::Words).unwrap(), None)
+pub fn snapshot(log: &Log, extent: TailExtent) -> Snapshot {
+    Snapshot::of(&log.tail(extent, Detail::Words).unwrap(), None)
 }
 
 /// The ledger of the session that `log` names.
@@ -96,10 +96,10 @@ pub fn last_work(session: &Session) -> &Request {
     session.events.iter().rev().find_map(|event| event.work()).unwrap()
 }
 
-pub fn pick<'a, T>(session: &'a Session, pick: impl Fn(&'a What) -> Option<T>) -> Vec<T> {
-    session.events.iter().filter_map(|event| pick(&event.what)).collect()
+pub fn pick<'a, T>(session: &'a Session, pick: impl Fn(&'a EventKind) -> Option<T>) -> Vec<T> {
+    session.events.iter().filter_map(|event| pick(&event.kind)).collect()
 }
 
 pub fn prompts(session: &Session) -> Vec<&str> {
-    pick(session, |what| if let What::Prompt(prompt) = what { Some(&*prompt.text.body) } else { None })
+    pick(session, |kind| if let EventKind::Prompt(prompt) = kind { Some(&*prompt.text.body) } else { None })
 }

@@ -1,43 +1,43 @@
 //! How far back from a session's end a read goes. The same rule cuts a whole session, so both see the same events.
 
-use crate::{Event, Tier, What};
+use crate::{Event, EventKind, Tier};
 
 /// Whatever else is asked for, a read stops after this many requests.
 const MOST_REQUESTS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reach {
+pub struct TailExtent {
     requests: usize,
     prompts: usize,
     /// Goes on past requests without counts, whose size can only be had from their text.
     sized: bool,
 }
 
-impl Reach {
+impl TailExtent {
     /// The last response's usage, model, tier and end: enough to tell whether the cache is cold.
-    pub const LAST_USAGE: Reach = Reach { requests: 1, prompts: usize::MAX, sized: false };
+    pub const LAST_USAGE: TailExtent = TailExtent { requests: 1, prompts: usize::MAX, sized: false };
     /// The whole of the last request, and so when it started and what was added since.
-    pub const LAST_REQUEST: Reach = Reach { requests: 2, prompts: usize::MAX, sized: false };
+    pub const LAST_REQUEST: TailExtent = TailExtent { requests: 2, prompts: usize::MAX, sized: false };
     /// The last six prompts, which show the phase of the work and the person's pace.
-    pub const RECENT: Reach = Reach { requests: MOST_REQUESTS, prompts: 6, sized: true };
+    pub const RECENT: TailExtent = TailExtent { requests: MOST_REQUESTS, prompts: 6, sized: true };
 
     /// The reach for a reader that meets a response's last row first. Where the calls of the oldest response count,
     /// only the response before it shows that all of its rows have been seen.
-    pub(crate) fn by_rows(self) -> Reach {
-        Reach { requests: self.requests + usize::from(self.sized), ..self }
+    pub(crate) fn by_rows(self) -> TailExtent {
+        TailExtent { requests: self.requests + usize::from(self.sized), ..self }
     }
 
     /// The end of `events` that this reach covers.
     pub fn cut(self, events: &[Event]) -> &[Event] {
-        let mut gauge = Gauge::new(self);
-        &events[events.iter().rposition(|event| gauge.is_met_by(event)).unwrap_or(0)..]
+        let mut meter = TailMeter::new(self);
+        &events[events.iter().rposition(|event| meter.is_met_by(event)).unwrap_or(0)..]
     }
 }
 
 /// Is shown events newest first, and says when they are enough.
 #[derive(Clone)]
-pub(crate) struct Gauge {
-    reach: Reach,
+pub(crate) struct TailMeter {
+    extent: TailExtent,
     requests: usize,
     prompts: usize,
     newer_request: String,
@@ -46,16 +46,16 @@ pub(crate) struct Gauge {
     size_known: bool,
 }
 
-impl Gauge {
-    pub fn new(reach: Reach) -> Gauge {
-        Gauge {
-            reach,
+impl TailMeter {
+    pub fn new(extent: TailExtent) -> TailMeter {
+        TailMeter {
+            extent,
             requests: 0,
             prompts: 0,
             newer_request: String::new(),
             model_known: false,
             tier_known: false,
-            size_known: !reach.sized,
+            size_known: !extent.sized,
         }
     }
 
@@ -70,10 +70,10 @@ impl Gauge {
             self.tier_known |= request.tier != Tier::AsBefore;
             self.size_known |= request.is_counted();
         }
-        match &event.what {
-            What::Prompt(prompt) if !prompt.mid_turn => self.count_prompt(),
-            What::Model(_) => self.model_known |= self.requests > 0,
-            What::Compaction(_) => self.size_known = true,
+        match &event.kind {
+            EventKind::Prompt(prompt) if !prompt.mid_turn => self.count_prompt(),
+            EventKind::Model(_) => self.model_known |= self.requests > 0,
+            EventKind::Compaction(_) => self.size_known = true,
             _ => {}
         }
         self.is_met()
@@ -90,7 +90,7 @@ impl Gauge {
     }
 
     pub fn is_met(&self) -> bool {
-        let far_enough = self.requests >= self.reach.requests || self.prompts >= self.reach.prompts;
+        let far_enough = self.requests >= self.extent.requests || self.prompts >= self.extent.prompts;
         let described = self.model_known && (self.tier_known || self.requests >= MOST_REQUESTS);
         far_enough && described && self.size_known
     }

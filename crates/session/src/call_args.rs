@@ -9,7 +9,7 @@ const SHORT: usize = 160;
 
 /// The particulars of one call.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Gist {
+pub enum CallArgs {
     /// The part of a file that was read.
     Lines { first: u64, count: Option<u64> },
     /// What a command is for, in the agent's words.
@@ -34,28 +34,28 @@ struct Input<'a> {
     edits: Lazy<'a>,
 }
 
-impl Gist {
+impl CallArgs {
     /// The gist of the one call that `input` led to.
-    pub(crate) fn of(tool: &Tool, input: Lazy) -> Option<Gist> {
+    pub(crate) fn of(tool: &Tool, input: Lazy) -> Option<CallArgs> {
         let fields = || input.parse::<Input>();
         match tool {
             Tool::Read { .. } => {
-                fields().and_then(|it| Some(Gist::Lines { first: it.offset.parse()?, count: it.limit.parse() }))
+                fields().and_then(|it| Some(CallArgs::Lines { first: it.offset.parse()?, count: it.limit.parse() }))
             }
-            Tool::Shell { .. } => fields()?.description.some().map(Gist::Purpose),
+            Tool::Shell { .. } => fields()?.description.some().map(CallArgs::Purpose),
             Tool::Edit { .. } => {
                 let whole = fields()?;
                 let mut edits: Vec<Input> = whole.edits.list();
                 edits.push(whole);
                 let before: Vec<_> = edits.iter().filter_map(|it| it.old_string.some()).collect();
                 let after: Vec<_> = edits.iter().filter_map(|it| it.new_string.or(it.content).some()).collect();
-                (!after.is_empty()).then(|| Gist::Change { before: before.join("\n"), after: after.join("\n") })
+                (!after.is_empty()).then(|| CallArgs::Change { before: before.join("\n"), after: after.join("\n") })
             }
             Tool::Other { .. } => {
                 let all: std::collections::BTreeMap<String, Lazy> = input.parse()?;
                 let short = all.into_iter().filter(|(_, value)| value.word().len() <= SHORT);
                 let short: Vec<_> = short.filter_map(|(name, value)| Some((name, value.some()?))).collect();
-                (!short.is_empty()).then_some(Gist::Arguments(short))
+                (!short.is_empty()).then_some(CallArgs::Arguments(short))
             }
             _ => None,
         }

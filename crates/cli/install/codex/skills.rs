@@ -10,12 +10,11 @@ use anyhow::Result;
 
 use super::home;
 use crate::{
-    adapters::in_and_above,
     app::App,
-    hook::{bridge, slash::Slash},
+    files,
+    hosts::in_and_above,
     paths::Paths,
     setup::{self, Bundle, embedded},
-    typed,
 };
 
 const POLICY: (&str, &str) = ("agents/openai.yaml", embedded!("codex/openai.yaml"));
@@ -28,32 +27,21 @@ const SKILLS: [(&str, &[(&str, &str)]); 3] = [
 fn bundles(paths: &Paths) -> [(&'static str, Bundle); 3] {
     SKILLS.map(|(name, files)| {
         let folder = home(paths).join(format!("skills/rewarm-{name}"));
-        (name, Bundle { folder, files, placeholder: bridge::PLACEHOLDER })
+        (name, Bundle { folder, files, placeholder: setup::PLACEHOLDER })
     })
 }
 
 /// Whether a skill that is not rewarm's has this name, for the person or in `project`.
-fn is_taken(paths: &Paths, project: Option<&Path>, name: &str) -> bool {
+pub fn is_taken(paths: &Paths, project: Option<&Path>, name: &str) -> bool {
     let mut roots: Vec<PathBuf> = vec![home(paths).join("skills"), paths.home.join(".agents/skills")];
     roots.extend(project.into_iter().flat_map(|folder| in_and_above(folder, &[".agents/skills", ".codex/skills"])));
     let mut skills = roots.iter().flat_map(fs::read_dir).flatten().flatten();
     skills.any(|skill| {
-        let Ok(Some(text)) = typed::text_file(&skill.path().join("SKILL.md")) else { return false };
+        let Ok(Some(text)) = files::text_file(&skill.path().join("SKILL.md")) else { return false };
         let named =
             text.lines().find_map(|line| line.strip_prefix("name:")).map(|it| it.trim().trim_matches(['"', '\'']));
         named.map_or(skill.file_name() == name, |named| named == name) && !text.contains(setup::MARK)
     })
-}
-
-/// The command that a prompt starts with, and the words after it. `$rewarm:advise` is always rewarm's.
-pub fn command<'a>(paths: &Paths, project: &Path, prompt: &'a str) -> Option<(Slash, &'a str)> {
-    let prompt = prompt.trim().strip_prefix('$')?;
-    let (name, words) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
-    let command = match name.strip_prefix("rewarm:") {
-        Some(name) => Slash::named(name),
-        None => Slash::named(name).filter(|_| !is_taken(paths, Some(project), name)),
-    };
-    Some((command?, words))
 }
 
 pub fn install(app: &App) -> Result<Vec<String>> {
@@ -76,7 +64,7 @@ pub fn install(app: &App) -> Result<Vec<String>> {
 }
 
 pub fn uninstall(app: &App) -> Result<Vec<String>> {
-    let removed = bundles(&app.paths).map(|(_, bundle)| setup::remove(app, &bundle, &home(&app.paths)));
+    let removed = bundles(&app.paths).map(|(_, bundle)| setup::remove(&app.paths, &bundle, &home(&app.paths)));
     Ok(removed.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 

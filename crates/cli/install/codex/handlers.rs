@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use super::{config, home};
 use crate::{
-    adapters::Checkup,
     app::App,
+    files,
+    install::Checkup,
     paths::Paths,
     setup::{
         self,
         json::{self, Input, Node, Object, TrailingCommas},
     },
-    typed,
 };
 
 const ARGUMENTS: &str = "hook codex";
@@ -119,7 +119,7 @@ pub fn are_trusted(paths: &Paths) -> bool {
 
 pub fn install(app: &App, program: &str) -> Result<Vec<String>> {
     let path = path(&app.paths);
-    let backup = setup::rewrite(app, &path, |text| with_handlers(text, program))?;
+    let backup = setup::rewrite(&app.paths, &path, |text| with_handlers(text, program))?;
     let mut done = vec![format!("hooks added to {}", app.paths.show(&path))];
     done.extend(backup.map(|backup| format!("the old hooks are in {}", app.paths.show(&backup))));
     Ok(done)
@@ -127,14 +127,14 @@ pub fn install(app: &App, program: &str) -> Result<Vec<String>> {
 
 pub fn uninstall(app: &App) -> Result<Vec<String>> {
     let path = path(&app.paths);
-    let mentions_rewarm = typed::text_file(&path)?.is_some_and(|text| text.contains(ARGUMENTS));
-    let removed = mentions_rewarm && setup::take_back(app, &path, without_handlers)?;
+    let mentions_rewarm = files::text_file(&path)?.is_some_and(|text| text.contains(ARGUMENTS));
+    let removed = mentions_rewarm && setup::take_back(&app.paths, &path, without_handlers)?;
     Ok(removed.then(|| format!("removed the hooks from {}", app.paths.show(&path))).into_iter().collect())
 }
 
 pub fn checkup(app: &App) -> Checkup {
     let (path, mut checkup) = (path(&app.paths), Checkup::default());
-    let text = typed::text_file(&path).ok().flatten();
+    let text = files::text_file(&path).ok().flatten();
     if let Err(error) = without_handlers(text.as_deref()) {
         checkup.problems.push(format!("{}: {error:#}", app.paths.show(&path)));
     }

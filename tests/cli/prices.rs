@@ -1,0 +1,1 @@
+//! What a request is priced at, and how the options are shown.

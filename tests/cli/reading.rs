@@ -1,0 +1,1 @@
+//! Logs in their rarer forms, through the binary.

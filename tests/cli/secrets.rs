@@ -1,0 +1,1 @@
+//! Secrets stay out of all that rewarm stores or passes on.

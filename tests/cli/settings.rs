@@ -1,0 +1,1 @@
+//! The harnesses' own settings, as the advice reads them.

@@ -1,0 +1,1 @@
+//! Each setting that `tune` prints makes the real harness compact where it says.
