@@ -81,7 +81,8 @@ fn hide_key_lines(text: String) -> String {
     text.split('\n').map(|line| if is_key(line) { MARK } else { line }).collect::<Vec<_>>().join("\n")
 }
 
-fn printable(text: &str) -> Cow<'_, str> {
+/// The text without terminal escapes and control characters.
+pub fn printable(text: &str) -> Cow<'_, str> {
     // Narrower than the standard, so that a sequence that was cut off cannot swallow the first letter of a token.
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| compile(r"\x1b(?:\[(?:[0-?]+[@-~]|[HJKm])|\][ -~]*(?:\x07|\x1b\\))"));

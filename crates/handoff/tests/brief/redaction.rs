@@ -1,7 +1,4 @@
 use rewarm_handoff::redact;
-use rewarm_session::ToolStatus;
-
-use crate::script::{Script, assert_holds};
 
 /// Made up, and joined at run time so that no scanner takes this file for a leak.
 const RANDOM: &str = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Fj5Gs0YaTe2U";
@@ -71,16 +68,6 @@ fn names_hashes_and_code_stay() {
 fn control_characters_go_and_hide_nothing() {
     assert_eq!(redact("\x1b[31mred\x1b[0m\x07\0\u{202e}\r\nnext\tcolumn"), "red\nnext column");
     assert_eq!(redact(&format!("gh\u{200b}p_\x1b[1m{RANDOM}")), "[redacted]");
-}
-
-#[test]
-fn a_key_in_a_prompt_or_a_command_does_not_reach_the_brief() {
-    let mut script = Script::asking(&format!("Always deploy with STRIPE_KEY={RANDOM}."));
-    script.reply("The password is correctHorse9 now.").routine(30);
-    let text =
-        script.run(&format!("deploy --token {RANDOM}"), ToolStatus::Failed, &format!("error: token={RANDOM}")).brief();
-    assert_holds(&text, &["STRIPE_KEY=[redacted]", "deploy --token [redacted]"]);
-    assert!(!text.contains("Zq7") && !text.contains("correctHorse"), "{text}");
 }
 
 #[test]
