@@ -4,6 +4,7 @@ mod bundle;
 mod edit;
 mod export;
 pub mod json;
+mod settings;
 
 use std::{
     env,
