@@ -31,10 +31,8 @@ impl Paths {
 
     /// The folder that `variable` names, else `usual` under the home folder.
     pub fn named_or(&self, variable: &str, usual: &str) -> PathBuf {
-        match env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from) {
-            Some(named) => self.expand(&named),
-            None => self.home.join(usual),
-        }
+        let named = env::var_os(variable).filter(|value| !value.is_empty());
+        named.map_or_else(|| self.home.join(usual), |named| self.expand(named.as_ref()))
     }
 
     pub fn expand(&self, path: &Path) -> PathBuf {
@@ -44,7 +42,7 @@ impl Paths {
     /// For people to read: with `~` for the home folder.
     pub fn show(&self, path: &Path) -> String {
         let short = path.strip_prefix(&self.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
-        crate::show::printable(&short.to_string_lossy())
+        rewarm_audit::render::plain(&short.to_string_lossy())
     }
 }
 

@@ -27,12 +27,8 @@ impl Args {
         }
 
         let config = &app.paths.config;
-        writeln!(
-            out,
-            "\nConfig: {}{}",
-            app.paths.show(config),
-            if config.exists() { "" } else { " (none, so defaults hold)" }
-        )?;
+        let missing = if config.exists() { "" } else { " (none, so defaults hold)" };
+        writeln!(out, "\nConfig: {}{missing}", app.paths.show(config))?;
         writeln!(out, "Briefs: {}", app.paths.show(&store::briefs::folder(app)))?;
         match (app.config(), pause::until(app)) {
             (Err(error), _) | (_, Err(error)) => problems.push(format!("{error:#}")),
@@ -62,12 +58,12 @@ impl Args {
 
 /// Prints how one harness stands, and returns its problems.
 fn harness_state(app: &App, harness: Harness, out: &mut dyn Write) -> Result<Vec<String>> {
-    let adapter = install::of(harness);
-    let Checkup { connection, program, outdated, never_held, mut problems, remarks } = adapter.checkup(app);
+    let installer = install::of(harness);
+    let Checkup { connection, program, outdated, never_held, mut problems, remarks } = installer.checkup(app);
     let mend = format!("run `rewarm install {}`", harness.name());
     let Some(connection) = connection else {
         let state =
-            if adapter.is_present(&app.paths) { format!("not connected; {mend}") } else { "not found".to_owned() };
+            if installer.is_present(&app.paths) { format!("not connected; {mend}") } else { "not found".to_owned() };
         writeln!(out, "{harness}: {state}")?;
         return Ok(problems);
     };

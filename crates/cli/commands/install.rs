@@ -1,11 +1,11 @@
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use rewarm_session::Harness;
 
 use crate::{
     app::App,
-    install::{self, InstallOptions},
+    install::{self, InstallOptions, Installer, Job},
     locate::harnesses,
     setup,
 };
@@ -34,7 +34,7 @@ impl Install {
         let options = InstallOptions { program: setup::program()?, status_line: !self.no_statusline };
         let wanted = |&harness: &Harness| self.harness.is_some() || install::of(harness).is_present(&app.paths);
         let found = harnesses(self.harness).filter(wanted);
-        if !report(found.map(|harness| (harness, install::of(harness).install(app, &options))), out)? {
+        if !for_each(app, found, out, |installer, job| installer.install(job, &options))? {
             writeln!(out, "No coding agent was found. Once you have one, run `rewarm install` again,")?;
             writeln!(out, "or name it now: `rewarm install claude-code`.")?;
         }
@@ -44,7 +44,7 @@ impl Install {
 
 impl Uninstall {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        if report(harnesses(self.harness).map(|harness| (harness, install::of(harness).uninstall(app))), out)? {
+        if for_each(app, harnesses(self.harness), out, |installer, job| installer.uninstall(job))? {
             Ok(writeln!(out, "Your briefs stay in {}.", app.paths.show(&app.paths.data))?)
         } else {
             Ok(writeln!(out, "rewarm was not connected, so nothing has changed.")?)
@@ -53,20 +53,21 @@ impl Uninstall {
 }
 
 /// One harness's failure does not stop the others. Says whether anything was done.
-fn report(results: impl Iterator<Item = (Harness, Result<Vec<String>>)>, out: &mut dyn Write) -> Result<bool> {
+fn for_each(
+    app: &App,
+    harnesses: impl Iterator<Item = Harness>,
+    out: &mut dyn Write,
+    work: impl Fn(&dyn Installer, &mut Job) -> Result<()>,
+) -> Result<bool> {
     let (mut any, mut failures) = (false, Vec::new());
-    for (harness, result) in results {
-        match result {
-            Ok(steps) if steps.is_empty() => {}
-            Ok(steps) => {
-                any = true;
-                writeln!(out, "{harness}:\n  {}", steps.join("\n  "))?;
-            }
-            Err(error) => failures.push(format!("{harness}: {error:#}")),
+    for harness in harnesses {
+        let mut job = Job { paths: &app.paths, lines: Vec::new() };
+        failures.extend(work(install::of(harness), &mut job).err().map(|error| format!("{harness}: {error:#}")));
+        if !job.lines.is_empty() {
+            any = true;
+            writeln!(out, "{harness}:\n  {}", job.lines.join("\n  "))?;
         }
     }
-    if !failures.is_empty() {
-        bail!("{}", failures.join("\n"));
-    }
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(any)
 }

@@ -1,18 +1,14 @@
 //! Connecting to Claude Code. A plugin in its skills folder loads by itself, so only the status line needs a setting.
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Checkup, InstallOptions, Installer};
+use super::{Checkup, InstallOptions, Installer, Job};
 use crate::{
     app::App,
-    files,
     hosts::claude_code::{home, settings, settings_path},
     paths::Paths,
-    setup::{
-        self, Bundle, embedded,
-        json::{self, Object, TrailingCommas},
-    },
+    setup::{self, Bundle, Settings, Syntax, embedded},
 };
 
 /// What Claude Code calls the plugin that `install` writes.
@@ -20,6 +16,8 @@ const OWN_PLUGIN: &str = "rewarm@skills-dir";
 
 fn bundle(paths: &Paths) -> Bundle {
     Bundle {
+        kind: "plugin",
+        home: home(paths),
         folder: home(paths).join("skills/rewarm"),
         files: &[
             ("hooks/register.js", embedded!("claude-code/hooks/register.js")),
@@ -29,7 +27,6 @@ fn bundle(paths: &Paths) -> Bundle {
             ("hooks/hooks.json", embedded!("claude-code/hooks/hooks.json")),
             (".claude-plugin/plugin.json", embedded!("claude-code/.claude-plugin/plugin.json")),
         ],
-        placeholder: r#""${CLAUDE_PLUGIN_ROOT}/launch.sh""#,
     }
 }
 
@@ -37,44 +34,29 @@ fn is_own_status_line(value: &Value) -> bool {
     value["command"].as_str().is_some_and(|command| setup::program_of(command, "statusline").is_some())
 }
 
-fn status_line(settings: &Object) -> Option<Value> {
-    settings.get("statusLine")?.value()?.to_serde_value()
-}
-
-fn set_status_line(app: &App, program: &str) -> Result<Vec<String>> {
-    let (path, command) = (settings_path(&app.paths), setup::shell_command(program, "statusline")?);
+fn set_status_line(job: &mut Job, program: &str) -> Result<()> {
+    let (path, command) = (settings_path(job.paths), setup::shell_command(program, "statusline")?);
+    let old = Settings::read(&path, Syntax::Json)?.value["statusLine"].take();
     if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-        return Ok(vec![format!("{} is read-only, so no status line is set", app.paths.show(&path))]);
-    }
-    let mut theirs = false;
-    let change = |settings: &Object| {
-        let fields = [("type", "command".into()), ("command", command.as_str().into()), ("refreshInterval", 30.into())];
-        match (settings.get("statusLine"), status_line(settings).filter(|old| !old.is_null())) {
-            (None, _) => _ = settings.append("statusLine", json::object(fields)),
-            (Some(null), None) => null.set_value(json::object(fields)),
-            (_, Some(old)) if !is_own_status_line(&old) => theirs = true,
-            (_, Some(old)) if old["command"] == *command => {}
-            (line, Some(_)) => {
-                let old = line.and_then(|line| line.object_value()?.get("command"));
-                old.into_iter().for_each(|old| old.set_value(command.as_str().into()));
+        job.say(format!("{} is read-only, so no status line is set", job.paths.show(&path)));
+    } else if !old.is_null() && !is_own_status_line(&old) {
+        job.say("your status line is kept; `rewarm statusline --help` shows how to add to it");
+    } else {
+        job.edit("status line set", &path, Syntax::Json, |settings| match old {
+            Value::Null => {
+                settings.set("/statusLine", json!({"type": "command", "command": command, "refreshInterval": 30}))
             }
-        }
-        Ok(())
-    };
-    let backup = setup::rewrite(&app.paths, &path, |text| json::edit(text, TrailingCommas::Refused, change))?;
-    let outcome = match theirs {
-        true => "your status line is kept; `rewarm statusline --help` shows how to add to it".to_owned(),
-        false => format!("status line set in {}", app.paths.show(&path)),
-    };
-    let backup = backup.map(|backup| format!("the old settings are in {}", app.paths.show(&backup)));
-    Ok([outcome].into_iter().chain(backup).collect())
+            _ => settings.set("/statusLine/command", json!(command)),
+        })?;
+    }
+    Ok(())
 }
 
 fn marketplace_plugin(settings: &Value) -> Option<String> {
     let mut enabled = settings["enabledPlugins"].as_object()?.iter().filter(|(_, on)| **on == true);
     enabled
         .find(|(name, _)| name.starts_with("rewarm@") && *name != OWN_PLUGIN)
-        .map(|(name, _)| crate::show::printable(name))
+        .map(|(name, _)| rewarm_audit::render::plain(name))
 }
 
 pub struct ClaudeCode;
@@ -84,50 +66,34 @@ impl Installer for ClaudeCode {
         home(paths).is_dir() || paths.home.join(".claude.json").is_file() || setup::on_path("claude").is_some()
     }
 
-    fn install(&self, app: &App, options: &InstallOptions) -> Result<Vec<String>> {
-        let bundle = bundle(&app.paths);
+    fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
+        let bundle = bundle(job.paths);
         bundle.check()?;
-        let mut done = vec![format!("plugin written to {}", app.paths.show(&bundle.folder))];
         if options.status_line {
-            done.extend(set_status_line(app, &options.program)?);
+            set_status_line(job, &options.program)?;
         }
-        bundle.write(&options.program)?;
-        done.push("it starts with your next session; try /advise".to_owned());
-        Ok(done)
+        job.write(&bundle, &options.program)?;
+        job.say("it starts with your next session; try /advise");
+        Ok(())
     }
 
-    fn uninstall(&self, app: &App) -> Result<Vec<String>> {
-        let (bundle, path) = (bundle(&app.paths), settings_path(&app.paths));
-        let mut done = setup::remove(&app.paths, &bundle, &home(&app.paths))?;
-        let mentions_rewarm = files::text_file(&path)?.is_some_and(|text| text.contains("statusline"));
-        let without_status_line = |text: Option<&str>| {
-            json::edit(text, TrailingCommas::Refused, |settings| {
-                let own = settings
-                    .get("statusLine")
-                    .filter(|_| status_line(settings).is_some_and(|it| is_own_status_line(&it)));
-                own.into_iter().for_each(|own| own.remove());
-                Ok(())
-            })
-        };
-        if mentions_rewarm && setup::take_back(&app.paths, &path, without_status_line)? {
-            done.push(format!("removed the status line from {}", app.paths.show(&path)));
+    fn uninstall(&self, job: &mut Job) -> Result<()> {
+        job.remove(&bundle(job.paths))?;
+        job.take_back("the status line", &settings_path(job.paths), Syntax::Json, |settings| {
+            if is_own_status_line(&settings.value["statusLine"]) { settings.remove("/statusLine") } else { Ok(()) }
+        })?;
+        if let Some(name) = marketplace_plugin(&settings(job.paths).unwrap_or_default()) {
+            job.say(format!("the marketplace's plugin is still on: remove it with `claude plugin uninstall {name}`"));
         }
-        if let Some(name) = marketplace_plugin(&settings(&app.paths).unwrap_or_default()) {
-            done.push(format!("the marketplace's plugin is still on: remove it with `claude plugin uninstall {name}`"));
-        }
-        Ok(done)
+        Ok(())
     }
 
     fn checkup(&self, app: &App) -> Checkup {
         let (bundle, path) = (bundle(&app.paths), settings_path(&app.paths));
-        let mut checkup = Checkup {
-            never_held: "headless runs (-p, the SDK), Desktop and VS Code, notifications, scheduled and mid-turn prompts",
-            ..Checkup::of(&bundle, "plugin", &app.paths)
-        };
-        let text = files::text_file(&path).ok().flatten();
-        if let Err(error) = json::edit(text.as_deref(), TrailingCommas::Refused, |_| Ok(())) {
-            checkup.problems.push(format!("{}: {error:#}", app.paths.show(&path)));
-        }
+        let mut checkup = Checkup::of(&bundle, &app.paths);
+        checkup.never_held =
+            "headless runs (-p, the SDK), Desktop and VS Code, notifications, scheduled and mid-turn prompts";
+        checkup.problems.extend(Settings::read(&path, Syntax::Json).err().map(|error| format!("{error:#}")));
         let settings = settings(&app.paths).unwrap_or_default();
         if let Some(name) = marketplace_plugin(&settings) {
             checkup.connection = Some(format!("marketplace plugin {name}"));

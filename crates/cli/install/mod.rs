@@ -2,12 +2,14 @@
 
 mod claude_code;
 pub mod codex;
+mod job;
 mod opencode;
 mod pi;
 
 use anyhow::Result;
 use rewarm_session::Harness;
 
+pub use self::job::Job;
 use crate::{app::App, paths::Paths, setup::Bundle};
 
 pub fn of(harness: Harness) -> &'static dyn Installer {
@@ -20,14 +22,12 @@ pub fn of(harness: Harness) -> &'static dyn Installer {
 }
 
 pub trait Installer {
-    /// Whether it is installed on this machine.
+    /// Whether the harness is on this machine.
     fn is_present(&self, paths: &Paths) -> bool;
 
-    /// Connects rewarm, and says what it did and what is left to do.
-    fn install(&self, app: &App, options: &InstallOptions) -> Result<Vec<String>>;
+    fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()>;
 
-    /// Takes back what `install` added, and says what that was.
-    fn uninstall(&self, app: &App) -> Result<Vec<String>>;
+    fn uninstall(&self, job: &mut Job) -> Result<()>;
 
     fn checkup(&self, app: &App) -> Checkup;
 }
@@ -51,13 +51,9 @@ pub struct Checkup {
 }
 
 impl Checkup {
-    /// For a harness that loads this bundle, and calls it a `kind`.
-    fn of(bundle: &Bundle, kind: &str, paths: &Paths) -> Checkup {
-        if !bundle.is_installed() {
-            return Checkup::default();
-        }
+    fn of(bundle: &Bundle, paths: &Paths) -> Checkup {
         Checkup {
-            connection: Some(format!("{kind} in {}", paths.show(&bundle.folder))),
+            connection: bundle.is_installed().then(|| format!("{} in {}", bundle.kind, paths.show(&bundle.folder))),
             program: bundle.program(),
             outdated: !bundle.is_current(),
             ..Checkup::default()

@@ -2,21 +2,19 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde_json::Value;
 
-use super::{Checkup, InstallOptions, Installer};
+use super::{Checkup, InstallOptions, Installer, Job};
 use crate::{
     app::App,
-    files,
     hosts::opencode::{data, home},
     paths::Paths,
-    setup::{
-        self, Bundle, embedded,
-        json::{self, Input, TrailingCommas},
-    },
+    setup::{self, Bundle, Settings, Syntax, embedded},
 };
 
-/// How version 1 is told.
+const SYNTAX: Syntax = Syntax::JsonWithTrailingCommas;
+/// The entry in its list of plugins that makes version 1 load rewarm.
 const ENTRY: &str = "./plugins/rewarm/tui.js";
 /// Each file that may hold the entry, and its list. Version 2 copies the list to cli.json when it first starts.
 const LISTS: [(&str, &str); 3] = [("tui.json", "plugin"), ("tui.jsonc", "plugin"), ("cli.json", "plugins")];
@@ -25,6 +23,8 @@ pub struct OpenCode;
 
 fn bundle(paths: &Paths) -> Bundle {
     Bundle {
+        kind: "plugin",
+        home: home(paths),
         folder: home(paths).join("plugins/rewarm"),
         files: &[
             ("binary.js", embedded!("binary.js")),
@@ -34,30 +34,17 @@ fn bundle(paths: &Paths) -> Bundle {
             ("tui.js", embedded!("opencode/tui.js")),
             ("index.js", embedded!("opencode/index.js")),
         ],
-        placeholder: setup::PLACEHOLDER,
     }
 }
 
-/// Where a person has both, the list in tui.jsonc is the later one.
+/// Where both files exist, the list in tui.jsonc wins.
 fn tui_settings(paths: &Paths) -> PathBuf {
     Some(home(paths).join("tui.jsonc")).filter(|path| path.exists()).unwrap_or_else(|| home(paths).join("tui.json"))
 }
 
-fn with_entry(text: Option<&str>) -> Result<Option<String>> {
-    json::edit(text, TrailingCommas::Allowed, |settings| {
-        let list = settings.array_value_or_create("plugin").context("its \"plugin\" is not a list")?;
-        if !list.elements().iter().any(|entry| entry.to_serde_value().is_some_and(|entry| entry == ENTRY)) {
-            list.append(Input::String(ENTRY.to_owned()));
-        }
-        Ok(())
-    })
-}
-
-fn without_entry(text: Option<&str>, key: &str) -> Result<Option<String>> {
-    json::edit(text, TrailingCommas::Allowed, |settings| {
-        json::remove_from_list(settings, key, |entry| entry.to_serde_value().is_some_and(|entry| entry == ENTRY));
-        Ok(())
-    })
+/// The pointer to rewarm's entry in the list at `key`.
+fn own_entry(settings: &Value, key: &str) -> Option<String> {
+    settings[key].as_array()?.iter().position(|entry| entry == ENTRY).map(|place| format!("/{key}/{place}"))
 }
 
 impl Installer for OpenCode {
@@ -65,44 +52,37 @@ impl Installer for OpenCode {
         home(paths).is_dir() || data(paths).is_dir() || setup::on_path("opencode").is_some()
     }
 
-    fn install(&self, app: &App, options: &InstallOptions) -> Result<Vec<String>> {
-        let (bundle, path) = (bundle(&app.paths), tui_settings(&app.paths));
+    fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
+        let bundle = bundle(job.paths);
         bundle.check()?;
-        let backup = setup::rewrite(&app.paths, &path, with_entry)?;
-        bundle.write(&options.program)?;
-        let mut done = vec![
-            format!("plugin written to {}", app.paths.show(&bundle.folder)),
-            format!("plugin listed in {}, for OpenCode 1", app.paths.show(&path)),
-        ];
-        done.extend(backup.map(|backup| format!("the old settings are in {}", app.paths.show(&backup))));
-        done.push("it starts when you next open OpenCode; try /advise".to_owned());
-        Ok(done)
+        job.edit("plugin listed for OpenCode 1", &tui_settings(job.paths), SYNTAX, |settings| {
+            own_entry(&settings.value, "plugin").map_or_else(|| settings.push("/plugin", ENTRY.into()), |_| Ok(()))
+        })?;
+        job.write(&bundle, &options.program)?;
+        job.say("it starts when you next open OpenCode; try /advise");
+        Ok(())
     }
 
-    fn uninstall(&self, app: &App) -> Result<Vec<String>> {
-        let mut done = Vec::new();
+    fn uninstall(&self, job: &mut Job) -> Result<()> {
         for (name, key) in LISTS {
-            let path = home(&app.paths).join(name);
-            let mentions_rewarm = files::text_file(&path)?.is_some_and(|text| text.contains(ENTRY));
-            if mentions_rewarm && setup::take_back(&app.paths, &path, |text| without_entry(text, key))? {
-                done.push(format!("removed the plugin's entry from {}", app.paths.show(&path)));
-            }
+            job.take_back("the plugin's entry", &home(job.paths).join(name), SYNTAX, |settings| {
+                own_entry(&settings.value, key).map_or(Ok(()), |own| settings.remove(&own))
+            })?;
         }
-        done.extend(setup::remove(&app.paths, &bundle(&app.paths), &home(&app.paths))?);
-        Ok(done)
+        job.remove(&bundle(job.paths))
     }
 
     fn checkup(&self, app: &App) -> Checkup {
-        let mut checkup = Checkup::of(&bundle(&app.paths), "plugin", &app.paths);
+        let mut checkup = Checkup::of(&bundle(&app.paths), &app.paths);
         checkup.never_held = "`opencode run`, the desktop and web apps, subagents, and queued or mid-turn prompts";
         let path = tui_settings(&app.paths);
-        match files::text_file(&path).and_then(|text| with_entry(text.as_deref())) {
-            Ok(None) => {}
-            Ok(Some(_)) => checkup.remarks.push(format!(
+        match Settings::read(&path, SYNTAX) {
+            Ok(settings) if own_entry(&settings.value, "plugin").is_some() => {}
+            Ok(_) => checkup.remarks.push(format!(
                 "OpenCode 1 does not load it, since {} does not list it; `rewarm install opencode` adds that",
                 app.paths.show(&path)
             )),
-            Err(error) => checkup.problems.push(format!("{}: {error:#}", app.paths.show(&path))),
+            Err(error) => checkup.problems.push(format!("{error:#}")),
         }
         checkup
     }

@@ -2,21 +2,22 @@
 
 use anyhow::Result;
 
-use super::{Checkup, InstallOptions, Installer};
+use super::{Checkup, InstallOptions, Installer, Job};
 use crate::{
     app::App,
     hosts::pi::home,
     paths::Paths,
-    setup::{self, Bundle, embedded},
+    setup::{Bundle, embedded},
 };
 
 pub struct Pi;
 
 fn bundle(paths: &Paths) -> Bundle {
     Bundle {
+        kind: "extension",
+        home: home(paths),
         folder: home(paths).join("extensions/rewarm"),
         files: &[("binary.js", embedded!("binary.js")), ("index.js", embedded!("pi/index.js"))],
-        placeholder: setup::PLACEHOLDER,
     }
 }
 
@@ -26,21 +27,18 @@ impl Installer for Pi {
         home(paths).is_dir()
     }
 
-    fn install(&self, app: &App, options: &InstallOptions) -> Result<Vec<String>> {
-        let bundle = bundle(&app.paths);
-        bundle.write(&options.program)?;
-        Ok(vec![
-            format!("extension written to {}", app.paths.show(&bundle.folder)),
-            "it starts with your next session, or with /reload; try /advise".to_owned(),
-        ])
+    fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
+        job.write(&bundle(job.paths), &options.program)?;
+        job.say("it starts with your next session, or with /reload; try /advise");
+        Ok(())
     }
 
-    fn uninstall(&self, app: &App) -> Result<Vec<String>> {
-        setup::remove(&app.paths, &bundle(&app.paths), &home(&app.paths))
+    fn uninstall(&self, job: &mut Job) -> Result<()> {
+        job.remove(&bundle(job.paths))
     }
 
     fn checkup(&self, app: &App) -> Checkup {
-        let mut checkup = Checkup::of(&bundle(&app.paths), "extension", &app.paths);
+        let mut checkup = Checkup::of(&bundle(&app.paths), &app.paths);
         checkup.never_held = "print, JSON and RPC runs, prompts from other extensions, and mid-turn prompts";
         let ceiling = app.config().ok().and_then(|config| config.unattended_ceiling);
         checkup.remarks.extend(ceiling.map(|ceiling| format!("unattended runs compact at {ceiling} tokens")));

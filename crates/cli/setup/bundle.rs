@@ -10,19 +10,35 @@ use anyhow::{Context, Result, bail};
 use crate::files;
 
 pub struct Bundle {
+    /// What the harness calls it, such as "plugin".
+    pub kind: &'static str,
+    /// The harness's own folder, which stays even if it is left empty.
+    pub home: PathBuf,
     pub folder: PathBuf,
-    /// Each file's path in `folder` and its text. The first one tells whose they are, by holding `MARK`.
+    /// Each file's path in `folder` and its text. The first one holds [`MARK`], which shows that they are rewarm's.
     pub files: &'static [(&'static str, &'static str)],
-    /// The JSON string that stands for the binary's path in those texts.
-    pub placeholder: &'static str,
 }
 
 pub const MARK: &str = "Installed by rewarm";
+/// The JSON strings that stand for the binary's path in those texts.
+const PLACEHOLDERS: [&str; 2] = [r#""${REWARM}""#, r#""${CLAUDE_PLUGIN_ROOT}/launch.sh""#];
 
 impl Bundle {
+    fn installed(&self, name: &str) -> Option<String> {
+        files::text_file(&self.folder.join(name)).ok()?
+    }
+
     pub fn is_installed(&self) -> bool {
-        files::text_file(&self.folder.join(self.files[0].0))
-            .is_ok_and(|text| text.is_some_and(|text| text.contains(MARK)))
+        self.installed(self.files[0].0).is_some_and(|text| text.contains(MARK))
+    }
+
+    /// The files that differ from what this release writes for `program`, with the text that they should have.
+    fn outdated(&self, program: &str) -> impl Iterator<Item = (PathBuf, String)> {
+        let program = serde_json::json!(program).to_string();
+        self.files.iter().filter_map(move |(name, template)| {
+            let text = PLACEHOLDERS.iter().fold(template.to_string(), |text, it| text.replace(it, &program));
+            (self.installed(name).as_ref() != Some(&text)).then(|| (self.folder.join(name), text))
+        })
     }
 
     /// Fails if any of the files is there and is somebody else's.
@@ -37,24 +53,19 @@ impl Bundle {
         }
     }
 
+    /// Files that are up to date are not touched, since a harness reloads a plugin whose files change.
     pub fn write(&self, program: &str) -> Result<()> {
         self.check()?;
-        let program = serde_json::to_string(program)?;
-        for (name, text) in self.files {
-            let (path, text) = (self.folder.join(name), text.replace(self.placeholder, &program));
-            // A harness reloads a plugin whose files change.
-            if files::text_file(&path).ok().flatten().as_ref() != Some(&text) {
-                files::replace(&path, text.as_bytes(), |_| Ok(()))?;
-            }
-        }
-        Ok(())
+        self.outdated(program).try_for_each(|(path, text)| files::replace(&path, text.as_bytes(), |_| Ok(())))
     }
 
     /// The binary that the installed files call.
     pub fn program(&self) -> Option<String> {
-        let (name, template) = self.files.iter().find(|(_, text)| text.contains(self.placeholder))?;
-        let lead = template.split(self.placeholder).next()?.lines().last()?.trim_start();
-        let installed = files::text_file(&self.folder.join(name)).ok()??;
+        let (name, before) = self
+            .files
+            .iter()
+            .find_map(|(name, template)| Some((name, PLACEHOLDERS.iter().find_map(|it| template.split_once(it))?.0)))?;
+        let (lead, installed) = (before.lines().last()?.trim_start(), self.installed(name)?);
         let mut strings =
             installed.split(lead).skip(1).map(|rest| serde_json::Deserializer::from_str(rest).into_iter().next());
         strings.find_map(|string| string?.ok().filter(|path: &String| Path::new(path).is_absolute()))
@@ -62,14 +73,11 @@ impl Bundle {
 
     /// Whether the installed files are the ones that this release would write.
     pub fn is_current(&self) -> bool {
-        let program = serde_json::json!(self.program().unwrap_or_default()).to_string();
-        self.files.iter().all(|(name, text)| {
-            files::text_file(&self.folder.join(name)).ok().flatten() == Some(text.replace(self.placeholder, &program))
-        })
+        self.outdated(&self.program().unwrap_or_default()).next().is_none()
     }
 
-    /// Removes the files, and the folders below `top` that this leaves empty. Says whether there were any.
-    pub fn remove(&self, top: &Path) -> Result<bool> {
+    /// Removes the files, and the folders that this leaves empty. Says whether there were any.
+    pub fn remove(&self) -> Result<bool> {
         if !self.is_installed() {
             return Ok(false);
         }
@@ -78,8 +86,7 @@ impl Bundle {
             if path.exists() {
                 fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
             }
-            let mut above = path.ancestors().skip(1).take_while(|folder| folder.starts_with(top) && *folder != top);
-            _ = above.try_for_each(fs::remove_dir);
+            _ = path.ancestors().skip(1).take_while(|folder| *folder != self.home).try_for_each(fs::remove_dir);
         }
         Ok(true)
     }

@@ -8,14 +8,16 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{files, paths::Paths, store};
+use crate::{files, paths::Paths};
 
 const BOM: &str = "\u{feff}";
 const MOST_BACKUPS: u32 = 5;
+const RECEIPT_FORMAT: u32 = 1;
 
 /// What a file was before rewarm first changed it, for as long as nobody else has changed it since.
 #[derive(Default, Serialize, Deserialize)]
 struct Receipt {
+    format: u32,
     before: Option<String>,
     digest_after: String,
 }
@@ -30,10 +32,11 @@ pub fn rewrite(
     let _lock = files::lock(paths)?;
     let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(change)? else { return Ok(None) };
-    let receipt: Receipt = store::load(&file.receipt)?;
+    let receipt = file.read_receipt()?;
     let before = if file.is_as_left(&receipt) { receipt.before } else { file.old.clone() };
     let backup = file.back_up(paths, path)?;
-    store::save(&file.receipt, &Receipt { before, digest_after: files::digest(&new) })?;
+    let receipt = Receipt { format: RECEIPT_FORMAT, before, digest_after: files::digest(&new) };
+    files::replace(&file.receipt, &serde_json::to_vec(&receipt)?, |_| Ok(()))?;
     file.write(&new)?;
     Ok(backup)
 }
@@ -41,13 +44,10 @@ pub fn rewrite(
 /// Undoes [`rewrite`] with `change`. If the file is as rewarm left it, the very bytes from before
 /// come back. Says whether anything changed.
 pub fn take_back(paths: &Paths, path: &Path, change: impl Fn(Option<&str>) -> Result<Option<String>>) -> Result<bool> {
-    if path.symlink_metadata().is_err() {
-        return Ok(false);
-    }
     let _lock = files::lock(paths)?;
     let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(&change)? else { return Ok(false) };
-    let receipt: Receipt = store::load(&file.receipt)?;
+    let receipt = file.read_receipt()?;
     let was_clean = change(receipt.before.as_deref().map(without_bom)).is_ok_and(|changed| changed.is_none());
     file.back_up(paths, path)?;
     match (file.is_as_left(&receipt) && was_clean, receipt.before) {
@@ -104,6 +104,13 @@ impl Edited {
         let read_only = fs::metadata(&self.target).is_ok_and(|file| file.permissions().readonly());
         ensure!(new.is_none() || !read_only, "{} is read-only, so it is left as it is", self.target.display());
         Ok(new)
+    }
+
+    fn read_receipt(&self) -> Result<Receipt> {
+        let receipt: Receipt =
+            serde_json::from_slice(&files::small_file(&self.receipt)?.unwrap_or_default()).unwrap_or_default();
+        ensure!(receipt.format <= RECEIPT_FORMAT, "{} was written by a newer rewarm: upgrade", self.receipt.display());
+        Ok(receipt)
     }
 
     fn is_as_left(&self, receipt: &Receipt) -> bool {

@@ -3,7 +3,6 @@
 mod bundle;
 mod edit;
 mod export;
-pub mod json;
 mod settings;
 
 use std::{
@@ -17,11 +16,8 @@ pub use self::{
     bundle::{Bundle, MARK},
     edit::{rewrite, take_back},
     export::export,
+    settings::{Settings, Syntax, settings_in},
 };
-use crate::paths::Paths;
-
-/// What stands for the binary's path in hooks/binary.js.
-pub const PLACEHOLDER: &str = r#""${REWARM}""#;
 
 /// The text of a file under hooks/.
 macro_rules! embedded {
@@ -30,16 +26,6 @@ macro_rules! embedded {
     };
 }
 pub(crate) use embedded;
-
-/// [`Bundle::remove`], with a line that says so if there was anything to remove.
-pub fn remove(paths: &Paths, bundle: &Bundle, top: &Path) -> Result<Vec<String>> {
-    Ok(bundle.remove(top)?.then(|| format!("removed {}", paths.show(&bundle.folder))).into_iter().collect())
-}
-
-/// A harness's JSON settings, for looking things up. A file that is missing or damaged has none.
-pub fn settings_in(path: &Path) -> Option<serde_json::Value> {
-    json::read(&crate::files::text_file(path).ok()??)
-}
 
 /// The full path that hooks call, so that they work whatever PATH is.
 /// A link to the binary on PATH is preferred, since a package manager moves the binary itself at each upgrade.

@@ -3,19 +3,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
+use serde_json::{Value, json};
 
 use super::{config, home};
 use crate::{
-    app::App,
-    files,
-    install::Checkup,
+    install::{Checkup, Job},
     paths::Paths,
-    setup::{
-        self,
-        json::{self, Input, Node, Object, TrailingCommas},
-    },
+    setup::{self, Settings, Syntax},
 };
 
 const ARGUMENTS: &str = "hook codex";
@@ -26,7 +21,7 @@ const TIMEOUT: usize = 3;
 
 struct Event {
     name: &'static str,
-    /// As the keys of trust spell it.
+    /// Its name in the keys of Codex's trust records.
     key: &'static str,
     takes_context: bool,
 }
@@ -43,107 +38,94 @@ fn path(paths: &Paths) -> PathBuf {
     home(paths).join("hooks.json")
 }
 
-fn program_of(handler: &Value) -> Option<String> {
-    setup::program_of(handler["command"].as_str()?, ARGUMENTS)
+/// One of rewarm's handlers, as it is installed.
+struct Handler {
+    event: &'static Event,
+    /// The group's place in the event's list, and the handler's place in the group.
+    place: (usize, usize),
+    program: String,
 }
 
-fn is_own(handler: &Node) -> bool {
-    handler.to_serde_value().is_some_and(|handler| program_of(&handler).is_some())
+impl Handler {
+    fn group(&self) -> String {
+        format!("/hooks/{}/{}", self.event.name, self.place.0)
+    }
+
+    fn pointer(&self) -> String {
+        format!("{}/hooks/{}", self.group(), self.place.1)
+    }
 }
 
-fn with_handlers(text: Option<&str>, program: &str) -> Result<Option<String>> {
-    let command = setup::shell_command(program, ARGUMENTS)?;
-    json::edit(text, TrailingCommas::Refused, |file| {
-        let events = file.object_value_or_create("hooks").context("its \"hooks\" is not an object")?;
-        for Event { name, takes_context, .. } in EVENTS {
-            let groups = events.array_value_or_create(name).with_context(|| format!("its {name:?} is not a list"))?;
-            let lists = groups.elements().into_iter().filter_map(|group| group.as_object()?.array_value("hooks"));
-            let own = lists.flat_map(|list| list.elements()).find(is_own);
-            match own.and_then(|own| own.as_object()?.get("command")) {
-                Some(old) if old.to_serde_value().is_some_and(|old| old == *command) => {}
-                Some(old) => old.set_value(command.as_str().into()),
-                None => {
-                    let mut handler = vec![
-                        ("type", "command".into()),
-                        ("command", command.as_str().into()),
-                        ("timeout", TIMEOUT.into()),
-                    ];
-                    handler.extend(takes_context.then(|| ("additionalContextLimit", CONTEXT_LIMIT.into())));
-                    groups.append(json::object([("hooks", Input::Array(vec![json::object(handler)]))]));
-                }
-            }
-        }
-        Ok(())
-    })
-}
-
-/// A group, an event or `hooks` itself goes only if rewarm's handler was all that it held.
-fn without_handlers(text: Option<&str>) -> Result<Option<String>> {
-    json::edit(text, TrailingCommas::Refused, |file| {
-        let Some(events) = file.object_value("hooks") else { return Ok(()) };
-        let is_emptied = |group: Object| json::remove_from_list(&group, "hooks", is_own);
-        let emptied = EVENTS.map(|event| {
-            json::remove_from_list(&events, event.name, |group| group.as_object().is_some_and(is_emptied))
-        });
-        if emptied.contains(&true) && events.properties().is_empty() {
-            file.get("hooks").into_iter().for_each(|hooks| hooks.remove());
-        }
-        Ok(())
-    })
-}
-
-/// Each of rewarm's handlers: the end of its key of trust, and the program that it runs.
-fn installed(paths: &Paths) -> Vec<(String, String)> {
-    let file = setup::settings_in(&path(paths)).unwrap_or_default();
+fn own_handlers(settings: &Value) -> Vec<Handler> {
     let mut found = Vec::new();
-    for event in EVENTS {
-        for (group, handlers) in file["hooks"][event.name].as_array().into_iter().flatten().enumerate() {
+    for event in &EVENTS {
+        for (group, handlers) in settings["hooks"][event.name].as_array().into_iter().flatten().enumerate() {
             for (place, handler) in handlers["hooks"].as_array().into_iter().flatten().enumerate() {
-                found.extend(program_of(handler).map(|program| (format!("{}:{group}:{place}", event.key), program)));
+                let program = handler["command"].as_str().and_then(|line| setup::program_of(line, ARGUMENTS));
+                found.extend(program.map(|program| Handler { event, place: (group, place), program }));
             }
         }
     }
     found
 }
 
-/// Whether Codex has a record of trust for each. What the record's hash covers is Codex's own affair.
+fn add_handlers(settings: &mut Settings, program: &str) -> Result<()> {
+    let command = setup::shell_command(program, ARGUMENTS)?;
+    for event in &EVENTS {
+        if let Some(own) = own_handlers(&settings.value).iter().find(|own| own.event.name == event.name) {
+            settings.set(&format!("{}/command", own.pointer()), json!(command))?;
+        } else {
+            let mut handler = json!({"type": "command", "command": command, "timeout": TIMEOUT});
+            if event.takes_context {
+                handler["additionalContextLimit"] = CONTEXT_LIMIT.into();
+            }
+            settings.push(&format!("/hooks/{}", event.name), json!({"hooks": [handler]}))?;
+        }
+    }
+    Ok(())
+}
+
+fn remove_handlers(settings: &mut Settings) -> Result<()> {
+    while let Some(own) = own_handlers(&settings.value).pop() {
+        let is_alone = settings.value.pointer(&format!("{}/hooks/1", own.group())).is_none();
+        settings.remove(&if is_alone { own.group() } else { own.pointer() })?;
+    }
+    Ok(())
+}
+
+/// Whether Codex has a trust record for each.
 pub fn are_trusted(paths: &Paths) -> bool {
     let config = config(paths).unwrap_or_default();
     let state = config.get("hooks").and_then(|hooks| hooks.get("state"));
     let file = home(paths).canonicalize().map(|home| home.join("hooks.json")).unwrap_or_default();
-    installed(paths).iter().all(|(key, _)| {
-        let record = |file: &PathBuf| state?.get(format!("{}:{key}", file.display()));
-        record(&path(paths)).or_else(|| record(&file)).is_some_and(|record| record.get("trusted_hash").is_some())
-    })
+    own_handlers(&setup::settings_in(&path(paths)).unwrap_or_default()).iter().all(
+        |Handler { event, place, .. }| {
+            let record =
+                |file: &PathBuf| state?.get(format!("{}:{}:{}:{}", file.display(), event.key, place.0, place.1));
+            record(&path(paths)).or_else(|| record(&file)).is_some_and(|record| record.get("trusted_hash").is_some())
+        },
+    )
 }
 
-pub fn install(app: &App, program: &str) -> Result<Vec<String>> {
-    let path = path(&app.paths);
-    let backup = setup::rewrite(&app.paths, &path, |text| with_handlers(text, program))?;
-    let mut done = vec![format!("hooks added to {}", app.paths.show(&path))];
-    done.extend(backup.map(|backup| format!("the old hooks are in {}", app.paths.show(&backup))));
-    Ok(done)
+pub fn install(job: &mut Job, program: &str) -> Result<()> {
+    job.edit("hooks set", &path(job.paths), Syntax::Json, |settings| add_handlers(settings, program))
 }
 
-pub fn uninstall(app: &App) -> Result<Vec<String>> {
-    let path = path(&app.paths);
-    let mentions_rewarm = files::text_file(&path)?.is_some_and(|text| text.contains(ARGUMENTS));
-    let removed = mentions_rewarm && setup::take_back(&app.paths, &path, without_handlers)?;
-    Ok(removed.then(|| format!("removed the hooks from {}", app.paths.show(&path))).into_iter().collect())
+pub fn uninstall(job: &mut Job) -> Result<()> {
+    job.take_back("the hooks", &path(job.paths), Syntax::Json, remove_handlers)
 }
 
-pub fn checkup(app: &App) -> Checkup {
-    let (path, mut checkup) = (path(&app.paths), Checkup::default());
-    let text = files::text_file(&path).ok().flatten();
-    if let Err(error) = without_handlers(text.as_deref()) {
-        checkup.problems.push(format!("{}: {error:#}", app.paths.show(&path)));
-    }
-    if let Some((_, program)) = installed(&app.paths).into_iter().next() {
-        checkup.connection = Some(format!("hooks in {}", app.paths.show(&path)));
-        checkup.outdated = with_handlers(text.as_deref(), &program).is_ok_and(|changed| changed.is_some());
+pub fn checkup(paths: &Paths) -> Checkup {
+    let mut settings = match Settings::read(&path(paths), Syntax::Json) {
+        Ok(settings) => settings,
+        Err(error) => return Checkup { problems: vec![format!("{error:#}")], ..Checkup::default() },
+    };
+    let (before, mut checkup) = (settings.value.clone(), Checkup::default());
+    if let Some(Handler { program, .. }) = own_handlers(&before).into_iter().next() {
+        checkup.connection = Some(format!("hooks in {}", paths.show(&path(paths))));
+        checkup.outdated = add_handlers(&mut settings, &program).is_ok() && settings.value != before;
         checkup.program = Some(program);
-        let switch = config(&app.paths).and_then(|config| config.get("features")?.get("hooks")?.as_bool());
-        if switch == Some(false) {
+        if config(paths).and_then(|config| config.get("features")?.get("hooks")?.as_bool()) == Some(false) {
             checkup.problems.push("hooks = false is set under [features] in its config.toml, so no hook runs".into());
         }
     }

@@ -5,12 +5,12 @@ pub mod skills;
 
 use anyhow::Result;
 
-use super::{Checkup, InstallOptions, Installer};
+use super::{Checkup, InstallOptions, Installer, Job};
 use crate::{
     app::App,
     hosts::codex::{config, home},
     paths::Paths,
-    setup::{self},
+    setup,
 };
 
 const TRUST: &str = "Codex runs no hook until you trust it: do so at its next start, under \"Hooks need review\"";
@@ -22,19 +22,20 @@ impl Installer for Codex {
         home(paths).is_dir() || setup::on_path("codex").is_some()
     }
 
-    fn install(&self, app: &App, options: &InstallOptions) -> Result<Vec<String>> {
-        let mut done = handlers::install(app, &options.program)?;
-        done.extend(skills::install(app)?);
-        done.push(if handlers::are_trusted(&app.paths) { "try $advise" } else { TRUST }.to_owned());
-        Ok(done)
+    fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
+        handlers::install(job, &options.program)?;
+        skills::install(job)?;
+        job.say(if handlers::are_trusted(job.paths) { "try $advise" } else { TRUST });
+        Ok(())
     }
 
-    fn uninstall(&self, app: &App) -> Result<Vec<String>> {
-        Ok([handlers::uninstall(app)?, skills::uninstall(app)?].concat())
+    fn uninstall(&self, job: &mut Job) -> Result<()> {
+        handlers::uninstall(job)?;
+        skills::bundles(job.paths).iter().try_for_each(|(_, bundle)| job.remove(bundle))
     }
 
     fn checkup(&self, app: &App) -> Checkup {
-        let mut checkup = handlers::checkup(app);
+        let mut checkup = handlers::checkup(&app.paths);
         checkup.never_held = "`codex exec`, subagents, and mid-turn prompts";
         checkup.outdated |= !skills::are_current(&app.paths);
         checkup.remarks.push(match handlers::are_trusted(&app.paths) {

@@ -10,9 +10,9 @@ use anyhow::Result;
 
 use super::home;
 use crate::{
-    app::App,
     files,
     hosts::in_and_above,
+    install::Job,
     paths::Paths,
     setup::{self, Bundle, embedded},
 };
@@ -24,10 +24,10 @@ const SKILLS: [(&str, &[(&str, &str)]); 3] = [
     ("pickup", &[("SKILL.md", embedded!("codex/pickup/SKILL.md")), POLICY]),
 ];
 
-fn bundles(paths: &Paths) -> [(&'static str, Bundle); 3] {
+pub fn bundles(paths: &Paths) -> [(&'static str, Bundle); 3] {
     SKILLS.map(|(name, files)| {
         let folder = home(paths).join(format!("skills/rewarm-{name}"));
-        (name, Bundle { folder, files, placeholder: setup::PLACEHOLDER })
+        (name, Bundle { kind: "skill", home: home(paths), folder, files })
     })
 }
 
@@ -44,28 +44,17 @@ pub fn is_taken(paths: &Paths, project: Option<&Path>, name: &str) -> bool {
     })
 }
 
-pub fn install(app: &App) -> Result<Vec<String>> {
-    let (mut done, mut written) = (Vec::new(), Vec::new());
-    for (name, bundle) in bundles(&app.paths) {
-        if is_taken(&app.paths, None, name) {
-            // Codex takes a name that two skills share for neither.
-            bundle.remove(&home(&app.paths))?;
-            done.push(format!("your own ${name} is kept; rewarm's is $rewarm:{name}"));
+pub fn install(job: &mut Job) -> Result<()> {
+    for (name, bundle) in bundles(job.paths) {
+        if is_taken(job.paths, None, name) {
+            // If two skills share a name, Codex runs neither.
+            bundle.remove()?;
+            job.say(format!("your own ${name} is kept; rewarm's is $rewarm:{name}"));
         } else {
-            bundle.write("")?;
-            written.push(format!("${name}"));
+            job.write(&bundle, "")?;
         }
     }
-    if !written.is_empty() {
-        let folder = app.paths.show(&home(&app.paths).join("skills"));
-        done.insert(0, format!("{} written to {folder}", written.join(", ")));
-    }
-    Ok(done)
-}
-
-pub fn uninstall(app: &App) -> Result<Vec<String>> {
-    let removed = bundles(&app.paths).map(|(_, bundle)| setup::remove(&app.paths, &bundle, &home(&app.paths)));
-    Ok(removed.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    Ok(())
 }
 
 pub fn are_current(paths: &Paths) -> bool {
