@@ -3,6 +3,7 @@
 
 usage: pip install genai-prices==0.4.2 && scripts/prices.py DATE
 
+Each model has a line that starts with its ids, so that rewarm parses only the line that it needs.
 DATE is the day that the table is stated to be from. Every row is checked against the catalogue's own calculation.
 """
 
@@ -15,7 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from genai_prices import Usage, calc_price, data
+from genai_prices import Usage, data
 
 TABLE = Path(__file__).resolve().parent.parent / "crates/economics/data/prices.json"
 WANTED = {
@@ -23,8 +24,16 @@ WANTED = {
     "openai": r"gpt-4\.1|gpt-[56]|o3$|o4-mini$|codex-mini",
     "google": r"gemini-(2\.5|3|4)",
     "deepseek": r"deepseek-(flash|v4)",
+    "zai": r"GLM-(4\.[5-9]|[5-9])",
+    "moonshotai": r"kimi-",
+    "minimax": r"(?i)minimax-m[2-9]",
+    "x-ai": r"grok-([4-9]|build|code)",
+    "mistral": r"codestral|devstral|mistral-(5|large-|medium-3|small-2603)",
+    "meta": r"muse-",
+    # The catalogue lacks these makers' own prices.
+    "openrouter": r"qwen/qwen3.*(coder|max|plus|flash)|xiaomi/mimo",
 }
-UNWANTED = r"image|search|healthcare|law|cyber|rosalind|tts|live|transcribe"
+UNWANTED = r"image|search|healthcare|law|cyber|rosalind|tts|live|transcribe|embed|omni|contributor|:"
 KEYS = {"input": "input", "output": "output", "read": "cache_read", "write": "cache_write", "write_1h": "cache_write_1h"}
 
 # What the catalogue lacks, from the providers' own pages.
@@ -36,7 +45,7 @@ Row = dict[str, Any]
 
 def canonical(name: str) -> str:
     """The same form that `canonical` in prices/id.rs gives a plain id."""
-    return re.sub(r"-latest$|-\d{8}$|-\d{4}-\d\d-\d\d$|@.*", "", name.lower().replace(".", "-"))
+    return re.sub(r"-latest$|-\d{8}$|-\d{4}-\d\d-\d\d$|@.*", "", name.lower().rsplit("/")[-1].replace(".", "-"))
 
 
 def names(clause: Any) -> Iterator[str]:
@@ -52,7 +61,8 @@ def rates(prices: Any, long: bool) -> dict[str, float]:
     for ours, theirs in KEYS.items():
         price = getattr(prices, f"{theirs}_mtok", None)
         if hasattr(price, "tiers"):
-            price = price.tiers[-1].price if long else price.base
+            # The table has room for one cliff. Where there are two, the lower is at about a start-up prompt's size.
+            price = [price.base, *(tier.price for tier in price.tiers)][-1 if long else -2]
         if price is not None:
             found[ours] = float(price)
     found.setdefault("read", found["input"])
@@ -84,16 +94,16 @@ def fast_factor(model: Any, latest: Row) -> float | None:
     return FAST.get(model.id)
 
 
-def check(provider: str, model: str, period: Row) -> None:
+def check(provider: Any, model: Any, period: Row) -> None:
     day = date.fromisoformat(period.get("from", "2024-01-01"))
     noon = datetime.combine(day, time(12), timezone.utc)
     for size in (50_000, 300_000):
         cliff = period.get("cliff")
         ours = cliff["rates"] if cliff and size > cliff["above"] else period["rates"]
         usage = Usage(input_tokens=size, cache_read_tokens=size // 2, output_tokens=1_000)
-        theirs = calc_price(usage, model, provider_id=provider, genai_request_timestamp=noon).total_price
+        theirs = model.calc_price(usage, provider, genai_request_timestamp=noon).total_price
         expected = (size / 2 * (ours["input"] + ours["read"]) + 1_000 * ours["output"]) / 1e6
-        assert abs(float(theirs) - expected) < 1e-9, (model, period, theirs)
+        assert abs(float(theirs) - expected) < 1e-9, (model.id, period, theirs)
 
 
 def rows() -> Iterator[Row]:
@@ -103,18 +113,21 @@ def rows() -> Iterator[Row]:
                 continue
             dated = periods(model)
             for period in dated:
-                check(provider.id, model.id, period)
+                check(provider, model, period)
             if model.id in EARLIER_READ_PRICE:
                 cut, read = EARLIER_READ_PRICE[model.id]
                 dated[:1] = [{"rates": {**dated[0]["rates"], "read": read}}, {**dated[0], "from": cut}]
             own = [name for name in names(model.match) if provider.find_model(name, all_providers=data.providers) is model]
-            ids = list(dict.fromkeys(canonical(name) for name in [model.id, *own] if "/" not in name))
+            ids = list(dict.fromkeys(canonical(name) for name in [model.id, *(name for name in own if "/" not in name)]))
             windows = [entry.constraint for entry in model.prices] if isinstance(model.prices, list) else []
             peaks = [[w.start_time.hour, w.end_time.hour] for w in windows if hasattr(w, "start_time") and w.start_time < w.end_time]
             doubled = [entry for entry in model.prices if hasattr(entry.constraint, "start_time")] if peaks else []
             if not all(rates(e.prices, False)["input"] == 2 * dated[-1]["rates"]["input"] for e in doubled):
                 peaks = []
-            row = {"ids": ids, "window": model.context_window, "fast": fast_factor(model, dated[-1]), "peak_hours": peaks}
+            fast = fast_factor(model, dated[-1])
+            # A router's price depends on the upstream that it picks, so a logged cost always goes before its row.
+            seller = None if provider.id == "openrouter" else provider.id
+            row = {"ids": ids, "provider": seller, "window": model.context_window, "fast": fast, "peak_hours": peaks}
             yield {**{key: value for key, value in row.items() if value}, "periods": dated}
 
 

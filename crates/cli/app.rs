@@ -4,8 +4,8 @@ use std::{env, path::PathBuf, sync::OnceLock};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_economics::{Advisor, Level};
-use rewarm_session::Harness;
+use rewarm_economics::{HostSettings, Level};
+use rewarm_session::{Harness, Session};
 
 use crate::{config::Config, paths::Paths, store, times};
 
@@ -34,11 +34,11 @@ impl App {
         }
     }
 
-    /// The advisor as configured, told where this harness has been set to compact by itself.
-    pub fn advisor_for(&self, harness: Harness) -> Result<Advisor> {
-        let mut advisor = self.config()?.advisor.clone();
-        advisor.params.auto_rule = crate::hosts::of(harness).settings(&self.paths, ".".as_ref(), "").auto_compaction;
-        Ok(advisor)
+    /// The harness's settings for this session's own project folder and model.
+    pub fn settings_of(&self, session: &Session) -> HostSettings {
+        let folder = session.project.as_deref().unwrap_or(".");
+        let model = session.events.iter().rev().find_map(|event| event.work()).map_or("", |request| &request.model);
+        crate::hosts::of(session.harness).settings(&self.paths, folder.as_ref(), model)
     }
 
     /// Where this harness keeps its logs.

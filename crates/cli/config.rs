@@ -149,7 +149,6 @@ impl AdviceTable {
             output: or(self.output, usual.output),
             reasoning_multiplier: self.reasoning_multiplier.map_or(usual.reasoning_multiplier, |factor| factor.0),
             auto_compact: self.auto_compact.map(|size| size.0),
-            auto_rule: None,
         }
     }
 }

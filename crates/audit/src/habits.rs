@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use rewarm_economics::{CostModel, Curve, Lifetime, ONE_HOUR, Params, Price, USUAL_STARTUP, Workload};
+use rewarm_economics::{CostModel, Curve, HostSettings, Lifetime, ONE_HOUR, Params, Price, USUAL_STARTUP, Workload};
 use rewarm_session::{Compactor, Harness, Tokens};
 use serde::{Serialize, Serializer};
 
@@ -26,6 +26,9 @@ pub struct Habits {
     #[serde(skip)]
     pub compactor: Compactor,
     pub model: String,
+    /// The model's price, where that is known only from the logs.
+    #[serde(skip)]
+    pub logged_price: Option<Price>,
     #[serde(rename = "ttl_seconds", serialize_with = "ttl_seconds")]
     pub lifetime: Lifetime,
     pub turns: u32,
@@ -56,6 +59,7 @@ impl Default for Habits {
             harness: Harness::ALL[0],
             compactor: *Harness::ALL[0].compactor(),
             model: "claude-opus-5-6".to_owned(),
+            logged_price: None,
             lifetime: Lifetime::Expires(ONE_HOUR),
             turns: 30,
             requests_per_turn: 12,
@@ -96,6 +100,7 @@ impl Habits {
             harness: threads.last()?.harness,
             compactor: threads.last()?.compactor,
             model: model.clone(),
+            logged_price: on_model().next_back().filter(|last| last.tariff.from_log).and_then(|last| last.tariff.price),
             lifetime: on_model().map(|request| request.tariff.lifetime).find(|lifetime| lifetime.ttl() == ttl)?,
             turns: (length / requests_per_turn).round().max(1.0) as u32,
             requests_per_turn: requests_per_turn as u32,
@@ -114,6 +119,7 @@ impl Habits {
             price: price.unwrap_or(Price::UNITS),
             lifetime: self.lifetime,
             compactor: self.compactor,
+            settings: HostSettings::default(),
             startup: self.startup,
             params: Params { growth, output, reasoning_multiplier, ..Params::default() },
         };

@@ -70,18 +70,20 @@ impl Args {
         if self.all {
             return self.list(app, out);
         }
-        let (snapshot, advice, session) =
-            if let Some(mut snapshot) = self.described.snapshot(app, self.target.harness)? {
-                snapshot.pace.rapid = self.rapid;
-                let advice = self.advisor(app, snapshot.harness)?.advise(&snapshot, app.now);
-                (snapshot, advice, None)
-            } else {
-                let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
-                let log =
-                    if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
-                let (survey, advice) = self.advise(app, &log, true)?;
-                (survey.snapshot, advice, Some(survey.session))
-            };
+        let (snapshot, advice, session) = if let Some(mut snapshot) =
+            self.described.snapshot(app, self.target.harness)?
+        {
+            snapshot.pace.rapid = self.rapid;
+            snapshot.settings = crate::hosts::of(snapshot.harness).settings(&app.paths, ".".as_ref(), &snapshot.model);
+            let advice = self.advisor(app)?.advise(&snapshot, app.now);
+            (snapshot, advice, None)
+        } else {
+            let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
+            let log =
+                if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
+            let (survey, advice) = self.advise(app, &log, true)?;
+            (survey.snapshot, advice, Some(survey.session))
+        };
         if self.json {
             return print_json(out, &AdviceJson::new(&advice, &snapshot, session.as_ref().map(|session| &*session.id)));
         }
@@ -93,18 +95,19 @@ impl Args {
         Ok(writeln!(out, "{}", Shown::new(&advice, app.config()?.units).report(&snapshot, &keys))?)
     }
 
-    fn advisor(&self, app: &App, harness: Harness) -> Result<Advisor> {
-        let advisor = app.advisor_for(harness)?;
+    fn advisor(&self, app: &App) -> Result<Advisor> {
+        let advisor = app.config()?.advisor.clone();
         Ok(Advisor { policy: self.policy.unwrap_or(advisor.policy), ..advisor })
     }
 
     fn advise(&self, app: &App, log: &Log, closely: bool) -> Result<(Survey, Advice)> {
         let mut survey = Survey::take(log)?;
+        survey.snapshot.settings = app.settings_of(&survey.session);
         survey.snapshot.pace.rapid |= self.rapid;
         if closely && survey.snapshot.cache_used.is_none() && survey.snapshot.added > Tokens(1_000) {
             survey.count_text()?;
         }
-        let advice = survey.advise(&self.advisor(app, log.harness)?, app.now)?;
+        let advice = survey.advise(&self.advisor(app)?, app.now)?;
         Ok((survey, advice))
     }
 

@@ -68,7 +68,8 @@ impl Args {
             (habits.harness, habits.compactor) = (harness, *harness.compactor());
         }
         let habits = self.inputs.over(habits);
-        let price = settings.advisor.prices.of(&habits.model, app.now, Serving::default());
+        let logged = habits.logged_price.filter(|_| self.inputs.model.is_none());
+        let price = logged.or_else(|| settings.advisor.prices.of(&habits.model, app.now, Serving::default()));
         let projection = habits.project(price, settings.currency);
         if self.json {
             return print_json(out, &projection);

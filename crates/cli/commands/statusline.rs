@@ -56,12 +56,14 @@ fn line(app: &App, log: &Log, status: Option<&Status>) -> Result<String> {
     let corrected = |survey: Result<Survey, rewarm_session::Error>| {
         let mut snapshot = match survey {
             Err(error) if error.is_missing() && status.is_some() => Snapshot::fold(log.harness, None, &[]),
-            survey => survey?.snapshot,
+            survey => {
+                survey.map(|survey| Snapshot { settings: app.settings_of(&survey.session), ..survey.snapshot })?
+            }
         };
         status.inspect(|status| status.correct(&mut snapshot));
         anyhow::Ok(snapshot)
     };
-    let advisor = app.advisor_for(log.harness)?;
+    let advisor = &app.config()?.advisor;
     let mut snapshot = corrected(Survey::glance(log, TailExtent::LAST_REQUEST))?;
     if snapshot.voided == Some(ColdCause::Compacted) || advisor.could_speak(&snapshot, app.now) {
         snapshot = corrected(Survey::take(log))?;

@@ -127,17 +127,15 @@ impl Visit<'_> {
             snapshot.model.clone_from(model);
             snapshot.voided = snapshot.voided.or(Some(ColdCause::ModelSwitch));
         }
+        if survey.snapshot.context() > Tokens(40_000) {
+            survey.snapshot.settings = self.app.settings_of(&survey.session);
+            survey.snapshot.settings.window = self.window.or(survey.snapshot.settings.window);
+        }
         Ok(Some(survey))
     }
 
     pub fn advisor(&self) -> Result<Advisor> {
-        let mut advisor = self.app.advisor_for(self.log.harness)?;
-        if let Some(window) = self.window {
-            let rule = advisor.params.auto_rule.unwrap_or(self.log.harness.compactor().auto);
-            let set = advisor.params.auto_compact.map(|set| set.min(window - rule.reserve));
-            advisor.params.auto_compact = Some(set.unwrap_or(rule.threshold(window)));
-        }
-        Ok(advisor)
+        Ok(self.app.config()?.advisor.clone())
     }
 
     /// The advice, if the cache is lost and the advice is to hold. On a warm cache it reads only the last usage.

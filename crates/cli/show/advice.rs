@@ -98,9 +98,10 @@ impl<'a> Shown<'a> {
     }
 
     pub fn table(&self, keys: Keys) -> String {
-        let basis = if self.in_dollars { "(at API prices)" } else { "(tokens; against continuing)" };
+        let basis = if self.in_dollars { "(at API prices)" } else { "(against continuing)" };
         let heading = ["", "now", "in all", basis].map(str::to_owned).to_vec();
-        let possible = self.advice.options.iter().filter_map(|option| Some((option, keys(option.way)?)));
+        let possible =
+            self.advice.options.iter().map(|option| (option, keys(option.way).unwrap_or("from a hold's menu")));
         let rows = possible.enumerate().map(|(rank, (option, keys))| {
             let mark = if rank == 0 { '>' } else { ' ' };
             vec![format!("{mark} {}", name(option.way)), self.now(option), self.in_all(option), keys.to_owned()]
@@ -109,16 +110,18 @@ impl<'a> Shown<'a> {
     }
 
     fn now(&self, option: &Priced) -> String {
-        if self.in_dollars { option.next.to_string() } else { (option.summarised + option.sent).to_string() }
+        if self.in_dollars { option.next.to_string() } else { multiple(option.next, self.advice.continuing().next) }
     }
 
     fn in_all(&self, option: &Priced) -> String {
-        match self.advice.continuing().expected {
-            _ if self.in_dollars => option.expected.roughly(),
-            Usd(0.0) => "free".to_owned(),
-            Usd(continuing) => format!("~{:.1}x", option.expected.0 / continuing),
-        }
+        let continuing = self.advice.continuing().expected;
+        if self.in_dollars { option.expected.roughly() } else { format!("~{}", multiple(option.expected, continuing)) }
     }
+}
+
+/// Counts of tokens would not do here: a cached token costs a small part of a written one.
+fn multiple(cost: Usd, of: Usd) -> String {
+    if of == Usd::ZERO { "n/a".to_owned() } else { format!("{:.2}x", cost.0 / of.0) }
 }
 
 pub fn name(way: Way) -> &'static str {

@@ -7,7 +7,8 @@ use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cache, ColdCause, CostModel, Factor, Params, Phase, Price, Priced, Prices, Snapshot, Usd, Way, forecast::Forecast,
+    Cache, ColdCause, CostModel, Factor, HostSettings, Params, Phase, Price, Priced, Prices, Quote, Snapshot, Usd, Way,
+    forecast::Forecast,
 };
 
 /// The rule of thumb compacts a cold context above this size.
@@ -82,15 +83,21 @@ impl Advice {
 impl Advisor {
     /// The cost model for this session, and whether its prices are known.
     pub fn cost_model(&self, snapshot: &Snapshot, now: Timestamp) -> (CostModel, bool) {
-        let price = self.prices.of(&snapshot.model, now, snapshot.serving);
+        let price = self.quote(snapshot, now).map(|quote| quote.price);
+        let window = self.prices.own_window(&snapshot.model).or(snapshot.settings.window);
         let model = CostModel {
             price: price.unwrap_or(Price::UNITS),
             lifetime: snapshot.lifetime,
             compactor: snapshot.compactor,
+            settings: HostSettings { window, ..snapshot.settings },
             startup: snapshot.startup,
             params: self.params,
         };
         (model, price.is_some())
+    }
+
+    fn quote(&self, snapshot: &Snapshot, now: Timestamp) -> Option<Quote> {
+        self.prices.quote(&snapshot.model, now, snapshot.serving, &snapshot.provider)
     }
 
     pub fn advise(&self, snapshot: &Snapshot, now: Timestamp) -> Advice {
@@ -132,8 +139,11 @@ impl Advisor {
         keenest.pace = crate::Pace { pauses: vec![std::time::Duration::MAX; 6], rapid: false };
         // Tool results that lie between the rows of the last response are out of a glance's sight.
         keenest.added += Tokens(10_000);
+        // One reply is too little to tell logged rates from.
+        let is_guess = || self.quote(glance, now).is_some_and(|quote| quote.from_log);
         glance.last.is_none()
-            || (keenest.context() >= self.params.floor && self.advise(&keenest, now).level > Level::Silent)
+            || (keenest.context() >= self.params.floor
+                && (is_guess() || self.advise(&keenest, now).level > Level::Silent))
     }
 }
 

@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use rewarm_session::Tier;
 use serde::Serialize;
 
-use crate::{Snapshot, canonical};
+use crate::{Provider, Snapshot, canonical};
 
 pub const FIVE_MINUTES: Duration = Duration::from_mins(5);
+const HALF_AN_HOUR: Duration = Duration::from_mins(30);
 pub const ONE_HOUR: Duration = Duration::from_hours(1);
 
 /// The share of OpenAI requests in public logs that missed, for idle times below each limit.
@@ -25,12 +26,23 @@ pub enum Lifetime {
 }
 
 impl Lifetime {
-    /// What the log says, where the provider has tiers, else the provider's rule.
+    /// The lifetime at the model's maker.
     pub fn of(model: &str, tier: Tier) -> Lifetime {
+        Lifetime::at(&Provider::default(), model, tier)
+    }
+
+    /// What the log says, where the provider has tiers, else the provider's rule.
+    pub fn at(provider: &Provider, model: &str, tier: Tier) -> Lifetime {
         let id = canonical(model);
-        match (id.split('-').next().unwrap_or_default(), tier) {
+        let mut words = id.split('-');
+        let family = words.next().unwrap_or_default();
+        // Azure spells 3.5 as 35.
+        let version: Vec<u8> = words.map_while(|word| word.parse().ok().filter(|&number| number != 35)).collect();
+        match (family, tier) {
+            ("gpt", _) if version[..] >= [5, 6][..] => Lifetime::Expires(HALF_AN_HOUR),
             ("gpt" | "codex" | "o3" | "o4" | "gemini", _) => Lifetime::Fades,
-            ("deepseek", _) => Lifetime::Expires(Duration::from_hours(24)),
+            // Others who serve this open model have caches of their own.
+            ("deepseek", _) if provider.may_be("deepseek") => Lifetime::Expires(Duration::from_hours(24)),
             (_, Tier::Off) => Lifetime::Off,
             (_, Tier::OneHour) => Lifetime::Expires(ONE_HOUR),
             (_, Tier::FiveMinutes) | ("claude", _) => Lifetime::Expires(FIVE_MINUTES),
@@ -51,6 +63,7 @@ impl Lifetime {
     pub fn usual_miss_rate(self) -> f64 {
         match self {
             Lifetime::Expires(ttl) if ttl >= ONE_HOUR => 0.043,
+            Lifetime::Expires(ttl) if ttl >= HALF_AN_HOUR => 0.083,
             Lifetime::Expires(_) | Lifetime::Fades => 0.3,
             Lifetime::Off => 1.0,
         }

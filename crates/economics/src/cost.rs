@@ -3,7 +3,7 @@
 use rewarm_session::{Compactor, SummaryCall, Tokens, Usage};
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, FIVE_MINUTES, Lifetime, Params, Phase, Price, Usd};
+use crate::{Action, FIVE_MINUTES, HostSettings, Lifetime, ONE_HOUR, Params, Phase, Price, Usd};
 
 /// The tools and system prompt, which stay cached across a reset.
 pub const SHARED_PREFIX: Tokens = Tokens(15_000);
@@ -11,6 +11,11 @@ pub const BRIEF: Tokens = Tokens(3_000);
 /// Reading again takes one short request for this many tokens.
 const READ_PER_REQUEST: f64 = 4_000.0;
 const READING_OUTPUT: Tokens = Tokens(150);
+
+/// How far one step can take a context past the point at which the harness then compacts it.
+const OVERSHOOT: Tokens = Tokens(33_000);
+/// The least context that Claude Code summarises by itself while the person is away.
+const IDLE_COMPACTION: Tokens = Tokens(200_000);
 
 /// One way to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +60,7 @@ pub struct CostModel {
     pub price: Price,
     pub lifetime: Lifetime,
     pub compactor: Compactor,
+    pub settings: HostSettings,
     pub startup: Tokens,
     pub params: Params,
 }
@@ -89,7 +95,7 @@ impl CostModel {
         let written = context - cache_read;
         self.price.cost(&match self.lifetime {
             Lifetime::Off => Usage { input: context, output, ..Usage::default() },
-            Lifetime::Expires(ttl) if ttl > FIVE_MINUTES => {
+            Lifetime::Expires(ttl) if ttl >= ONE_HOUR => {
                 Usage { cache_read, cache_write: written, cache_write_1h: written, output, ..Usage::default() }
             }
             _ => Usage { cache_read, cache_write: written, output, ..Usage::default() },
@@ -159,14 +165,21 @@ impl CostModel {
         }
     }
 
-    /// The context at which the harness compacts by itself. A session that is already past the default has had
-    /// that setting raised, and is bounded only by the model's window.
+    /// The context at which the harness compacts by itself. A session that is already past its setting has had that
+    /// raised, and is bounded only by the window.
     pub fn auto_compaction(&self, context: Tokens) -> Option<Tokens> {
-        let rule = self.params.auto_rule.unwrap_or(self.compactor.auto);
-        let by_default = self.price.window.map(|window| rule.threshold(window));
-        let at_most = self.price.window.map(|window| window - self.compactor.auto.reserve);
-        [self.params.auto_compact.or(by_default), at_most].into_iter().flatten().find(|&threshold| {
-            context < threshold + self.compactor.auto.reserve && threshold > self.startup + self.params.floor
-        })
+        let (usual, rule) = (self.compactor.auto, self.settings.auto_compaction.unwrap_or(self.compactor.auto));
+        let window = [self.settings.window, self.price.window].into_iter().flatten().find(|&window| window >= context);
+        let at_most = window.map(|window| window - rule.reserve.min(usual.reserve));
+        let by_rule = window.or(rule.window).map(|window| rule.threshold(window));
+        let set = self.params.auto_compact.map(|set| at_most.map_or(set, |most| set.min(most)));
+        let left = self.step(Way::Compact, Tokens(u64::MAX), Tokens::ZERO, Phase::Working).context;
+        let holds = |&threshold: &Tokens| threshold > left && context < threshold + OVERSHOOT;
+        [set.or(by_rule), at_most].into_iter().flatten().find(holds)
+    }
+
+    /// Whether the harness would summarise this context shortly before its cache expires.
+    pub fn compacts_when_idle(&self, context: Tokens) -> bool {
+        self.settings.compacts_when_idle && context >= IDLE_COMPACTION && self.lifetime == Lifetime::Expires(ONE_HOUR)
     }
 }

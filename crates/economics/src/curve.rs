@@ -125,6 +125,7 @@ mod tests {
             price: Price::UNITS,
             lifetime: Lifetime::Expires(ONE_HOUR),
             compactor: *Harness::ClaudeCode.compactor(),
+            settings: Default::default(),
             startup: USUAL_STARTUP,
             params: Params::default(),
         }

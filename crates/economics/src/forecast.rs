@@ -95,9 +95,18 @@ impl<'a> Forecast<'a> {
                 cost += forced.total();
                 context = forced.context;
             }
+            let mut miss_rate = self.miss_rate;
+            if model.compacts_when_idle(context) {
+                // A long pause ends in a summary of the warm context and a rebuild, instead of in a miss.
+                let [warm, cold] =
+                    [context, Tokens::ZERO].map(|cached| model.step(Way::Compact, context, cached, Phase::Working));
+                cost += (warm.summary_call + cold.next_input + cold.rereading) * miss_rate;
+                context = context - (context - cold.context).times(miss_rate);
+                miss_rate = 0.0;
+            }
             let cached = context;
             context += model.params.growth;
-            cost += model.likely_request(context, cached, model.output(context), self.miss_rate);
+            cost += model.likely_request(context, cached, model.output(context), miss_rate);
         }
         cost
     }

@@ -41,7 +41,7 @@ pub use crate::{
     params::Params,
     payback::Payback,
     phase::{Boundary, Phase},
-    prices::{Cliff, Override, Price, Prices, Rates, Serving, canonical, same_model},
+    prices::{Cliff, Override, Price, Prices, Provider, Quote, Rates, Serving, canonical, same_model},
     reason::{Factor, spoken},
     replay::{Recorded, Replayed, Scenario, Trace},
     snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, uncounted},

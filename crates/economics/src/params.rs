@@ -1,6 +1,6 @@
 //! The numbers behind the advice that no log or price list gives. The defaults are medians of public sessions.
 
-use rewarm_session::{AutoCompaction, Tokens};
+use rewarm_session::Tokens;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Params {
@@ -20,8 +20,6 @@ pub struct Params {
     pub reasoning_multiplier: f64,
     /// Where the harness compacts by itself, if not at its default.
     pub auto_compact: Option<Tokens>,
-    /// The same as a rule over the model's window. `auto_compact` goes first.
-    pub auto_rule: Option<AutoCompaction>,
 }
 
 impl Default for Params {
@@ -35,7 +33,6 @@ impl Default for Params {
             output: Tokens(420),
             reasoning_multiplier: 1.0,
             auto_compact: None,
-            auto_rule: None,
         }
     }
 }

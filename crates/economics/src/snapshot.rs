@@ -7,7 +7,7 @@ use rewarm_session::{
     Compactor, Event, EventKind, Harness, Purpose, Session, TailExtent, Text, Tier, Tokens, estimate,
 };
 
-use crate::{ColdCause, Lifetime, Phase, Serving, elapsed, same_model};
+use crate::{ColdCause, HostSettings, Lifetime, Phase, Provider, Serving, elapsed, same_model};
 
 /// The median start-up prompt of public sessions.
 pub const USUAL_STARTUP: Tokens = Tokens(33_000);
@@ -21,6 +21,8 @@ pub struct Snapshot {
     /// The model that the next request goes to.
     pub model: String,
     pub serving: Serving,
+    pub provider: Provider,
+    pub settings: HostSettings,
     pub lifetime: Lifetime,
     /// The last request that has counts.
     pub last: Option<LastRequest>,
@@ -118,7 +120,9 @@ impl Snapshot {
         }
         snapshot.cache_used = snapshot.cache_used.filter(|used| used.ended != Timestamp::UNIX_EPOCH);
         snapshot.added = estimate(uncounted(events).map(|text| text.bytes).sum(), &snapshot.model);
-        snapshot.lifetime = Lifetime::of(&snapshot.model, tier);
+        let last = events.iter().rev().find_map(Event::work).filter(|last| last.model == snapshot.model);
+        snapshot.provider = last.map(|last| Provider::of(last, events)).unwrap_or_default();
+        snapshot.lifetime = Lifetime::at(&snapshot.provider, &snapshot.model, tier);
         snapshot.phase = Phase::of(events);
         snapshot.pace = Pace::of(events);
         snapshot
@@ -141,6 +145,8 @@ impl Snapshot {
             compactor: *harness.compactor(),
             model: String::new(),
             serving: Serving::default(),
+            provider: Provider::default(),
+            settings: HostSettings::default(),
             lifetime: Lifetime::Fades,
             last: None,
             counted: Tokens::ZERO,

@@ -1,4 +1,4 @@
-//! EventKind moves the advice, and what holds of it for any session.
+//! What moves the advice, and what holds of it for any session.
 
 use std::time::Duration;
 
@@ -54,6 +54,21 @@ fn a_cliff_or_an_auto_compaction_just_ahead_is_named() {
     let (small_window, large_window) = (advise("claude-opus-4-5", 145_000), advise("claude-opus-4-6", 145_000));
     assert!(small_window.reason().contains("auto-compaction is just ahead"));
     assert_eq!((small_window.level, large_window.level), (Level::Note, Level::Silent));
+}
+
+#[test]
+fn the_harnesss_window_and_idle_compaction_are_forecast() {
+    let expected = |size, settings| {
+        let snapshot = Snapshot { settings, ..session("claude-opus-5-6", Tier::OneHour, size, Duration::ZERO) };
+        Advisor::default().advise(&snapshot, now()).continuing().expected
+    };
+    let usual = HostSettings::default();
+    let (small, idle) =
+        (HostSettings { window: Some(Tokens(200_000)), ..usual }, HostSettings { compacts_when_idle: true, ..usual });
+    assert!(expected(160_000, small) != expected(160_000, usual));
+    assert_eq!(expected(300_000, small), expected(300_000, usual), "the session shows that the window is larger");
+    assert!(expected(300_000, idle) < expected(300_000, usual));
+    assert_eq!(expected(150_000, idle), expected(150_000, usual));
 }
 
 #[test]

@@ -4,11 +4,14 @@ use std::{collections::BTreeMap, hash::BuildHasher, mem, sync::Arc, time::Durati
 
 use jiff::Timestamp;
 use rewarm_economics::{
-    Advisor, LARGEST_STARTUP, Lifetime, Prices, Serving, Snapshot, USUAL_STARTUP, elapsed, same_model,
+    Advisor, LARGEST_STARTUP, Lifetime, Prices, Provider, Serving, Snapshot, USUAL_STARTUP, Usd, elapsed, same_model,
 };
-use rewarm_session::{Compaction, EventKind, Purpose, Request, Session, Tier, Tool, Usage};
+use rewarm_session::{Compaction, Event, EventKind, Purpose, Request, Session, Tier, Tool, Usage};
 
 use super::thread::{Billed, Compacted, Kind, Lead, Tariff, Thread};
+
+/// Logged rates are taken from this many events on either side of a request.
+const NEARBY: usize = 200;
 
 /// The session's own thread, and one for each subagent whose requests lie in its log.
 pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
@@ -20,9 +23,10 @@ pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
         match &event.kind {
             EventKind::Request(request) if request.usage == Usage::default() => {}
             EventKind::Request(request) => {
+                let nearby = &session.events[place.saturating_sub(NEARBY)..session.events.len().min(place + NEARBY)];
                 if let Purpose::Subagent(name) = &request.purpose {
                     let start = || Builder::nested(session, name, &advisor.prices);
-                    nested.entry(name).or_insert_with(start).request(event.at, request);
+                    nested.entry(name).or_insert_with(start).request(event.at, request, nearby);
                     continue;
                 }
                 if let Some((place, at)) = prompt.take_if(|_| request.purpose == Purpose::Work)
@@ -36,7 +40,7 @@ pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
                     );
                     own.lead.seen = Some(Box::new((at, snapshot)));
                 }
-                own.request(event.at, request);
+                own.request(event.at, request, nearby);
             }
             EventKind::Prompt(said) if said.typed && !said.mid_turn && session.parent.is_none() => {
                 own.lead.prompted = true;
@@ -55,8 +59,8 @@ pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
     [own].into_iter().chain(nested.into_values()).filter_map(Builder::finish).collect()
 }
 
-/// Prices change with the day and, at some providers, with the hour.
-type TariffKey = (Serving, Tier, i64);
+/// The last three are the hour, since some prices change with it, the provider, and whether a cost was logged.
+type TariffKey = (Serving, Tier, i64, Option<Box<str>>, bool);
 
 struct Builder<'a> {
     thread: Thread,
@@ -109,14 +113,15 @@ impl<'a> Builder<'a> {
         self.cache_used.map(|used| elapsed(used, at)).unwrap_or_default()
     }
 
-    fn request(&mut self, at: Timestamp, request: &Request) {
+    fn request(&mut self, at: Timestamp, request: &Request, nearby: &[Event]) {
         let place = self.thread.requests.len();
         let mut billed = Billed {
             id: (!request.id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(&request.id)),
             at,
             kind: Kind::Normal,
-            tariff: self.tariff(at, request),
+            tariff: self.tariff(at, request, nearby),
             usage: request.usage,
+            logged_cost: Usd(request.logged_cost.map_or(0.0, |cost| cost.total)),
             context: request.context,
             lead: Lead::default(),
             counts: true,
@@ -170,17 +175,20 @@ impl<'a> Builder<'a> {
         });
     }
 
-    fn tariff(&mut self, at: Timestamp, request: &Request) -> Arc<Tariff> {
+    fn tariff(&mut self, at: Timestamp, request: &Request, nearby: &[Event]) -> Arc<Tariff> {
         if request.tier != Tier::AsBefore && matches!(request.purpose, Purpose::Work | Purpose::Subagent(_)) {
             self.tier = request.tier;
         }
         let serving = Serving { service: request.service, regional: request.regional };
-        let key = (serving, self.tier, at.as_second() / 3_600);
+        let charged = request.logged_cost.is_some_and(|cost| cost.total > 0.0);
+        let key = (serving, self.tier, at.as_second() / 3_600, request.provider.clone(), charged);
         self.tariff.take_if(|(known, tariff)| *known != key || tariff.model != request.model);
         let (_, tariff) = self.tariff.get_or_insert_with(|| {
-            let model = request.model.clone();
-            let (price, lifetime) = (self.prices.of(&model, at, serving), Lifetime::of(&model, self.tier));
-            (key, Arc::new(Tariff { model, price, lifetime }))
+            let (model, provider) = (request.model.clone(), Provider::of(request, nearby));
+            let quote = self.prices.quote(&model, at, serving, &provider);
+            let (price, from_log) = (quote.map(|quote| quote.price), quote.is_some_and(|quote| quote.from_log));
+            let lifetime = Lifetime::at(&provider, &model, self.tier);
+            (key, Arc::new(Tariff { model, price, from_log, lifetime }))
         });
         Arc::clone(tariff)
     }

@@ -28,6 +28,8 @@ pub struct Thread {
 pub struct Tariff {
     pub model: String,
     pub price: Option<Price>,
+    /// The price is what the logged costs show, so each request costs what was logged for it.
+    pub from_log: bool,
     pub lifetime: Lifetime,
 }
 
@@ -49,6 +51,8 @@ pub struct Billed {
     pub kind: Kind,
     pub tariff: Arc<Tariff>,
     pub usage: Usage,
+    /// Zero where the log has none.
+    pub logged_cost: Usd,
     pub context: Tokens,
     pub lead: Lead,
     /// False for a copy, and outside the filter.
@@ -94,7 +98,8 @@ impl Billed {
     }
 
     pub fn cost(&self) -> Option<Usd> {
-        self.tariff.price.as_ref().map(|price| price.cost(&self.usage))
+        let logged = Some(self.logged_cost).filter(|&logged| self.tariff.from_log && logged > Usd::ZERO);
+        logged.or_else(|| self.tariff.price.as_ref().map(|price| price.cost(&self.usage)))
     }
 
     /// What a normal request added to the context.

@@ -1,7 +1,7 @@
 //! The true cost of each compaction: its summary call and its rebuild, less a normal request.
 
 use jiff::Timestamp;
-use rewarm_economics::{CostModel, Params, Payback, Price, Usd};
+use rewarm_economics::{CostModel, HostSettings, Params, Payback, Price, Usd};
 use rewarm_session::{Harness, Tokens, Usage, estimate};
 use serde::Serialize;
 
@@ -66,7 +66,7 @@ pub(super) fn price(request: &Billed, reads_at: Option<f64>) -> Option<Price> {
 }
 
 pub(super) fn cost(request: &Billed, reads_at: Option<f64>) -> Option<Usd> {
-    Some(price(request, reads_at)?.cost(&request.usage))
+    if reads_at.is_none() { request.cost() } else { Some(price(request, reads_at)?.cost(&request.usage)) }
 }
 
 pub(super) fn of(thread: &Thread, reads_at: Option<f64>) -> Vec<CompactionCost> {
@@ -148,6 +148,7 @@ impl Pricing<'_> {
             price: price(near, self.reads_at)?,
             lifetime: near.tariff.lifetime,
             compactor: self.thread.compactor,
+            settings: HostSettings::default(),
             startup: self.thread.startup,
             params: Params::default(),
         };

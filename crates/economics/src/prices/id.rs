@@ -6,6 +6,7 @@ pub fn canonical(id: &str) -> String {
     let id = id.trim().to_lowercase();
     let id = id.rsplit('/').next().unwrap_or_default();
     let id = id.rsplit("anthropic.").next().unwrap_or_default();
+    let id = id.rsplit("openai.").next().unwrap_or_default();
     let id = id.split(['[', '@']).next().unwrap_or_default();
     let mut words: Vec<&str> = id.split(['-', '.']).collect();
     let number = |word: &str, digits: usize| word.len() == digits && word.bytes().all(|byte| byte.is_ascii_digit());

@@ -1,52 +1,34 @@
-//! What tokens cost: the embedded table, with the person's own prices on top.
+//! What tokens cost: the person's own prices, else the table's for that provider, else those that the log shows.
 
 mod id;
 mod price;
+mod provider;
+mod table;
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
-use jiff::{Timestamp, civil::Date, tz::Offset};
+use jiff::{Timestamp, civil::Date};
 use rewarm_session::{Service, Tokens};
-use serde::Deserialize;
 
+use self::table::listed;
 pub use self::{
     id::{canonical, same_model},
     price::{Cliff, Price, Rates},
+    provider::Provider,
 };
 
 const REGIONAL_FACTOR: f64 = 1.1;
 const DISCOUNT_FACTOR: f64 = 0.5;
-const PEAK_FACTOR: f64 = 2.0;
 const USUAL_FAST_FACTOR: f64 = 2.0;
 const ULTRAFAST_FACTOR: f64 = 3.0;
+/// From 2027-03-01 UTC, in seconds since the epoch.
+const LATER_ULTRAFAST: (i64, f64) = (1_803_859_200, 6.0);
 
-static TABLE: LazyLock<Table> =
-    LazyLock::new(|| serde_json::from_str(include_str!("../../data/prices.json")).expect("a test reads the table"));
-
-#[derive(Deserialize)]
-struct Table {
-    date: Date,
-    source: &'static str,
-    models: Vec<Model>,
-}
-
-#[derive(Deserialize)]
-struct Model {
-    #[serde(borrow)]
-    ids: Vec<&'static str>,
-    window: Option<Tokens>,
-    fast: Option<f64>,
-    /// UTC hours on weekdays.
-    #[serde(default)]
-    peak_hours: Vec<(i8, i8)>,
-    periods: Vec<Period>,
-}
-
-#[derive(Deserialize)]
-struct Period {
-    from: Option<Date>,
-    rates: Rates,
-    cliff: Option<Cliff>,
+/// A price, and whether it is what the log's own costs show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quote {
+    pub price: Price,
+    pub from_log: bool,
 }
 
 /// A person's prices for one model, in dollars per million tokens. Cache prices that are left out follow `input`.
@@ -83,7 +65,7 @@ impl Prices {
 
     /// Where the embedded table comes from, and when.
     pub fn provenance() -> (&'static str, Date) {
-        (TABLE.source, TABLE.date)
+        table::provenance()
     }
 
     /// Fails for a model that the table lacks, unless both its input and its output price are given.
@@ -97,45 +79,62 @@ impl Prices {
         Ok(())
     }
 
-    /// `None` for a model that is not listed: a near name is no reason to guess.
+    /// The price at the provider that the table lists for this model.
     pub fn of(&self, model: &str, at: Timestamp, serving: Serving) -> Option<Price> {
-        if self.flat.is_some() {
-            return self.flat;
+        self.quote(model, at, serving, &Provider::default()).map(|quote| quote.price)
+    }
+
+    /// `None` for a model that is neither listed nor logged with a cost: a near name is no reason to guess.
+    pub fn quote(&self, model: &str, at: Timestamp, serving: Serving, provider: &Provider) -> Option<Quote> {
+        if let Some(price) = self.flat {
+            return Some(Quote { price, from_log: false });
         }
-        let id = canonical(model);
-        let listed = listed(&id);
-        let mut price = listed.and_then(|listed| listed.price(at));
-        if let Some(own) = self.overrides.get(listed.map_or(&*id, |listed| listed.ids[0])) {
-            price = Some(own.apply(price));
-        }
+        let listed = listed(&canonical(model));
+        let in_table = listed.and_then(|listed| listed.price(at)).filter(|_| !provider.is_local());
         let service = match serving.service {
             Service::Standard => 1.0,
             Service::Fast => listed.and_then(|listed| listed.fast).unwrap_or(USUAL_FAST_FACTOR),
+            Service::Ultrafast if at.as_second() >= LATER_ULTRAFAST.0 => LATER_ULTRAFAST.1,
             Service::Ultrafast => ULTRAFAST_FACTOR,
             Service::Discounted => DISCOUNT_FACTOR,
         };
-        let region = if serving.regional || id::is_regional(model) { REGIONAL_FACTOR } else { 1.0 };
-        Some(price?.times(service * region))
+        let surcharge = service * if serving.regional || id::is_regional(model) { REGIONAL_FACTOR } else { 1.0 };
+        let logged = match listed.and_then(|listed| listed.provider) {
+            Some(listed) if provider.may_be(listed) => None,
+            // Logged costs have the surcharge in them already.
+            _ => provider.price(in_table.unwrap_or(Price::UNITS)).map(|price| price.times(1.0 / surcharge)),
+        };
+        let own = self.own(model);
+        let price = match (own, logged.or(in_table)) {
+            (Some(own), known) if known.is_some() || own.input.is_some() => own.apply(known),
+            (_, known) => known?,
+        };
+        Some(Quote {
+            price: price.times(surcharge),
+            from_log: logged.is_some() && !own.is_some_and(Override::sets_a_price),
+        })
     }
-}
 
-fn listed(id: &str) -> Option<&'static Model> {
-    let models = || TABLE.models.iter();
-    models().find(|model| model.ids[0] == id).or_else(|| models().find(|model| model.ids.contains(&id)))
-}
+    /// The window that the person gave for this model.
+    pub(crate) fn own_window(&self, model: &str) -> Option<Tokens> {
+        self.own(model)?.window
+    }
 
-impl Model {
-    fn price(&self, at: Timestamp) -> Option<Price> {
-        let utc = Offset::UTC.to_datetime(at);
-        let period = self.periods.iter().rfind(|period| period.from.is_none_or(|from| from <= utc.date()))?;
-        let weekday = utc.weekday().to_monday_one_offset() <= 5;
-        let peak = weekday && self.peak_hours.iter().any(|&(start, end)| (start..end).contains(&utc.hour()));
-        let price = Price { rates: period.rates, cliff: period.cliff, window: self.window };
-        Some(price.times(if peak { PEAK_FACTOR } else { 1.0 }))
+    fn own(&self, model: &str) -> Option<&Override> {
+        if self.overrides.is_empty() {
+            return None;
+        }
+        let id = canonical(model);
+        self.overrides.get(listed(&id).map_or(&*id, |listed| listed.ids[0]))
     }
 }
 
 impl Override {
+    fn sets_a_price(&self) -> bool {
+        [self.input, self.output, self.read, self.write, self.write_1h].iter().any(Option::is_some)
+            || self.cliff.is_some()
+    }
+
     fn apply(&self, listed: Option<Price>) -> Price {
         let base = listed.unwrap_or(Price::UNITS);
         let old = base.rates;

@@ -68,7 +68,8 @@ impl Trace<'_> {
         for request in &self.requests {
             let request = if let Scenario::Tier(ttl) = scenario { request.on_tier(ttl) } else { *request };
             let Trace { compactor, startup, .. } = *self;
-            let model = CostModel { price: *request.price, lifetime: request.lifetime, compactor, startup, params };
+            let (price, lifetime, settings) = (*request.price, request.lifetime, Default::default());
+            let model = CostModel { price, lifetime, compactor, settings, startup, params };
             run.replayed = run.send(&model, &request);
             run.recorded = request.context;
         }
