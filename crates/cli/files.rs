@@ -52,9 +52,15 @@ pub fn replace(path: &Path, bytes: &[u8], finish: impl FnOnce(&File) -> std::io:
         let mut file = NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
         file.write_all(bytes)?;
         finish(file.as_file())?;
-        file.persist(path).map(drop).map_err(|failure| anyhow::Error::from(failure.error))
+        // Unlike `persist`, `rename` also replaces a file that a reader has open on Windows.
+        let (_, written) = file.keep().map_err(|failure| failure.error)?;
+        anyhow::Ok(fs::rename(&written, path).inspect_err(|_| _ = fs::remove_file(&written))?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn is_read_only(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.permissions().readonly())
 }
 
 fn make_folder(folder: &Path) -> std::io::Result<()> {
@@ -70,7 +76,9 @@ pub fn lock(paths: &Paths) -> Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut open = || make_folder(&paths.state).and_then(|()| options.append(true).create(true).open(&path));
+    // Windows cannot lock a file that is open only for appending.
+    options.write(true).create(true).truncate(false);
+    let open = || make_folder(&paths.state).and_then(|()| options.open(&path));
     let file = open().with_context(|| format!("cannot write {}", path.display()))?;
     let deadline = Instant::now() + LOCK_PATIENCE;
     while let Err(error) = file.try_lock_exclusive() {

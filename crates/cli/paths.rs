@@ -42,8 +42,20 @@ impl Paths {
     /// For people to read: with `~` for the home folder.
     pub fn show(&self, path: &Path) -> String {
         let short = path.strip_prefix(&self.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
-        rewarm_audit::render::plain(&short.to_string_lossy())
+        // Joining the parts again gives every separator the form that this system prefers.
+        rewarm_audit::render::plain(&PathBuf::from_iter(short.components()).to_string_lossy())
     }
+}
+
+/// The spelling by which paths compare: absolute, with links followed as far as the path exists.
+/// On Windows it has no `\\?\` in front, which no harness and no person writes.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let from = |above: &Path| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(dunce::canonicalize(above).ok()?.components().chain(rest.components()).collect())
+    };
+    path.ancestors().find_map(from).unwrap_or_else(|| path.clone())
 }
 
 /// An empty variable counts as unset.

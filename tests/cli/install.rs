@@ -1,5 +1,9 @@
 //! `install`, `uninstall` and `doctor` for Claude Code, and the marketplace's launcher.
 
+mod codex;
+mod entries;
+mod named_files;
+
 use std::{
     fs,
     os::unix::fs::{PermissionsExt, symlink},
@@ -8,7 +12,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::{REWARM, Scene, answer, feed, files_under, write};
+use crate::support::{REWARM, Scene, answer, feed, files_under, fixture, write};
 
 fn settings(scene: &Scene) -> PathBuf {
     scene.home.join(".claude/settings.json")
@@ -91,6 +95,67 @@ fn the_persons_own_status_line_and_skills_stay() {
     assert_eq!(files_under(&scene.home.join(".claude")), before);
     write(&scene.home.join(".claude/skills/rewarm/SKILL.md"), "Mine too.");
     assert!(scene.error(&["install"]).contains("is not rewarm's"));
+}
+
+#[test]
+fn a_status_line_that_was_removed_stays_off_until_it_is_asked_for() {
+    for without in ["{}", r#"{"statusLine": null}"#] {
+        let scene = Scene::empty();
+        assert!(scene.ok(&["install", "claude-code"]).contains("status line set"));
+        assert!(scene.ok(&["install"]).contains("settings.json already"));
+        write(&settings(&scene), without);
+        for command in ["install", "uninstall", "install"] {
+            assert_eq!(scene.ok(&[command]).contains("install --statusline"), command == "install");
+            assert_eq!(fs::read_to_string(settings(&scene)).unwrap(), without);
+        }
+        scene.ok(&["install", "--statusline"]);
+        assert!(scene.ok(&["doctor"]).contains("status line: rewarm's"));
+    }
+}
+
+/// Where the receipt for Claude Code's settings is kept.
+fn receipt(scene: &Scene) -> PathBuf {
+    let digest = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(settings(scene).as_os_str().as_encoded_bytes()));
+    scene.data().join(format!("backups/{}-settings.json.receipt", &digest[..8]))
+}
+
+#[test]
+fn a_status_line_that_the_first_release_set_stays_off_too() {
+    let scene = Scene::empty();
+    write(&receipt(&scene), fs::read(fixture("format-1/data/backups/ea55c2f5-settings.json.receipt")).unwrap());
+    write(&settings(&scene), r#"{"model": "opus"}"#);
+    scene.ok(&["install"]);
+    assert_eq!(fs::read_to_string(settings(&scene)).unwrap(), r#"{"model": "opus"}"#);
+}
+
+#[test]
+fn a_receipt_that_cannot_be_read_is_kept() {
+    for text in [r#"{"format":1,"before":"{\"mine"#, r#"{"format":2,"before":null,"digest_after":""}"#] {
+        let scene = Scene::empty();
+        write(&receipt(&scene), text);
+        write(&settings(&scene), r#"{"model": "opus"}"#);
+        assert!(scene.ok(&["install", "--statusline"]).contains("status line set"));
+        assert!(scene.ok(&["uninstall"]).contains("removed the status line"));
+        assert!(!fs::read_to_string(settings(&scene)).unwrap().contains("statusLine"));
+        assert_eq!(fs::read_to_string(receipt(&scene)).unwrap(), text);
+    }
+}
+
+#[test]
+fn what_is_left_is_named() {
+    let scene = Scene::empty();
+    write(&settings(&scene), r#"{"disableAllHooks": true}"#);
+    assert!(scene.ok(&["install"]).contains("but disableAllHooks is set"));
+    write(&scene.home.join(".claude/skills/rewarm/notes.md"), "Mine.");
+    assert!(scene.ok(&["uninstall"]).contains("the rest of that folder is left"));
+    let again = scene.ok(&["uninstall"]);
+    assert!(again.contains("is left") && !again.contains("removed"), "{again}");
+
+    scene.ok(&["install", "codex"]);
+    fs::set_permissions(scene.home.join(".codex/hooks.json"), fs::Permissions::from_mode(0o444)).unwrap();
+    let output = scene.run(&["uninstall", "codex"], "");
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert!(!output.status.success() && said.contains("still connected") && !said.contains("removed"), "{said}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use rewarm_session::Harness;
 
 use crate::{
     app::App,
-    install::{self, InstallOptions, Installer, Job},
+    install::{self, InstallOptions, Installer, Job, StatusLine},
     locate::harnesses,
     setup,
 };
@@ -19,6 +19,9 @@ pub struct Install {
     /// Leave Claude Code's settings alone, even if they have no status line
     #[arg(long)]
     no_statusline: bool,
+    /// Set Claude Code's status line again, after you have removed it
+    #[arg(long, conflicts_with = "no_statusline")]
+    statusline: bool,
 }
 
 /// Take back what `install` added. Briefs and config.toml stay
@@ -31,10 +34,20 @@ pub struct Uninstall {
 
 impl Install {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        let options = InstallOptions { program: setup::program()?, status_line: !self.no_statusline };
+        let status_line = match (self.no_statusline, self.statusline) {
+            (true, _) => StatusLine::No,
+            (_, true) => StatusLine::Yes,
+            _ => StatusLine::UnlessRemoved,
+        };
+        let options = InstallOptions { program: setup::program()?, status_line };
+        let install = |installer: &dyn Installer, job: &mut Job| {
+            installer.install(job, &options)?;
+            job.lines.extend(installer.checkup(app).problems.iter().map(|problem| format!("but {problem}")));
+            Ok(())
+        };
         let wanted = |&harness: &Harness| self.harness.is_some() || install::of(harness).is_present(&app.paths);
         let found = harnesses(self.harness).filter(wanted);
-        if !for_each(app, found, out, |installer, job| installer.install(job, &options))? {
+        if !for_each(app, found, out, install)? {
             writeln!(out, "No coding agent was found. Once you have one, run `rewarm install` again,")?;
             writeln!(out, "or name it now: `rewarm install claude-code`.")?;
         }
@@ -44,7 +57,12 @@ impl Install {
 
 impl Uninstall {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        if for_each(app, harnesses(self.harness), out, |installer, job| installer.uninstall(job))? {
+        let uninstall = |installer: &dyn Installer, job: &mut Job| {
+            installer.uninstall(job).inspect_err(|_| {
+                job.lines.extend(installer.checkup(app).connection.map(|left| format!("still connected: {left}")));
+            })
+        };
+        if for_each(app, harnesses(self.harness), out, uninstall)? {
             Ok(writeln!(out, "Your briefs stay in {}.", app.paths.show(&app.paths.data))?)
         } else {
             Ok(writeln!(out, "rewarm was not connected, so nothing has changed.")?)

@@ -3,16 +3,18 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Checkup, InstallOptions, Installer, Job};
+use super::{Checkup, InstallOptions, Installer, Job, StatusLine};
 use crate::{
     app::App,
+    files,
     hosts::claude_code::{home, settings, settings_path},
     paths::Paths,
-    setup::{self, Bundle, Settings, Syntax, embedded},
+    setup::{self, Bundle, OwnCommand, Settings, Syntax, embedded},
 };
 
 /// What Claude Code calls the plugin that `install` writes.
 const OWN_PLUGIN: &str = "rewarm@skills-dir";
+const ARGUMENTS: &str = "statusline";
 
 fn bundle(paths: &Paths) -> Bundle {
     Bundle {
@@ -30,23 +32,27 @@ fn bundle(paths: &Paths) -> Bundle {
     }
 }
 
-fn is_own_status_line(value: &Value) -> bool {
-    value["command"].as_str().is_some_and(|command| setup::program_of(command, "statusline").is_some())
+fn own_command(paths: &Paths, status_line: &Value) -> Option<OwnCommand> {
+    OwnCommand::parse(paths, status_line["command"].as_str()?, ARGUMENTS)
 }
 
-fn set_status_line(job: &mut Job, program: &str) -> Result<()> {
-    let (path, command) = (settings_path(job.paths), setup::shell_command(program, "statusline")?);
+fn set_status_line(job: &mut Job, options: &InstallOptions) -> Result<()> {
+    let path = settings_path(job.paths);
     let old = Settings::read(&path, Syntax::Json)?.value["statusLine"].take();
-    if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-        job.say(format!("{} is read-only, so no status line is set", job.paths.show(&path)));
-    } else if !old.is_null() && !is_own_status_line(&old) {
+    let own = own_command(job.paths, &old);
+    // The status line is all that rewarm ever changes in this file, so a receipt shows that it was set.
+    let was_removed = old.is_null() && home(job.paths).is_dir() && setup::has_receipt(job.paths, &path);
+    if was_removed && options.status_line == StatusLine::UnlessRemoved {
+        job.say("the status line that you removed stays off; `rewarm install --statusline` sets it again");
+    } else if !old.is_null() && own.is_none() {
         job.say("your status line is kept; `rewarm statusline --help` shows how to add to it");
+    } else if files::is_read_only(&path) {
+        job.say(format!("{} is read-only, so its status line is left as it is", job.paths.show(&path)));
     } else {
-        job.edit("status line set", &path, Syntax::Json, |settings| match old {
-            Value::Null => {
-                settings.set("/statusLine", json!({"type": "command", "command": command, "refreshInterval": 30}))
-            }
-            _ => settings.set("/statusLine/command", json!(command)),
+        let command = setup::shell_command(&options.program, ARGUMENTS)?;
+        job.edit("status line set", &path, Syntax::Json, |settings| match &own {
+            Some(own) => settings.set("/statusLine/command", own.running(&options.program)?.into()),
+            None => settings.set("/statusLine", json!({"type": "command", "command": command, "refreshInterval": 30})),
         })?;
     }
     Ok(())
@@ -69,8 +75,8 @@ impl Installer for ClaudeCode {
     fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
         let bundle = bundle(job.paths);
         bundle.check()?;
-        if options.status_line {
-            set_status_line(job, &options.program)?;
+        if options.status_line != StatusLine::No {
+            set_status_line(job, options)?;
         }
         job.write(&bundle, &options.program)?;
         job.say("it starts with your next session; try /advise");
@@ -79,8 +85,9 @@ impl Installer for ClaudeCode {
 
     fn uninstall(&self, job: &mut Job) -> Result<()> {
         job.remove(&bundle(job.paths))?;
-        job.take_back("the status line", &settings_path(job.paths), Syntax::Json, |settings| {
-            if is_own_status_line(&settings.value["statusLine"]) { settings.remove("/statusLine") } else { Ok(()) }
+        let paths = job.paths;
+        job.take_back("the status line", &settings_path(paths), Syntax::Json, |settings| {
+            own_command(paths, &settings.value["statusLine"]).map_or(Ok(()), |_| settings.remove("/statusLine"))
         })?;
         if let Some(name) = marketplace_plugin(&settings(job.paths).unwrap_or_default()) {
             job.say(format!("the marketplace's plugin is still on: remove it with `claude plugin uninstall {name}`"));
@@ -105,7 +112,7 @@ impl Installer for ClaudeCode {
         }
         checkup.remarks.push(match &settings["statusLine"] {
             Value::Null => "status line: none".to_owned(),
-            line if is_own_status_line(line) => "status line: rewarm's".to_owned(),
+            line if own_command(&app.paths, line).is_some() => "status line: rewarm's".to_owned(),
             _ => "status line: your own".to_owned(),
         });
         checkup

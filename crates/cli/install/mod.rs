@@ -34,7 +34,15 @@ pub trait Installer {
 
 pub struct InstallOptions {
     pub program: String,
-    pub status_line: bool,
+    pub status_line: StatusLine,
+}
+
+/// Whether to set Claude Code's status line. The person's own is never replaced.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StatusLine {
+    No,
+    UnlessRemoved,
+    Yes,
 }
 
 #[derive(Default)]

@@ -53,10 +53,11 @@ impl Bundle {
         }
     }
 
-    /// Files that are up to date are not touched, since a harness reloads a plugin whose files change.
-    pub fn write(&self, program: &str) -> Result<()> {
+    /// Says whether any changed. The others are not touched, since a harness reloads a plugin whose files change.
+    pub fn write(&self, program: &str) -> Result<bool> {
         self.check()?;
-        self.outdated(program).try_for_each(|(path, text)| files::replace(&path, text.as_bytes(), |_| Ok(())))
+        self.outdated(program)
+            .try_fold(false, |_, (path, text)| files::replace(&path, text.as_bytes(), |_| Ok(())).map(|()| true))
     }
 
     /// The binary that the installed files call.
@@ -83,7 +84,7 @@ impl Bundle {
         }
         for (name, _) in self.files.iter().rev() {
             let path = self.folder.join(name);
-            if path.exists() {
+            if path.symlink_metadata().is_ok() {
                 fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
             }
             _ = path.ancestors().skip(1).take_while(|folder| *folder != self.home).try_for_each(fs::remove_dir);

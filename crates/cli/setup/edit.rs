@@ -32,13 +32,20 @@ pub fn rewrite(
     let _lock = files::lock(paths)?;
     let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(change)? else { return Ok(None) };
-    let receipt = file.read_receipt()?;
-    let before = if file.is_as_left(&receipt) { receipt.before } else { file.old.clone() };
+    let receipt = file.read_receipt();
     let backup = file.back_up(paths, path)?;
-    let receipt = Receipt { format: RECEIPT_FORMAT, before, digest_after: files::digest(&new) };
-    files::replace(&file.receipt, &serde_json::to_vec(&receipt)?, |_| Ok(()))?;
     file.write(&new)?;
+    if let Some(receipt) = receipt {
+        let before = if file.is_as_left(&receipt) { receipt.before } else { file.old };
+        let receipt = Receipt { format: RECEIPT_FORMAT, before, digest_after: files::digest(&new) };
+        files::replace(&file.receipt, &serde_json::to_vec(&receipt)?, |_| Ok(()))?;
+    }
     Ok(backup)
+}
+
+/// Whether rewarm has changed this file, and has not taken the change back.
+pub fn has_receipt(paths: &Paths, path: &Path) -> bool {
+    kept_for(paths, path, "receipt").exists()
 }
 
 /// Undoes [`rewrite`] with `change`. If the file is as rewarm left it, the very bytes from before
@@ -47,9 +54,10 @@ pub fn take_back(paths: &Paths, path: &Path, change: impl Fn(Option<&str>) -> Re
     let _lock = files::lock(paths)?;
     let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(&change)? else { return Ok(false) };
-    let receipt = file.read_receipt()?;
-    let was_clean = change(receipt.before.as_deref().map(without_bom)).is_ok_and(|changed| changed.is_none());
+    let receipt = file.read_receipt();
     file.back_up(paths, path)?;
+    let Some(receipt) = receipt else { return file.write(&new).map(|()| true) };
+    let was_clean = change(receipt.before.as_deref().map(without_bom)).is_ok_and(|changed| changed.is_none());
     match (file.is_as_left(&receipt) && was_clean, receipt.before) {
         (true, None) => fs::remove_file(&file.target).with_context(|| format!("cannot remove {}", path.display()))?,
         (true, Some(before)) => file.write(&before)?,
@@ -87,7 +95,7 @@ struct Edited {
 impl Edited {
     fn open(paths: &Paths, path: &Path) -> Result<Edited> {
         let dangling = || Some(path.parent()?.join(fs::read_link(path).ok()?));
-        let target = path.canonicalize().ok().or_else(dangling).unwrap_or_else(|| path.to_owned());
+        let target = dunce::canonicalize(path).ok().or_else(dangling).unwrap_or_else(|| path.to_owned());
         let old = files::small_file(&target)?.map(String::from_utf8).transpose().ok();
         let old = old.filter(|old| old.as_ref().is_none_or(|text| !text.contains('\0')));
         let old =
@@ -101,16 +109,15 @@ impl Edited {
             change(old.map(without_bom)).with_context(|| format!("{} is left as it is", self.target.display()))?;
         let bom = if old.is_some_and(|old| old.starts_with(BOM)) { BOM } else { "" };
         let new = new.map(|new| format!("{bom}{new}")).filter(|new| Some(&**new) != old);
-        let read_only = fs::metadata(&self.target).is_ok_and(|file| file.permissions().readonly());
+        let read_only = files::is_read_only(&self.target);
         ensure!(new.is_none() || !read_only, "{} is read-only, so it is left as it is", self.target.display());
         Ok(new)
     }
 
-    fn read_receipt(&self) -> Result<Receipt> {
-        let receipt: Receipt =
-            serde_json::from_slice(&files::small_file(&self.receipt)?.unwrap_or_default()).unwrap_or_default();
-        ensure!(receipt.format <= RECEIPT_FORMAT, "{} was written by a newer rewarm: upgrade", self.receipt.display());
-        Ok(receipt)
+    /// `None` for one that is damaged or from a newer release. It is then left as it is, and the edit does without.
+    fn read_receipt(&self) -> Option<Receipt> {
+        let Some(bytes) = files::small_file(&self.receipt).ok()? else { return Some(Receipt::default()) };
+        serde_json::from_slice(&bytes).ok().filter(|receipt: &Receipt| receipt.format == RECEIPT_FORMAT)
     }
 
     fn is_as_left(&self, receipt: &Receipt) -> bool {

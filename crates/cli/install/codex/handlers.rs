@@ -1,133 +1,136 @@
-//! rewarm's handlers in Codex's hooks.json. Codex ties its trust to a handler's text and position, so rewarm's are
-//! the same in every release, come after the person's own, and are mended where they stand.
-
-use std::path::PathBuf;
+//! rewarm's handlers in Codex. Codex ties its trust to a handler's text and place, so rewarm's come after the person's
+//! own, are mended where they stand, and change only when they must.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{config, home};
+use super::{
+    config,
+    hooks_file::{ARGUMENTS, Handler, HooksFile},
+};
 use crate::{
+    files,
     install::{Checkup, Job},
     paths::Paths,
-    setup::{self, Settings, Syntax},
+    setup::{self, Settings},
 };
 
-const ARGUMENTS: &str = "hook codex";
-/// In tokens. The default of 2,500 would cut a brief that is not in ASCII.
+const EVENTS: [&str; 5] = ["UserPromptSubmit", "SessionStart", "Stop", "PreCompact", "SessionEnd"];
+/// The events at which rewarm puts text before the model.
+const CONTEXT_EVENTS: [&str; 2] = ["UserPromptSubmit", "SessionStart"];
+/// The field that says past how many tokens Codex cuts the middle out of that text. With 0 it cuts nothing.
+const LIMIT: &str = "additionalContextLimit";
+const DEFAULT_LIMIT: usize = 2_500;
+/// The limit in handlers that rewarm 0.1.0 wrote.
 pub const CONTEXT_LIMIT: usize = 8_000;
+const BYTES_PER_TOKEN: usize = 4;
 /// In seconds. Codex allows no more at the end of a session.
 const TIMEOUT: usize = 3;
 
-struct Event {
-    name: &'static str,
-    /// Its name in the keys of Codex's trust records.
-    key: &'static str,
-    takes_context: bool,
+/// The most text that the installed handlers pass whole, or `None` if they pass any amount.
+pub fn context_bytes(paths: &Paths) -> Option<usize> {
+    let handlers = HooksFile::both(paths).into_iter().flat_map(|file| file.handlers(paths).unwrap_or_default());
+    let limits: Vec<_> = handlers
+        .filter(|handler| handler.names_rewarm() && CONTEXT_EVENTS.contains(&&*handler.event))
+        .map(|handler| handler.fields[LIMIT].as_u64().map_or(DEFAULT_LIMIT, |tokens| tokens as usize))
+        .collect();
+    // With none in these files, the hook was set up by hand somewhere else, and its limit cannot be known.
+    let tokens = if limits.is_empty() { CONTEXT_LIMIT } else { limits.into_iter().filter(|&it| it > 0).min()? };
+    Some(tokens.saturating_mul(BYTES_PER_TOKEN))
 }
 
-const EVENTS: [Event; 5] = [
-    Event { name: "UserPromptSubmit", key: "user_prompt_submit", takes_context: true },
-    Event { name: "SessionStart", key: "session_start", takes_context: true },
-    Event { name: "Stop", key: "stop", takes_context: false },
-    Event { name: "PreCompact", key: "pre_compact", takes_context: false },
-    Event { name: "SessionEnd", key: "session_end", takes_context: false },
-];
-
-fn path(paths: &Paths) -> PathBuf {
-    home(paths).join("hooks.json")
-}
-
-/// One of rewarm's handlers, as it is installed.
-struct Handler {
-    event: &'static Event,
-    /// The group's place in the event's list, and the handler's place in the group.
-    place: (usize, usize),
-    program: String,
-}
-
-impl Handler {
-    fn group(&self) -> String {
-        format!("/hooks/{}/{}", self.event.name, self.place.0)
-    }
-
-    fn pointer(&self) -> String {
-        format!("{}/hooks/{}", self.group(), self.place.1)
-    }
-}
-
-fn own_handlers(settings: &Value) -> Vec<Handler> {
-    let mut found = Vec::new();
-    for event in &EVENTS {
-        for (group, handlers) in settings["hooks"][event.name].as_array().into_iter().flatten().enumerate() {
-            for (place, handler) in handlers["hooks"].as_array().into_iter().flatten().enumerate() {
-                let program = handler["command"].as_str().and_then(|line| setup::program_of(line, ARGUMENTS));
-                found.extend(program.map(|program| Handler { event, place: (group, place), program }));
-            }
-        }
-    }
-    found
-}
-
-fn add_handlers(settings: &mut Settings, program: &str) -> Result<()> {
-    let command = setup::shell_command(program, ARGUMENTS)?;
-    for event in &EVENTS {
-        if let Some(own) = own_handlers(&settings.value).iter().find(|own| own.event.name == event.name) {
-            settings.set(&format!("{}/command", own.pointer()), json!(command))?;
-        } else {
+/// Leaves one handler of rewarm's for each event. One that is missing gets `command`.
+fn mend_handlers(paths: &Paths, settings: &mut Settings, program: &str, command: &str) -> Result<()> {
+    for event in EVENTS {
+        let mut own = Handler::all_in(paths, &settings.value);
+        own.retain(|handler| handler.is_own() && handler.event == event);
+        let takes_context = CONTEXT_EVENTS.contains(&event);
+        let Some((first @ Handler { own: Some(old), .. }, copies)) = own.split_first() else {
             let mut handler = json!({"type": "command", "command": command, "timeout": TIMEOUT});
-            if event.takes_context {
-                handler["additionalContextLimit"] = CONTEXT_LIMIT.into();
+            if takes_context {
+                handler[LIMIT] = json!(0);
             }
-            settings.push(&format!("/hooks/{}", event.name), json!({"hooks": [handler]}))?;
+            settings.push(&format!("/hooks/{event}"), json!({"hooks": [handler]}))?;
+            continue;
+        };
+        copies.iter().rev().try_for_each(|copy| copy.remove(settings))?;
+        first.set(settings, "command", old.running(program)?.into())?;
+        // Any other limit is the person's choice.
+        if takes_context && [Value::Null, CONTEXT_LIMIT.into()].contains(&first.fields[LIMIT]) {
+            first.set(settings, LIMIT, json!(0))?;
         }
     }
     Ok(())
 }
 
-fn remove_handlers(settings: &mut Settings) -> Result<()> {
-    while let Some(own) = own_handlers(&settings.value).pop() {
-        let is_alone = settings.value.pointer(&format!("{}/hooks/1", own.group())).is_none();
-        settings.remove(&if is_alone { own.group() } else { own.pointer() })?;
-    }
-    Ok(())
+fn take_back(job: &mut Job, file: &HooksFile) -> Result<()> {
+    let paths = job.paths;
+    job.take_back("the hooks", &file.path, file.syntax, |settings| {
+        let handlers = Handler::all_in(paths, &settings.value);
+        handlers.iter().rev().filter(|handler| handler.is_own()).try_for_each(|own| own.remove(settings))
+    })
 }
 
-/// Whether Codex has a trust record for each.
-pub fn are_trusted(paths: &Paths) -> bool {
-    let config = config(paths).unwrap_or_default();
-    let state = config.get("hooks").and_then(|hooks| hooks.get("state"));
-    let file = home(paths).canonicalize().map(|home| home.join("hooks.json")).unwrap_or_default();
-    own_handlers(&setup::settings_in(&path(paths)).unwrap_or_default()).iter().all(
-        |Handler { event, place, .. }| {
-            let record =
-                |file: &PathBuf| state?.get(format!("{}:{}:{}:{}", file.display(), event.key, place.0, place.1));
-            record(&path(paths)).or_else(|| record(&file)).is_some_and(|record| record.get("trusted_hash").is_some())
-        },
-    )
+/// Codex warns at each start if both files have hooks, so rewarm's go where the person's are.
+fn belong_in_toml([json, toml]: &[HooksFile; 2], [in_json, in_toml]: &[Vec<Handler>; 2]) -> bool {
+    let has = |handlers: &[Handler], own: bool| handlers.iter().any(|handler| handler.is_own() == own);
+    if files::is_read_only(&toml.path) {
+        has(in_toml, true)
+    } else if files::is_read_only(&json.path) && has(in_json, true) {
+        false
+    } else if has(in_toml, false) != has(in_json, false) {
+        has(in_toml, false)
+    } else {
+        has(in_toml, true) && !has(in_json, true)
+    }
 }
 
 pub fn install(job: &mut Job, program: &str) -> Result<()> {
-    job.edit("hooks set", &path(job.paths), Syntax::Json, |settings| add_handlers(settings, program))
+    let (paths, files) = (job.paths, HooksFile::both(job.paths));
+    let handlers = [files[0].handlers(paths)?, files[1].handlers(paths)?];
+    let (chosen, other) = if belong_in_toml(&files, &handlers) { (1, 0) } else { (0, 1) };
+    let old = handlers.iter().flatten().find_map(|handler| handler.own.as_ref());
+    let command = old.map_or_else(|| setup::shell_command(program, ARGUMENTS), |old| old.running(program))?;
+    let HooksFile { path, syntax } = &files[chosen];
+    job.edit("hooks set", path, *syntax, |settings| mend_handlers(paths, settings, program, &command))?;
+    if handlers[other].iter().any(Handler::is_own) {
+        take_back(job, &files[other])?;
+    }
+    if !handlers[other].iter().all(Handler::is_own) {
+        job.say(format!("{} has hooks too, and Codex warns when both files do", paths.show(&files[other].path)));
+    }
+    if handlers.iter().flatten().any(|handler| handler.names_rewarm() && !handler.is_own()) {
+        job.say("a hook of your own runs rewarm as well; it is kept, so rewarm runs twice at that event");
+    }
+    Ok(())
 }
 
 pub fn uninstall(job: &mut Job) -> Result<()> {
-    job.take_back("the hooks", &path(job.paths), Syntax::Json, remove_handlers)
+    HooksFile::both(job.paths).map(|file| take_back(job, &file)).into_iter().collect()
 }
 
 pub fn checkup(paths: &Paths) -> Checkup {
-    let mut settings = match Settings::read(&path(paths), Syntax::Json) {
-        Ok(settings) => settings,
-        Err(error) => return Checkup { problems: vec![format!("{error:#}")], ..Checkup::default() },
-    };
-    let (before, mut checkup) = (settings.value.clone(), Checkup::default());
-    if let Some(Handler { program, .. }) = own_handlers(&before).into_iter().next() {
-        checkup.connection = Some(format!("hooks in {}", paths.show(&path(paths))));
-        checkup.outdated = add_handlers(&mut settings, &program).is_ok() && settings.value != before;
-        checkup.program = Some(program);
-        if config(paths).and_then(|config| config.get("features")?.get("hooks")?.as_bool()) == Some(false) {
-            checkup.problems.push("hooks = false is set under [features] in its config.toml, so no hook runs".into());
+    let (files, mut checkup) = (HooksFile::both(paths), Checkup::default());
+    let handlers = files.each_ref().map(|file| {
+        file.handlers(paths).inspect_err(|error| checkup.problems.push(format!("{error:#}"))).unwrap_or_default()
+    });
+    let right_file = &files[usize::from(belong_in_toml(&files, &handlers))];
+    for (file, handlers) in files.iter().zip(&handlers) {
+        let Some(own) = handlers.iter().find_map(|handler| handler.own.as_ref()) else { continue };
+        let (program, shown) = (own.program.to_string_lossy(), paths.show(&file.path));
+        checkup.outdated |= Settings::read(&file.path, file.syntax).is_ok_and(|mut settings| {
+            let before = settings.value.clone();
+            mend_handlers(paths, &mut settings, &program, "").is_ok() && settings.value != before
+        });
+        if file.path != right_file.path {
+            let right = paths.show(&right_file.path);
+            checkup.problems.push(format!("the hooks in {shown} belong in {right}; run `rewarm install codex`"));
         }
+        (checkup.connection, checkup.program) = (Some(format!("hooks in {shown}")), Some(program.into_owned()));
+    }
+    let switch = config(paths).and_then(|config| config.get("features")?.get("hooks")?.as_bool());
+    if checkup.connection.is_some() && switch == Some(false) {
+        checkup.problems.push("hooks = false is set under [features] in its config.toml, so no hook runs".into());
     }
     checkup
 }

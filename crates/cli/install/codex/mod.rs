@@ -1,10 +1,13 @@
 //! Connecting to Codex: command hooks, and three skills that exist so that their names can be typed.
 
 pub mod handlers;
+mod hooks_file;
 pub mod skills;
+mod trust;
 
 use anyhow::Result;
 
+use self::trust::Trust;
 use super::{Checkup, InstallOptions, Installer, Job};
 use crate::{
     app::App,
@@ -12,8 +15,6 @@ use crate::{
     paths::Paths,
     setup,
 };
-
-const TRUST: &str = "Codex runs no hook until you trust it: do so at its next start, under \"Hooks need review\"";
 
 pub struct Codex;
 
@@ -25,7 +26,11 @@ impl Installer for Codex {
     fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
         handlers::install(job, &options.program)?;
         skills::install(job)?;
-        job.say(if handlers::are_trusted(job.paths) { "try $advise" } else { TRUST });
+        match Trust::of_own_handlers(job.paths) {
+            Trust::Given => job.say("try $advise"),
+            Trust::SwitchedOff => {}
+            wanting => job.say(wanting.in_words()),
+        }
         Ok(())
     }
 
@@ -38,10 +43,9 @@ impl Installer for Codex {
         let mut checkup = handlers::checkup(&app.paths);
         checkup.never_held = "`codex exec`, subagents, and mid-turn prompts";
         checkup.outdated |= !skills::are_current(&app.paths);
-        checkup.remarks.push(match handlers::are_trusted(&app.paths) {
-            true => "hooks: trusted in Codex, which asks again if they are edited".to_owned(),
-            false => TRUST.to_owned(),
-        });
+        let trust = Trust::of_own_handlers(&app.paths);
+        let list = if trust == Trust::SwitchedOff { &mut checkup.problems } else { &mut checkup.remarks };
+        list.push(trust.in_words().to_owned());
         checkup
     }
 }

@@ -1,6 +1,7 @@
 //! A harness's settings, read as a JSON value and changed in place. Places in them are named by JSON pointers.
 
 mod json;
+mod toml;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use crate::files;
 pub enum Syntax {
     Json,
     JsonWithTrailingCommas,
+    Toml,
 }
 
 pub struct Settings {
@@ -34,8 +36,12 @@ impl Settings {
     }
 
     fn parse(text: Option<&str>, syntax: Syntax) -> Result<Settings> {
-        let text = text.filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
-        let value = json::parse(text, syntax != Syntax::Json)?.to_serde_value().unwrap_or(json!({}));
+        let empty = if syntax == Syntax::Toml { "" } else { "{}\n" };
+        let text = text.filter(|text| !text.trim().is_empty()).unwrap_or(empty);
+        let value = match syntax {
+            Syntax::Toml => toml::parse(text)?,
+            _ => json::parse(text, syntax != Syntax::Json)?.to_serde_value().unwrap_or(json!({})),
+        };
         ensure!(value.is_object(), "it holds no JSON object");
         Ok(Settings { value, text: text.to_owned(), syntax })
     }
@@ -81,7 +87,8 @@ impl Settings {
 
     fn apply(&mut self, pointer: &str, change: Change, expected: &str) -> Result<()> {
         let path: Vec<_> = pointer.split('/').skip(1).collect();
-        let text = json::changed(&self.text, &path, change);
+        let changed = if self.syntax == Syntax::Toml { toml::changed } else { json::changed };
+        let text = changed(&self.text, &path, change);
         let text = text.with_context(|| format!("its {:?} is not {expected}", path.join(".")))?;
         let changed = Settings::parse(Some(&text), self.syntax).ok();
         *self = changed.context("rewarm cannot edit it safely; make the change by hand")?;
