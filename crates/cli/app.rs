@@ -48,7 +48,7 @@ impl App {
 
     /// The most that the hook may say at present.
     pub fn loudest(&self) -> Result<Level> {
-        let paused = is_switched_off() || store::pause::until(self)?.is_some();
+        let paused = is_switched_off() || store::pause::until(&self.paths, self.now)?.is_some();
         Ok(if paused { Level::Silent } else { self.config()?.max_level })
     }
 }

@@ -46,15 +46,7 @@ impl Briefing {
             ..Options::default()
         };
         let brief = rewarm_handoff::brief(&session, &options);
-        let tree = folder.as_deref().and_then(git::root).map(PathBuf::from);
-        let origin = Origin {
-            log: log.clone(),
-            session: session.id.clone(),
-            project: tree.or_else(|| session.project.as_ref().map(PathBuf::from)),
-            branch: git.and_then(|git| git.branch).or_else(|| session.branch.clone()),
-            goal: brief.goal.clone(),
-            active: session.requests().next_back().map(|(ended, _)| ended).unwrap_or_default(),
-        };
+        let origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
         Ok(Briefing { brief, origin, session })
     }
 }

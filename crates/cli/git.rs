@@ -1,8 +1,9 @@
 //! The state of a work tree, for the brief. Git may be missing or slow, and then the brief does without.
 
 use std::{
+    env, fs,
     io::Read,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
@@ -15,9 +16,25 @@ use rewarm_handoff::Git;
 const PATIENCE: Duration = Duration::from_millis(600);
 const MOST_OUTPUT: u64 = 256 << 10;
 
-/// The top of the work tree that `folder` is in.
+/// The top of the work tree that `folder` is in. A repository at the home folder holds dotfiles, and is no project
+/// of the folders below it.
 pub fn root(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.is_absolute() && above.join(".git").exists())
+    let home = env::home_dir();
+    let below_home = folder.ancestors().take_while(|&above| above == folder || Some(above) != home.as_deref());
+    below_home.filter(|above| above.is_absolute()).find(|above| above.join(".git").exists())
+}
+
+/// The top of the work tree, or else the folder itself.
+pub fn project(folder: &Path) -> &Path {
+    root(folder).unwrap_or(folder)
+}
+
+/// The work tree that the repository lies in. A linked one has a `.git` file that points there.
+pub fn main_work_tree(project: &Path) -> Option<PathBuf> {
+    let Ok(link) = fs::read_to_string(project.join(".git")) else { return root(project)?.canonicalize().ok() };
+    let private = project.join(link.strip_prefix("gitdir:")?.trim());
+    let shared = private.parent().filter(|list| list.ends_with("worktrees")).and_then(Path::parent);
+    shared.and_then(Path::parent).unwrap_or(project).canonicalize().ok()
 }
 
 pub fn state(folder: &Path) -> Option<Git> {

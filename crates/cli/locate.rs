@@ -38,7 +38,7 @@ impl Target {
         let running = harnesses(self.harness)
             .find_map(|harness| by_id(app, Some(harness), &crate::hosts::of(harness).current_session()?).ok());
         let folder = env::current_dir().context("cannot tell the current folder")?;
-        running.filter(|log| used_at(log).is_some()).or_else(|| newest_in(app, self.harness, &folder, "")).with_context(|| {
+        running.filter(|log| used_at(log).is_some()).or_else(|| newest_in(app, self.harness, &folder, |_| true)).with_context(|| {
             format!(
                 "no session was started in {}: `rewarm advise --all` lists others for --session, and `rewarm demo` shows an example",
                 app.paths.show(&folder)
@@ -70,11 +70,12 @@ pub fn by_id(app: &App, only: Option<Harness>, id: &str) -> Result<Log> {
 }
 
 /// The newest session with a request in it, from `folder` or a folder above it in the same work tree.
-pub fn newest_in(app: &App, only: Option<Harness>, folder: &Path, except: &str) -> Option<Log> {
+pub fn newest_in(app: &App, only: Option<Harness>, folder: &Path, fits: impl Fn(&Found) -> bool) -> Option<Log> {
     let top = git::root(folder).unwrap_or(folder);
-    folder.ancestors().take_while(|above| above.starts_with(top)).find_map(|folder| {
-        last_used(sessions(app, only, Wanted::In(folder)).into_iter().filter(|found| found.id != except))
-    })
+    folder
+        .ancestors()
+        .take_while(|above| above.starts_with(top))
+        .find_map(|folder| last_used(sessions(app, only, Wanted::In(folder)).into_iter().filter(&fits)))
 }
 
 /// Of sessions that come latest touched first, the one with the latest request. Bookkeeping touches a log too.

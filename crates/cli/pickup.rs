@@ -4,46 +4,60 @@ use std::{cmp::Reverse, collections::HashSet, path::Path};
 
 use anyhow::{Result, bail};
 use rewarm_economics::{elapsed, spoken};
+use rewarm_session::{Detail, TailExtent};
 
 use crate::{
     app::App,
     briefing::Briefing,
     git, locate,
     show::clipped,
-    store::briefs::{self, Stored},
-    survey::Survey,
+    store::briefs::{self, Origin, StoredBrief},
 };
 
 const MOST_OTHERS: usize = 4;
 
 pub struct Choice {
-    pub taken: Stored,
-    pub others: Vec<Stored>,
+    pub taken: StoredBrief,
+    pub others: Vec<StoredBrief>,
 }
 
-/// Without words, only this work tree's briefs fit: another project's is never sent unasked.
-pub fn choose(app: &App, project: &Path, folder: &Path, current: &str, words: &str) -> Result<Choice> {
+/// Without words, only the briefs of `folder`'s project fit: another project's is never sent unasked.
+pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Choice> {
     if let Err(error) = catch_up(app, folder, current) {
         log::warn!("{error:#}");
     }
-    let branch = git::state(project).and_then(|git| git.branch);
+    let project = git::project(folder);
+    let (branch, repository) = (git::state(project).and_then(|git| git.branch), git::main_work_tree(project));
     let words: Vec<String> = words.split_whitespace().map(str::to_lowercase).collect();
     let has_all = |text: String| {
         let text = text.to_lowercase();
         words.iter().all(|word| text.contains(word))
     };
-    let is_here =
-        |brief: &Stored| brief.origin.as_ref().is_some_and(|origin| origin.project.as_deref() == Some(project));
+    // The work of a worktree that has been removed belongs to its repository.
+    let is_here = |origin: &Origin| match origin.project.as_deref() {
+        Some(began) if !began.exists() && repository.is_some() => {
+            origin.repository == repository || began.starts_with(project)
+        }
+        began => began == Some(project),
+    };
 
     let mut sessions = HashSet::from([current.to_owned()]);
-    let mut fitting = briefs::list(app);
+    let mut fitting = briefs::list(&app.paths);
     fitting.retain(|brief| {
-        let fits = if words.is_empty() { is_here(brief) } else { has_all(format!("{} {}", label(brief), brief.text)) };
-        fits && brief.origin.as_ref().is_none_or(|origin| sessions.insert(origin.session.clone()))
+        let origin = brief.origin.as_ref();
+        let fits = if words.is_empty() {
+            origin.is_some_and(is_here)
+        } else {
+            has_all(format!("{} {}", label(brief), brief.text))
+        };
+        fits && origin.is_none_or(|origin| sessions.insert(origin.session.clone()))
     });
     fitting.sort_by_cached_key(|brief| {
-        let on_branch = brief.origin.as_ref().is_some_and(|origin| origin.branch == branch);
-        Reverse((has_all(label(brief)), is_here(brief), on_branch))
+        let closeness = |origin: &Origin| {
+            let was_removed = origin.project.as_deref() != Some(project);
+            (is_here(origin), !origin.unattended || brief.is_kept(), was_removed || origin.branch == branch)
+        };
+        Reverse((has_all(label(brief)), brief.origin.as_ref().map(closeness)))
     });
     fitting.truncate(MOST_OTHERS + 1);
     match (fitting.is_empty(), words.is_empty()) {
@@ -53,23 +67,29 @@ pub fn choose(app: &App, project: &Path, folder: &Path, current: &str, words: &s
     }
 }
 
-/// The folder's last session has no brief, or a stale one, if it is still open or its harness was killed.
+/// The person's last session here has no brief, or a stale one, if it is still open or its harness was killed.
 fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
-    let Some(log) = locate::newest_in(app, None, folder, current) else { return Ok(()) };
-    let last = Survey::glance(&log, rewarm_session::TailExtent::LAST_USAGE)?.session;
+    let is_a_persons = |found: &rewarm_session::Found| {
+        let stored = briefs::of_session(&app.paths, found.log.harness, &found.id).into_iter().next();
+        found.id != current
+            && !stored.and_then(|brief| brief.origin).is_some_and(|origin| origin.unattended)
+            && found.log.tail(TailExtent::LAST_USAGE, Detail::Counts).is_ok_and(|tail| !tail.unattended)
+    };
+    let Some(log) = locate::newest_in(app, None, folder, is_a_persons) else { return Ok(()) };
+    let last = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
     let active = last.requests().next_back().map(|(ended, _)| ended);
-    let mut origins = briefs::list(app).into_iter().filter_map(|brief| brief.origin);
-    if !origins.any(|origin| origin.session == last.id && Some(origin.active) >= active) {
+    let stored = briefs::of_session(&app.paths, log.harness, &last.id).into_iter().find_map(|brief| brief.origin);
+    if stored.map(|origin| origin.active) < active {
         let briefing = Briefing::write(&log, None)?;
         if rewarm_handoff::has_real_work(&briefing.session) {
-            briefs::save_automatic(app, &briefing.origin, &briefing.brief.text)?;
+            briefs::save_automatic(&app.paths, &briefing.origin, &briefing.brief.text)?;
         }
     }
     Ok(())
 }
 
 /// What a person can see of a brief in a list, and so is likely to type.
-fn label(brief: &Stored) -> String {
+fn label(brief: &StoredBrief) -> String {
     let name = brief.path.file_name().unwrap_or_default().display();
     match &brief.origin {
         Some(origin) => format!("{name} {} {}", origin.goal, origin.branch.as_deref().unwrap_or_default()),
@@ -78,9 +98,10 @@ fn label(brief: &Stored) -> String {
 }
 
 /// Goal, branch and age on one line.
-pub fn describe(app: &App, brief: &Stored) -> String {
+pub fn describe(app: &App, brief: &StoredBrief) -> String {
     let Some(origin) = &brief.origin else { return "- edited by you".to_owned() };
     let branch = origin.branch.as_ref().map_or_else(String::new, |branch| format!("{}, ", clipped(branch, 18)));
-    let place = format!("({branch}{} ago)", spoken(elapsed(origin.active, app.now)));
+    let headless = if origin.unattended { "headless, " } else { "" };
+    let place = format!("({headless}{branch}{} ago)", spoken(elapsed(origin.active, app.now)));
     format!("- {} {place}", clipped(&origin.goal, crate::show::WIDTH - 3 - place.chars().count()))
 }

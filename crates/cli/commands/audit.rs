@@ -95,7 +95,7 @@ fn spare_logs(page: &Path) -> Result<()> {
 /// A record that cannot be read is no reason to withhold the rest of the audit.
 fn shown_holds(app: &App, filter: &Filter) -> Vec<Hold> {
     let warn = |error: &anyhow::Error| _ = writeln!(io::stderr(), "rewarm: {}", printable(&format!("{error:#}")));
-    let recorded = holds::read(app).inspect_err(warn).unwrap_or_default();
+    let recorded = holds::read(&app.paths).inspect_err(warn).unwrap_or_default();
     let shown = recorded.into_iter().filter(|hold| filter.covers(hold.at));
     shown
         .map(|holds::Hold { at, harness, session, context, advised, chosen, .. }| Hold {

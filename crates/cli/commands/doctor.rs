@@ -29,8 +29,8 @@ impl Args {
         let config = &app.paths.config;
         let missing = if config.exists() { "" } else { " (none, so defaults hold)" };
         writeln!(out, "\nConfig: {}{missing}", app.paths.show(config))?;
-        writeln!(out, "Briefs: {}", app.paths.show(&store::briefs::folder(app)))?;
-        match (app.config(), pause::until(app)) {
+        writeln!(out, "Briefs: {}", app.paths.show(&store::briefs::folder(&app.paths)))?;
+        match (app.config(), pause::until(&app.paths, app.now)) {
             (Err(error), _) | (_, Err(error)) => problems.push(format!("{error:#}")),
             _ if is_switched_off() => writeln!(out, "Switched off by REWARM=off in this shell.")?,
             (_, Ok(Some(until))) => {

@@ -36,14 +36,14 @@ impl Args {
         let path = match &self.out {
             _ if self.stdout => return Ok(write!(out, "{}", brief.text)?),
             Some(path) => crate::setup::export(&app.paths, path, brief.text.as_bytes())?,
-            None => briefs::save_asked(app, &origin, &brief.text)?,
+            None => briefs::save_asked(&app.paths, &origin, &brief.text)?,
         };
         Ok(writeln!(out, "{}", printable(&path.to_string_lossy()))?)
     }
 }
 
 fn list(app: &App, out: &mut dyn Write) -> Result<()> {
-    let stored = briefs::list(app);
+    let stored = briefs::list(&app.paths);
     if stored.is_empty() {
         writeln!(out, "There are no briefs yet. `rewarm handoff` writes one.")?;
     }

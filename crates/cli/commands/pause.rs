@@ -21,11 +21,11 @@ fn length(typed: &str) -> Result<Duration, String> {
 impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
         if self.time.is_zero() {
-            pause::set(app, None)?;
+            pause::set(&app.paths, None)?;
             return Ok(writeln!(out, "rewarm is on again.")?);
         }
         pause::set(
-            app,
+            &app.paths,
             Some(app.now.checked_add(self.time).ok().context("that is too long; `rewarm uninstall` lasts")?),
         )?;
         Ok(writeln!(out, "rewarm is silent for {}. `rewarm pause off` ends that sooner.", spoken(self.time))?)

@@ -74,7 +74,7 @@ fn earlier_log(app: &App, later: &Log, harness: Harness, id: &str) -> Result<Log
 }
 
 fn behind_a_brief(app: &App, harness: Option<Harness>, id: &str) -> Option<Log> {
-    let mut origins = briefs::list(app).into_iter().filter_map(|brief| brief.origin);
+    let mut origins = briefs::list(&app.paths).into_iter().filter_map(|brief| brief.origin);
     let origin =
         origins.find(|origin| origin.session == id && harness.is_none_or(|harness| harness == origin.log.harness))?;
     Some(Log { leaf: None, ..origin.log })

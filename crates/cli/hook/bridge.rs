@@ -110,7 +110,8 @@ impl Call {
                 Reply::default()
             }
             Event::FirstPrompt => {
-                let picked_up = terminals::read(visit.app, visit.log.harness, &visit.terminal)?.for_prompt.is_some();
+                let picked_up =
+                    terminals::read(&visit.app.paths, visit.log.harness, &visit.terminal)?.for_prompt.is_some();
                 Reply::loading(if picked_up { carry::on_prompt_sent(visit)? } else { carry::on_clear(visit)? })
             }
             Event::Chose => self.carry_out(visit)?,

@@ -16,7 +16,7 @@ use crate::{
     briefing::Briefing,
     store::{
         self,
-        briefs::{self, Stored},
+        briefs::{self, StoredBrief},
         holds,
         sessions::Compacting,
         terminals::{self, Handoff},
@@ -36,7 +36,7 @@ pub struct Loaded {
 impl Loaded {
     /// As the person left it, but redacted again and within what this harness takes.
     pub fn from(visit: &Visit, path: &Path) -> Result<Loaded> {
-        let whole = rewarm_handoff::redact(&Stored::read(path)?.text);
+        let whole = rewarm_handoff::redact(&StoredBrief::read(path)?.text);
         let text = rewarm_handoff::fit(&whole, rewarm_handoff::LIMIT, visit.adapter().brief_bytes());
         let shortened = if text.trim_end() == whole.trim_end() { "" } else { " (shortened to fit)" };
         Ok(Loaded { text, place: visit.app.paths.show(path) + shortened })
@@ -45,7 +45,7 @@ impl Loaded {
 
 pub fn write_automatic(visit: &Visit) -> Result<PathBuf> {
     let briefing = Briefing::write(&visit.log, None)?;
-    briefs::save_automatic(visit.app, &briefing.origin, &briefing.brief.text)
+    briefs::save_automatic(&visit.app.paths, &briefing.origin, &briefing.brief.text)
 }
 
 /// Makes the next `/clear` in this terminal load `brief`.
@@ -71,7 +71,7 @@ fn last_move(session: &Session) -> Option<Timestamp> {
 
 /// The person has sent a prompt, so no `/clear` loads anything now. Gives the brief that `/pickup` chose.
 pub fn on_prompt_sent(visit: &Visit) -> Result<Option<Loaded>> {
-    let waiting = terminals::take(visit.app, visit.log.harness, &visit.terminal)?;
+    let waiting = terminals::take(&visit.app.paths, visit.log.harness, &visit.terminal)?;
     if waiting.for_clear.is_some() {
         gate::settle(visit, &visit.session, Action::Continue)?;
     }
@@ -81,18 +81,18 @@ pub fn on_prompt_sent(visit: &Visit) -> Result<Option<Loaded>> {
 
 /// Whether a prompt that nobody typed would be taken for the person's, and so use up a waiting brief.
 pub fn is_waiting_for_the_person(visit: &Visit, prompt: &str) -> Result<bool> {
-    let is_waiting = terminals::read(visit.app, visit.log.harness, &visit.terminal)? != Default::default();
+    let is_waiting = terminals::read(&visit.app.paths, visit.log.harness, &visit.terminal)? != Default::default();
     Ok(is_waiting && visit.memory()?.expects_unattended(prompt))
 }
 
 /// Gives the brief that was waiting for this `/clear`, if any.
 pub fn on_clear(visit: &Visit) -> Result<Option<Loaded>> {
-    let waiting = terminals::take(visit.app, visit.log.harness, &visit.terminal)?;
+    let waiting = terminals::take(&visit.app.paths, visit.log.harness, &visit.terminal)?;
     if waiting.for_prompt.is_some() {
         visit.in_terminal(|still| still.for_prompt = waiting.for_prompt)?;
     }
     if let Some(session) = waiting.just_handed_off {
-        holds::settle(visit.app, &session, Action::Fresh)?;
+        holds::settle(&visit.app.paths, &session, Action::Fresh)?;
     }
     let Some(handoff) = waiting.for_clear.filter(|it| elapsed(it.at, visit.app.now) < LONGEST_WAIT) else {
         return Ok(None);
@@ -110,7 +110,7 @@ pub fn on_clear(visit: &Visit) -> Result<Option<Loaded>> {
 
 /// The terminal has moved to another session in some other way, or its id has been reused.
 pub fn forget(visit: &Visit) -> Result<()> {
-    terminals::take(visit.app, visit.log.harness, &visit.terminal).map(drop)
+    terminals::take(&visit.app.paths, visit.log.harness, &visit.terminal).map(drop)
 }
 
 pub fn before_compaction(visit: &Visit) -> Result<()> {
@@ -136,18 +136,18 @@ pub fn on_end(visit: &Visit) -> Result<()> {
     let Some(glance) = visit.glance()?.filter(|it| !is_switched_off() && !it.last_request().is_empty()) else {
         return Ok(());
     };
-    let waiting = terminals::read(visit.app, visit.log.harness, &visit.terminal)?.for_clear;
+    let waiting = terminals::read(&visit.app.paths, visit.log.harness, &visit.terminal)?.for_clear;
     let waiting = waiting.filter(|handoff| handoff.session == visit.session);
     // A brief that waits for this `/clear` is replaced only if a notification has moved the work on, and never if the
     // person has edited it.
-    let is_edited = |brief: &Path| briefs::is_automatic(brief) && Stored::read(brief).is_ok_and(|it| it.is_kept());
+    let is_edited = |brief: &Path| briefs::is_automatic(brief) && StoredBrief::read(brief).is_ok_and(|it| it.is_kept());
     if waiting.as_ref().is_some_and(|it| it.last_request == glance.last_request() || is_edited(&it.brief)) {
         return Ok(());
     }
     let briefing = Briefing::write(&visit.log, None)?;
     if waiting.is_some() || rewarm_handoff::has_real_work(&briefing.session) {
-        briefs::save_automatic(visit.app, &briefing.origin, &briefing.brief.text)?;
+        briefs::save_automatic(&visit.app.paths, &briefing.origin, &briefing.brief.text)?;
     }
-    store::sweep(visit.app);
+    store::sweep(&visit.app.paths);
     Ok(())
 }

@@ -61,10 +61,11 @@ pub fn check(visit: &Visit, submission: &Submission) -> Result<Option<Held>> {
         let words = (submission.words)(&visit.shown(&advice)?, None);
         if begin(visit, &survey, submission, &words)? {
             carry::arm(visit, brief, &survey.session)?;
-            if let Err(error) = holds::add(visit.app, visit.log.harness, &visit.session, &advice) {
+            if let Err(error) = holds::add(&visit.app.paths, visit.app.now, visit.log.harness, &visit.session, &advice)
+            {
                 log::warn!("{error:#}");
             }
-            store::sweep(visit.app);
+            store::sweep(&visit.app.paths);
             return Ok(Some(Held { words, advice }));
         }
     }
@@ -137,11 +138,11 @@ fn is_quiet(visit: &Visit, memory: &Memory, survey: &Survey) -> bool {
 
 /// Records what the person did about a hold that is still open.
 pub fn settle(visit: &Visit, session: &str, chosen: Action) -> Result<bool> {
-    let open = store::sessions::update(visit.app, visit.log.harness, session, |memory| {
+    let open = store::sessions::update(&visit.app.paths, visit.log.harness, session, |memory| {
         memory.hold.as_mut().filter(|hold| hold.chosen.is_none()).map(|hold| hold.chosen = Some(chosen)).is_some()
     })?;
     if open {
-        holds::settle(visit.app, session, chosen)?;
+        holds::settle(&visit.app.paths, session, chosen)?;
     }
     Ok(open)
 }

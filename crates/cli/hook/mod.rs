@@ -162,15 +162,15 @@ impl Visit<'_> {
     }
 
     pub fn memory(&self) -> Result<sessions::Memory> {
-        sessions::read(self.app, self.log.harness, &self.session)
+        sessions::read(&self.app.paths, self.log.harness, &self.session)
     }
 
     pub fn remember<R>(&self, change: impl FnOnce(&mut sessions::Memory) -> R) -> Result<R> {
-        sessions::update(self.app, self.log.harness, &self.session, change)
+        sessions::update(&self.app.paths, self.log.harness, &self.session, change)
     }
 
     pub fn in_terminal<R>(&self, change: impl FnOnce(&mut terminals::Waiting) -> R) -> Result<R> {
-        terminals::update(self.app, self.log.harness, &self.terminal, change)
+        terminals::update(&self.app.paths, self.log.harness, &self.terminal, change)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Visit, carry};
 use crate::{
     briefing::Briefing,
-    files, git, locate,
+    files, locate,
     pickup::{self, Choice},
     show::{clipped, printable, wrapped},
     store::{briefs, terminals::Pickup},
@@ -44,7 +44,8 @@ fn advise(visit: &Visit) -> Result<String> {
     let (mut survey, opening) = match visit.survey()?.filter(|survey| !survey.last_request().is_empty()) {
         Some(survey) => (survey, String::new()),
         None => {
-            let last = locate::newest_in(visit.app, Some(visit.log.harness), &visit.folder, &visit.session);
+            let last =
+                locate::newest_in(visit.app, Some(visit.log.harness), &visit.folder, |it| it.id != visit.session);
             let survey = Survey::take(&last.context("this session is empty, and this folder has no earlier one")?)?;
             let opening = format!(
                 "This session is empty, so this is about the last one in this folder ({}). The keys apply once you \
@@ -62,7 +63,7 @@ fn advise(visit: &Visit) -> Result<String> {
 fn handoff(visit: &Visit, focus: &str) -> Result<String> {
     visit.glance()?.context("this session has nothing to hand off yet")?;
     let Briefing { brief, origin, session } = Briefing::asked(&visit.log, Some(focus))?;
-    let path = briefs::save_asked(visit.app, &origin, &brief.text)?;
+    let path = briefs::save_asked(&visit.app.paths, &origin, &brief.text)?;
     carry::arm(visit, path.clone(), &session)?;
 
     let clear = visit.adapter().keys(Way::Fresh).unwrap_or_default();
@@ -84,8 +85,7 @@ fn handoff(visit: &Visit, focus: &str) -> Result<String> {
 }
 
 fn pick_up(visit: &Visit, words: &str) -> Result<String> {
-    let project = git::root(&visit.folder).unwrap_or(&visit.folder);
-    let Choice { taken, others } = pickup::choose(visit.app, project, &visit.folder, &visit.session, words)?;
+    let Choice { taken, others } = pickup::choose(visit.app, &visit.folder, &visit.session, words)?;
     visit.in_terminal(|waiting| waiting.for_prompt = Some(Pickup { at: visit.app.now, brief: taken.path.clone() }))?;
     let mut answer = format!(
         "Your next prompt takes this brief along:\n{}\n{}",

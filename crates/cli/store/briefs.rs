@@ -1,4 +1,4 @@
-//! Stored briefs: Markdown files whose first line, a comment, says where they came from.
+//! Stored briefs: Markdown files that start with a comment which says where they came from.
 
 use std::{
     cmp::Reverse,
@@ -7,17 +7,19 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_session::Log;
+use rewarm_session::{EventKind, Harness, Log, Session};
 use serde::{Deserialize, Serialize};
 
-use super::{by_age, digest, is_newer, name_for, versioned};
-use crate::{app::App, files};
+use super::{by_age, json, name_for};
+use crate::{files, git, paths::Paths};
 
 const OPENING: &str = "<!-- rewarm ";
 const CLOSING: &str = " -->";
-const AUTOMATIC_ENDING: &str = ".auto.md";
+const AUTOMATIC: &str = ".auto.md";
+/// These have a quota of their own, so that a batch of headless runs pushes out no brief of a person's session.
+const UNATTENDED: &str = ".unattended.auto.md";
 const AUTOMATIC_LIFETIME: Duration = Duration::from_hours(30 * 24);
 const MOST_AUTOMATIC: usize = 300;
 
@@ -25,43 +27,71 @@ const MOST_AUTOMATIC: usize = 300;
 pub struct Origin {
     pub log: Log,
     pub session: String,
-    /// The top of the work tree, or else the session's folder.
+    /// The top of the work tree in which the session began, or else that folder.
     pub project: Option<PathBuf>,
+    /// The repository's main work tree, which outlasts a linked one.
+    pub repository: Option<PathBuf>,
     pub branch: Option<String>,
     pub goal: String,
     /// When the session's last request ended.
     pub active: Timestamp,
+    /// A program ran the session, and no person.
+    #[serde(default)]
+    pub unattended: bool,
+}
+
+impl Origin {
+    pub fn of(log: &Log, session: &Session, branch: Option<String>, goal: String) -> Origin {
+        let project = session.project.as_deref().map(|began| git::project(began.as_ref()).to_owned());
+        let mut typed = session.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Prompt(prompt) => Some(prompt.typed),
+            _ => None,
+        });
+        Origin {
+            log: log.clone(),
+            session: session.id.clone(),
+            repository: project.as_deref().and_then(git::main_work_tree),
+            project,
+            branch: branch.or_else(|| session.branch.clone()),
+            goal,
+            active: session.requests().next_back().map(|(ended, _)| ended).unwrap_or_default(),
+            unattended: !typed.clone().any(|typed| typed) && (session.unattended || typed.next().is_some()),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 struct Header {
+    format: u32,
     #[serde(flatten)]
     origin: Origin,
     /// Of the text as rewarm wrote it.
     digest: String,
 }
 
-pub struct Stored {
+pub struct StoredBrief {
     pub path: PathBuf,
-    /// `None` if the person has changed the first line.
+    /// `None` if the person has changed or removed the comment.
     pub origin: Option<Origin>,
     pub text: String,
-    edited: bool,
+    pub edited: bool,
 }
 
-impl Stored {
-    pub fn read(path: &Path) -> Result<Stored> {
+impl StoredBrief {
+    pub fn read(path: &Path) -> Result<StoredBrief> {
         let whole = files::text_file(path)?.with_context(|| format!("{} is gone", path.display()))?;
         let whole = whole.replace("\r\n", "\n");
+        // The person may have written above the comment.
         let split = || {
-            let (first, rest) = whole.trim_start().split_once('\n')?;
-            Some((first.trim_end().strip_prefix(OPENING)?.strip_suffix(CLOSING)?, rest))
+            let (above, rest) = whole.split_once(OPENING)?;
+            let (comment, below) = rest.split_once('\n')?;
+            Some((comment.trim_end().strip_suffix(CLOSING)?, format!("{}{below}", above.trim_start())))
         };
-        let (header, text) = split().unwrap_or(("", &whole));
-        ensure!(!is_newer(header.as_bytes()), "{} was written by a newer rewarm: upgrade", path.display());
-        let header: Option<Header> = serde_json::from_str(header).ok();
-        let edited = header.as_ref().is_none_or(|header| header.digest != digest(text));
-        Ok(Stored { path: path.to_owned(), origin: header.map(|header| header.origin), text: text.to_owned(), edited })
+        let (comment, text) = split().unwrap_or(("", whole.clone()));
+        json::refuse_newer(comment, path)?;
+        let header: Option<Header> = serde_json::from_str(comment).ok();
+        let edited = header.as_ref().is_none_or(|header| header.digest != files::digest(&text));
+        Ok(StoredBrief { path: path.to_owned(), origin: header.map(|header| header.origin), text, edited })
     }
 
     /// The person asked for it or edited it, so it is never replaced or removed.
@@ -70,54 +100,62 @@ impl Stored {
     }
 }
 
-pub fn folder(app: &App) -> PathBuf {
-    app.paths.data.join("briefs")
+pub fn folder(paths: &Paths) -> PathBuf {
+    paths.data.join("briefs")
+}
+
+/// Where the automatic brief of a person's session is, or will be.
+pub fn automatic_path(paths: &Paths, harness: Harness, session: &str) -> PathBuf {
+    folder(paths).join(name_for(harness, session) + AUTOMATIC)
 }
 
 pub fn is_automatic(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().ends_with(AUTOMATIC_ENDING.as_bytes())
+    path.to_string_lossy().ends_with(AUTOMATIC)
 }
 
 fn contents(origin: &Origin, text: &str) -> Result<String> {
+    let header = Header { format: json::FORMAT, origin: origin.clone(), digest: files::digest(text) };
     // `>` is escaped so that nothing in a goal can close the comment.
-    let header = versioned(&Header { origin: origin.clone(), digest: digest(text) })?.replace('>', "\\u003e");
-    Ok(format!("{OPENING}{header}{CLOSING}\n{text}"))
+    Ok(format!("{OPENING}{}{CLOSING}\n{text}", serde_json::to_string(&header)?.replace('>', "\\u003e")))
 }
 
 /// A name that nothing has yet, or that already holds these very bytes.
-fn lasting_name(app: &App, origin: &Origin, bytes: &[u8]) -> PathBuf {
-    let stem = name_for(origin.log.harness, &origin.session);
+fn lasting_name(paths: &Paths, origin: &Origin, bytes: &[u8]) -> PathBuf {
+    let named =
+        |mark: String| folder(paths).join(format!("{}.{mark}.md", name_for(origin.log.harness, &origin.session)));
     let free = |path: &PathBuf| files::small_file(path).is_ok_and(|old| old.is_none_or(|old| old == bytes));
-    let numbered = |number: u32| folder(app).join(format!("{stem}.{number}.md"));
-    (1..100_000).map(numbered).find(free).unwrap_or_else(|| folder(app).join(format!("{stem}.{}.md", digest(bytes))))
+    (1..100_000).map(|number| named(number.to_string())).find(free).unwrap_or_else(|| named(files::digest(bytes)))
 }
 
-pub fn save_asked(app: &App, origin: &Origin, text: &str) -> Result<PathBuf> {
+pub fn save_asked(paths: &Paths, origin: &Origin, text: &str) -> Result<PathBuf> {
     let contents = contents(origin, text)?;
-    let _lock = files::lock(&app.paths)?;
-    let path = lasting_name(app, origin, contents.as_bytes());
-    super::replace(&path, contents.as_bytes(), |_| Ok(()))?;
+    let _lock = files::lock(paths)?;
+    let path = lasting_name(paths, origin, contents.as_bytes());
+    files::replace(&path, contents.as_bytes(), |_| Ok(()))?;
     Ok(path)
 }
 
-/// Replaces the session's last automatic brief, unless the person has edited that.
-pub fn save_automatic(app: &App, origin: &Origin, text: &str) -> Result<PathBuf> {
-    let path = folder(app).join(name_for(origin.log.harness, &origin.session) + AUTOMATIC_ENDING);
+/// Replaces the session's last automatic brief. One that the person has edited is first given a lasting name.
+pub fn save_automatic(paths: &Paths, origin: &Origin, text: &str) -> Result<PathBuf> {
+    let ending = if origin.unattended { UNATTENDED } else { AUTOMATIC };
+    let path = folder(paths).join(name_for(origin.log.harness, &origin.session) + ending);
     let contents = contents(origin, text)?;
     {
-        let _lock = files::lock(&app.paths)?;
+        let _lock = files::lock(paths)?;
         if let Some(old) = files::small_file(&path)?.filter(|old| !old.is_empty())
-            && Stored::read(&path)?.edited
+            && StoredBrief::read(&path)?.edited
         {
-            fs::rename(&path, lasting_name(app, origin, &old)).context("cannot put an edited brief aside")?;
+            fs::rename(&path, lasting_name(paths, origin, &old)).context("cannot put an edited brief aside")?;
         }
-        super::replace(&path, contents.as_bytes(), |_| Ok(()))?;
+        files::replace(&path, contents.as_bytes(), |_| Ok(()))?;
     }
-    let automatic = by_age(&folder(app)).into_iter().filter(|(_, other)| is_automatic(other) && *other != path);
-    for (_, (_, old)) in
-        automatic.enumerate().filter(|(rank, (age, _))| *rank >= MOST_AUTOMATIC || *age > AUTOMATIC_LIFETIME)
-    {
-        if Stored::read(&old).is_ok_and(|old| !old.is_kept()) {
+    let is_alike =
+        |other: &Path| is_automatic(other) && other.to_string_lossy().ends_with(UNATTENDED) == origin.unattended;
+    let others = by_age(&folder(paths)).into_iter().filter(|(_, other)| is_alike(other) && *other != path);
+    for (rank, (age, old)) in others.enumerate() {
+        if (rank >= MOST_AUTOMATIC || age > AUTOMATIC_LIFETIME)
+            && StoredBrief::read(&old).is_ok_and(|old| !old.is_kept())
+        {
             _ = fs::remove_file(old);
         }
     }
@@ -125,10 +163,20 @@ pub fn save_automatic(app: &App, origin: &Origin, text: &str) -> Result<PathBuf>
 }
 
 /// Latest work first. Of two briefs on the same work, the one that the person had a hand in comes first.
-pub fn list(app: &App) -> Vec<Stored> {
-    let files =
-        by_age(&folder(app)).into_iter().filter(|(_, path)| path.extension().is_some_and(|ending| ending == "md"));
-    let mut briefs: Vec<Stored> = files.filter_map(|(_, path)| Stored::read(&path).ok()).collect();
+pub fn list(paths: &Paths) -> Vec<StoredBrief> {
+    list_named(paths, "")
+}
+
+/// The same for one session.
+pub fn of_session(paths: &Paths, harness: Harness, session: &str) -> Vec<StoredBrief> {
+    list_named(paths, &(name_for(harness, session) + "."))
+}
+
+fn list_named(paths: &Paths, start: &str) -> Vec<StoredBrief> {
+    let fits = |name: &str| name.starts_with(start) && name.ends_with(".md");
+    let files = by_age(&folder(paths)).into_iter().map(|(_, path)| path);
+    let files = files.filter(|path| path.file_name().is_some_and(|name| fits(&name.to_string_lossy())));
+    let mut briefs: Vec<StoredBrief> = files.filter_map(|path| StoredBrief::read(&path).ok()).collect();
     briefs.sort_by_key(|brief| Reverse((brief.origin.as_ref().map(|origin| origin.active), brief.is_kept())));
     briefs
 }

@@ -13,7 +13,7 @@ const LONGEST_MESSAGE: usize = 1_000;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Errors {
-    errors: Vec<Entry>,
+    errors: Vec<serde_json::Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub fn path(paths: &Paths) -> PathBuf {
 }
 
 pub fn last(paths: &Paths) -> Result<Option<Entry>> {
-    Ok(super::load::<Errors>(&path(paths))?.errors.pop())
+    Ok(super::load::<Errors>(&path(paths))?.errors.iter().rev().find_map(|entry| Entry::deserialize(entry).ok()))
 }
 
 /// Sends what `log` is given to the file.
@@ -39,12 +39,11 @@ pub fn start_logging() {
 
 /// It takes no lock, since the lock may be what went wrong.
 fn add(message: &str) -> Result<()> {
-    let path = path(&Paths::find()?);
-    let mut file: Errors = super::load(&path)?;
     let message = rewarm_handoff::redact(message).chars().take(LONGEST_MESSAGE).collect();
-    file.errors.push(Entry { at: Timestamp::now(), message });
-    file.errors.drain(..file.errors.len().saturating_sub(KEPT));
-    super::save(&path, &file)
+    super::json::edit(&path(&Paths::find()?), |file: &mut Errors| {
+        file.errors.push(serde_json::json!(Entry { at: Timestamp::now(), message }));
+        file.errors.drain(..file.errors.len().saturating_sub(KEPT));
+    })
 }
 
 struct Logger;

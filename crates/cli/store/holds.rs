@@ -7,15 +7,17 @@ use jiff::Timestamp;
 use rewarm_economics::{Action, Advice};
 use rewarm_session::{Harness, Tokens};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::app::App;
+use crate::paths::Paths;
 
 /// About a year of heavy use.
 const KEPT: usize = 2_000;
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Holds {
-    holds: Vec<Hold>,
+    /// As stored, so that a record which this release cannot read stays as it is.
+    holds: Vec<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,19 +32,19 @@ pub struct Hold {
     pub chosen: Option<Action>,
 }
 
-fn path(app: &App) -> PathBuf {
-    app.paths.data.join("holds.json")
+fn path(paths: &Paths) -> PathBuf {
+    paths.data.join("holds.json")
 }
 
 /// Oldest first.
-pub fn read(app: &App) -> Result<Vec<Hold>> {
-    Ok(super::load::<Holds>(&path(app))?.holds)
+pub fn read(paths: &Paths) -> Result<Vec<Hold>> {
+    Ok(super::load::<Holds>(&path(paths))?.holds.iter().filter_map(|hold| Hold::deserialize(hold).ok()).collect())
 }
 
-pub fn add(app: &App, harness: Harness, session: &str, advice: &Advice) -> Result<()> {
+pub fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str, advice: &Advice) -> Result<()> {
     let priced = advice.options.iter().filter(|_| advice.in_dollars);
     let hold = Hold {
-        at: app.now,
+        at,
         harness,
         session: session.chars().take(100).collect(),
         context: advice.context,
@@ -50,17 +52,17 @@ pub fn add(app: &App, harness: Harness, session: &str, advice: &Advice) -> Resul
         expected_usd: priced.map(|option| (option.way.action(), option.expected.0)).collect(),
         chosen: None,
     };
-    super::update(app, &path(app), |file: &mut Holds| {
-        file.holds.push(hold);
+    super::update(paths, &path(paths), |file: &mut Holds| {
+        file.holds.push(json!(hold));
         file.holds.drain(..file.holds.len().saturating_sub(KEPT));
     })
 }
 
 /// Says what became of the session's latest hold.
-pub fn settle(app: &App, session: &str, chosen: Action) -> Result<()> {
-    super::update(app, &path(app), |file: &mut Holds| {
-        if let Some(hold) = file.holds.iter_mut().rfind(|hold| hold.session == session) {
-            hold.chosen = Some(chosen);
+pub fn settle(paths: &Paths, session: &str, chosen: Action) -> Result<()> {
+    super::update(paths, &path(paths), |file: &mut Holds| {
+        if let Some(hold) = file.holds.iter_mut().rfind(|hold| hold["session"] == session) {
+            hold["chosen"] = json!(chosen);
         }
     })
 }

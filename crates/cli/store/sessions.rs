@@ -7,7 +7,7 @@ use rewarm_session::{Harness, Tokens};
 use serde::{Deserialize, Serialize};
 
 use super::terminals::Pickup;
-use crate::app::App;
+use crate::paths::Paths;
 
 pub(super) const FOLDER: &str = "sessions";
 
@@ -25,7 +25,7 @@ pub struct Memory {
 
 impl Memory {
     pub fn expects_unattended(&self, prompt: &str) -> bool {
-        self.unattended.contains(&super::digest(prompt.trim()))
+        self.unattended.contains(&crate::files::digest(prompt.trim()))
     }
 }
 
@@ -58,10 +58,10 @@ pub struct LastNote {
     pub at_cliff: bool,
 }
 
-pub fn read(app: &App, harness: Harness, session: &str) -> Result<Memory> {
-    super::load(&super::state_file(app, FOLDER, harness, session))
+pub fn read(paths: &Paths, harness: Harness, session: &str) -> Result<Memory> {
+    super::load(&super::state_file(paths, FOLDER, harness, session))
 }
 
-pub fn update<R>(app: &App, harness: Harness, session: &str, change: impl FnOnce(&mut Memory) -> R) -> Result<R> {
-    super::update(app, &super::state_file(app, FOLDER, harness, session), change)
+pub fn update<R>(paths: &Paths, harness: Harness, session: &str, change: impl FnOnce(&mut Memory) -> R) -> Result<R> {
+    super::update(paths, &super::state_file(paths, FOLDER, harness, session), change)
 }

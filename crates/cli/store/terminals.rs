@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rewarm_session::{Harness, Log};
 use serde::{Deserialize, Serialize};
 
-use crate::app::App;
+use crate::paths::Paths;
 
 pub(super) const FOLDER: &str = "terminals";
 
@@ -38,18 +38,18 @@ pub struct Pickup {
     pub brief: PathBuf,
 }
 
-pub fn read(app: &App, harness: Harness, terminal: &str) -> Result<Waiting> {
-    super::load(&super::state_file(app, FOLDER, harness, terminal))
+pub fn read(paths: &Paths, harness: Harness, terminal: &str) -> Result<Waiting> {
+    super::load(&super::state_file(paths, FOLDER, harness, terminal))
 }
 
-pub fn update<R>(app: &App, harness: Harness, terminal: &str, change: impl FnOnce(&mut Waiting) -> R) -> Result<R> {
-    super::update(app, &super::state_file(app, FOLDER, harness, terminal), change)
+pub fn update<R>(paths: &Paths, harness: Harness, terminal: &str, change: impl FnOnce(&mut Waiting) -> R) -> Result<R> {
+    super::update(paths, &super::state_file(paths, FOLDER, harness, terminal), change)
 }
 
 /// Gives what is waiting to one caller only. Where nothing is, as at most prompts, it neither locks nor writes.
-pub fn take(app: &App, harness: Harness, terminal: &str) -> Result<Waiting> {
-    if read(app, harness, terminal)? == Waiting::default() {
+pub fn take(paths: &Paths, harness: Harness, terminal: &str) -> Result<Waiting> {
+    if read(paths, harness, terminal)? == Waiting::default() {
         return Ok(Waiting::default());
     }
-    update(app, harness, terminal, std::mem::take)
+    update(paths, harness, terminal, std::mem::take)
 }

@@ -72,7 +72,7 @@ fn in_session<'a>(visit: &Visit<'a>) -> Visit<'a> {
 }
 
 fn waiting(visit: &Visit) -> Result<Option<Handoff>> {
-    Ok(terminals::read(visit.app, Harness::Codex, &visit.terminal)?.for_clear)
+    Ok(terminals::read(&visit.app.paths, Harness::Codex, &visit.terminal)?.for_clear)
 }
 
 fn on_prompt(visit: &Visit, prompt: &str, turn: &str) -> Result<Option<Value>> {
