@@ -19,7 +19,7 @@ pub enum ErrorKind {
     NotAFile,
     #[error("it is no session log of a harness that rewarm knows (a log is UTF-8 JSON lines, or a database)")]
     UnknownFormat,
-    #[error("it has a line of over {} MiB, which no harness writes", crate::LONGEST_LINE >> 20)]
+    #[error("it has a line of over {} MiB, which no harness writes", LONGEST_LINE >> 20)]
     LineTooLong,
     #[error("it holds no such session")]
     NoSession,
@@ -40,3 +40,6 @@ impl Error {
         }
     }
 }
+
+/// In bytes. The longest real rows, which hold a PDF twice over, stay below it.
+pub const LONGEST_LINE: usize = 128 << 20;

@@ -21,21 +21,20 @@ impl TailExtent {
     /// The last six prompts, which show the phase of the work and the person's pace.
     pub const RECENT: TailExtent = TailExtent { requests: MOST_REQUESTS, prompts: 6, sized: true };
 
-    /// The reach for a reader that meets a response's last row first. Where the calls of the oldest response count,
-    /// only the response before it shows that all of its rows have been seen.
+    /// The extent for a log with several rows to a response. Only the response before the oldest one shows that all
+    /// rows of that one, and so all of its calls, have been read.
     pub(crate) fn by_rows(self) -> TailExtent {
         TailExtent { requests: self.requests + usize::from(self.sized), ..self }
     }
 
-    /// The end of `events` that this reach covers.
+    /// The end of `events` that this extent covers.
     pub fn cut(self, events: &[Event]) -> &[Event] {
         let mut meter = TailMeter::new(self);
         &events[events.iter().rposition(|event| meter.is_met_by(event)).unwrap_or(0)..]
     }
 }
 
-/// Is shown events newest first, and says when they are enough.
-#[derive(Clone)]
+/// Counts events, newest first, and says when they cover an extent.
 pub(crate) struct TailMeter {
     extent: TailExtent,
     requests: usize,
@@ -71,7 +70,7 @@ impl TailMeter {
             self.size_known |= request.is_counted();
         }
         match &event.kind {
-            EventKind::Prompt(prompt) if !prompt.mid_turn => self.count_prompt(),
+            EventKind::Prompt(prompt) if !prompt.mid_turn => self.prompts += 1,
             EventKind::Model(_) => self.model_known |= self.requests > 0,
             EventKind::Compaction(_) => self.size_known = true,
             _ => {}

@@ -7,7 +7,7 @@ use std::{
     time::SystemTime,
 };
 
-use crate::{Found, Harness, Log, Wanted, json::peek, parallel::in_batches};
+use crate::{Found, Harness, Log, Wanted, json::peek, log::open, parallel::in_batches};
 
 /// How many of a folder's sessions are given. The very newest may be empty, or be the one that is asking.
 pub const FEW: usize = 32;
@@ -26,7 +26,7 @@ pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// A `.jsonl` file of which only the name is known.
-pub struct Listed {
+pub struct LogFile {
     entry: DirEntry,
     stem: String,
 }
@@ -40,36 +40,36 @@ pub struct Naming {
 
 impl Naming {
     /// The logs directly in `folder`, less those that `wanted` rules out by their id.
-    pub fn list(&self, folder: &Path, wanted: Wanted) -> impl Iterator<Item = Listed> + use<> {
+    pub fn list(&self, folder: &Path, wanted: Wanted) -> impl Iterator<Item = LogFile> + use<> {
         let (id_of, prefix) = (self.id_of, if let Wanted::Id(prefix) = wanted { prefix } else { "" }.to_owned());
         entries(folder).filter_map(move |entry| {
             let mut stem = entry.file_name().into_string().ok()?;
             stem.truncate(stem.strip_suffix(".jsonl")?.len());
-            id_of(&stem)?.starts_with(&prefix).then_some(Listed { entry, stem })
+            id_of(&stem)?.starts_with(&prefix).then_some(LogFile { entry, stem })
         })
     }
 
-    pub fn id<'a>(&self, file: &'a Listed) -> Option<&'a str> {
+    pub fn id<'a>(&self, file: &'a LogFile) -> Option<&'a str> {
         (self.id_of)(&file.stem)
     }
 
     /// The files that `fits`, newest first: all of them, or for one folder only a few.
     pub fn newest(
         &self,
-        files: impl Iterator<Item = Listed> + Send,
+        files: impl Iterator<Item = LogFile> + Send,
         wanted: Wanted,
-        fits: impl Fn(&Listed) -> bool + Sync,
+        fits: impl Fn(&LogFile) -> bool + Sync,
     ) -> Vec<Found> {
         let most = if matches!(wanted, Wanted::In(_)) { FEW } else { usize::MAX };
-        let newest_of = |mut dated: Vec<(SystemTime, Listed)>| {
+        let newest_of = |mut dated: Vec<(SystemTime, LogFile)>| {
             dated.sort_unstable_by(|a, b| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem)));
             dated.truncate(most);
             dated
         };
-        let dated = |file: Listed| Some((file.entry.metadata().ok()?.modified().ok()?, file));
+        let dated = |file: LogFile| Some((file.entry.metadata().ok()?.modified().ok()?, file));
         let shares =
             in_batches(files, SHARE, |share| newest_of(share.into_iter().filter(&fits).filter_map(dated).collect()));
-        let found = |(touched, file): (SystemTime, Listed)| {
+        let found = |(touched, file): (SystemTime, LogFile)| {
             let id = self.id(&file)?.to_owned();
             Some(Found { id, touched, log: Log::new(self.harness, file.path()) })
         };
@@ -79,18 +79,18 @@ impl Naming {
     /// [`Naming::newest`] for files whose names sort by their start, in `groups` that come latest first.
     pub fn latest(
         &self,
-        groups: impl Iterator<Item = impl Iterator<Item = Listed>>,
+        groups: impl Iterator<Item = impl Iterator<Item = LogFile>>,
         wanted: Wanted,
-        fits: impl Fn(&Listed) -> bool + Sync,
+        fits: impl Fn(&LogFile) -> bool + Sync,
     ) -> Vec<Found> {
         let mut files = groups.flat_map(|group| {
-            let mut group: Vec<Listed> = group.collect();
+            let mut group: Vec<LogFile> = group.collect();
             group.sort_unstable_by(|a, b| b.stem.cmp(&a.stem));
             group
         });
         let mut found = Vec::new();
         while found.is_empty() || !matches!(wanted, Wanted::In(_)) {
-            let batch: Vec<Listed> = files.by_ref().take(BATCH).collect();
+            let batch: Vec<LogFile> = files.by_ref().take(BATCH).collect();
             if batch.is_empty() {
                 break;
             }
@@ -100,28 +100,21 @@ impl Naming {
     }
 }
 
-impl Listed {
+impl LogFile {
     pub fn path(&self) -> PathBuf {
         self.entry.path()
     }
 
-    /// Enough of the file's start to hold the short fields of a header.
-    pub fn opening(&self) -> Opening {
+    /// The start of the first line: enough to hold the short fields of a header.
+    pub fn opening(&self) -> Vec<u8> {
         let mut bytes = [0; 2 << 10];
-        // Opening a pipe would wait for a writer.
-        let is_file = self.entry.file_type().is_ok_and(|kind| kind.is_file() || self.entry.path().is_file());
-        let read = || fs::File::open(self.entry.path())?.read(&mut bytes);
-        let filled = is_file.then(read).and_then(Result::ok).unwrap_or_default();
-        Opening(bytes[..filled].split(|&byte| byte == b'\n').next().unwrap_or_default().to_vec())
+        let filled = open(&self.path()).ok().and_then(|mut file| file.read(&mut bytes).ok()).unwrap_or_default();
+        bytes[..filled].split(|&byte| byte == b'\n').next().unwrap_or_default().to_vec()
     }
 }
 
-pub struct Opening(pub Vec<u8>);
-
-impl Opening {
-    /// False only if one folder's sessions are wanted and this one's `cwd` is another.
-    pub fn is_in(&self, wanted: Wanted) -> bool {
-        let Wanted::In(folder) = wanted else { return true };
-        Path::new(&*peek(&self.0, r#""cwd""#).text()) == folder
-    }
+/// False only if one folder's sessions are wanted and the `cwd` in this header is another.
+pub fn began_in(header: &[u8], wanted: Wanted) -> bool {
+    let Wanted::In(folder) = wanted else { return true };
+    Path::new(&*peek(header, r#""cwd""#).text()) == folder
 }

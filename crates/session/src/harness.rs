@@ -1,10 +1,10 @@
-//! The harnesses, and the one interface behind which each keeps its log format.
+//! The harnesses, and how each of them compacts.
 
-use std::{fmt, path::Path, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Detail, ErrorKind, Found, Log, Session, TailExtent, Tokens, claude_code, codex, opencode, pi};
+use crate::Tokens;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "&str", try_from = "String")]
@@ -18,46 +18,46 @@ pub enum Harness {
 impl Harness {
     pub const ALL: &[Harness] = &[Harness::ClaudeCode, Harness::Codex, Harness::OpenCode, Harness::Pi];
 
-    pub(crate) fn reader(self) -> &'static dyn Reader {
-        match self {
-            Harness::ClaudeCode => &claude_code::ClaudeCode,
-            Harness::Codex => &codex::Codex,
-            Harness::OpenCode => &opencode::OpenCode,
-            Harness::Pi => &pi::Pi,
-        }
-    }
-
     /// As typed on the command line.
     pub fn name(self) -> &'static str {
-        self.reader().traits().name
+        ["claude-code", "codex", "opencode", "pi"][self as usize]
     }
 
-    /// The default. [`Session::compactor`] is what a session's log shows.
+    /// The default. A session's `compactor` is what its log shows.
     pub fn compactor(self) -> &'static Compactor {
-        &self.reader().traits().compactor
+        match self {
+            Harness::ClaudeCode => &Compactor {
+                call: SummaryCall::WholeContext,
+                summary: Tokens(4_000),
+                tail: Tokens(9_000),
+                takes_summary: false,
+                auto: AutoCompaction { window: Some(Tokens(400_000)), share: 1.0, reserve: Tokens(33_000) },
+            },
+            Harness::Codex => &Compactor {
+                call: SummaryCall::WholeContext,
+                summary: Tokens(2_000),
+                // Only what the person wrote is kept.
+                tail: Tokens(3_000),
+                takes_summary: false,
+                auto: AutoCompaction { window: Some(Tokens(272_000)), share: 0.9, reserve: Tokens::ZERO },
+            },
+            Harness::OpenCode => &Compactor {
+                call: SummaryCall::WholeContext,
+                summary: Tokens(1_500),
+                tail: Tokens(15_000),
+                takes_summary: true,
+                auto: AutoCompaction { window: None, share: 0.85, reserve: Tokens::ZERO },
+            },
+            Harness::Pi => &Compactor {
+                // The history as text, with each tool result cut to 2,000 characters.
+                call: SummaryCall::Rendering(0.65),
+                summary: Tokens(1_500),
+                tail: Tokens(20_000),
+                takes_summary: true,
+                auto: AutoCompaction { window: None, share: 1.0, reserve: Tokens(16_384) },
+            },
+        }
     }
-
-    /// The sessions that people had with this harness, in no order. `home` is the harness's own folder: for Pi that of
-    /// its sessions, and for OpenCode the database file.
-    pub fn find(self, home: &Path, wanted: Wanted) -> Vec<Found> {
-        self.reader().find(home, wanted)
-    }
-}
-
-/// Which sessions to look for.
-#[derive(Clone, Copy, Debug)]
-pub enum Wanted<'a> {
-    All,
-    /// Those started in this folder. A reader may give only the newest few.
-    In(&'a Path),
-    /// Those whose id starts with this.
-    Id(&'a str),
-}
-
-pub(crate) struct Traits {
-    pub name: &'static str,
-    pub title: &'static str,
-    pub compactor: Compactor,
 }
 
 /// How a harness compacts, which sets the price of that option.
@@ -96,43 +96,9 @@ impl AutoCompaction {
     }
 }
 
-/// Which part of a session a read gives.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Scope {
-    /// The live branch, as far back as the reach asks.
-    Tail(TailExtent),
-    /// The start, up to the first request.
-    Head,
-    /// The whole live branch.
-    Live,
-}
-
-pub(crate) trait Reader: Sync {
-    fn traits(&self) -> &'static Traits;
-
-    /// Whether a file that starts with these bytes is this harness's.
-    fn recognises(&self, head: &[u8]) -> bool;
-
-    /// A closer look at a file whose first bytes fit, for a format that other programs share.
-    fn confirm(&self, _path: &Path) -> Result<(), ErrorKind> {
-        Ok(())
-    }
-
-    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind>;
-
-    /// Every session in the log with all that it was billed for, dead branches included and inherited history
-    /// left out where the log marks it.
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind>;
-
-    fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found>;
-
-    /// The files and folders that hold all of its logs, subagents' included.
-    fn stores(&self, home: &Path) -> Vec<std::path::PathBuf>;
-}
-
 impl fmt::Display for Harness {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.reader().traits().title)
+        f.pad(["Claude Code", "Codex", "OpenCode", "Pi"][*self as usize])
     }
 }
 

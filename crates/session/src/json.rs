@@ -1,11 +1,24 @@
 //! JSON values that are decoded only when somebody needs them. Most of a log's bytes are never needed.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt, ops::Index};
 
 use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
 use crate::{Text, Tokens};
+
+/// An image is billed by its area, up to about 1,600 tokens, however many bytes encode it.
+const IMAGE_AS_TEXT: usize = 4_000;
+
+/// A searcher for fixed text, built once. Quotes inside a string are escaped, so text with quotes finds only structure.
+macro_rules! mark {
+    ($text:literal) => {{
+        static MARK: std::sync::LazyLock<memchr::memmem::Finder> =
+            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($text));
+        &*MARK
+    }};
+}
+pub(crate) use mark;
 
 /// Any JSON value, left as it was written. A value of an unexpected type reads as empty.
 #[derive(Clone, Copy, Default)]
@@ -64,13 +77,25 @@ impl<'a> Lazy<'a> {
         (!self.word().is_empty()).then(|| self.string())
     }
 
-    /// The string's size, and its words only if `keep`.
+    /// The size of a message's content, which is a string or a list of blocks, and its words only if `keep`.
     pub fn sized(self, keep: bool) -> Text {
-        Text { bytes: self.word().len(), body: if keep { self.string() } else { String::new() } }
+        match self.is_string() {
+            true => Text { bytes: self.word().len(), body: if keep { self.string() } else { String::new() } },
+            false => text_of(&self.objects(), keep),
+        }
     }
 
-    pub fn tokens(self) -> Option<Tokens> {
-        self.parse()
+    pub fn tokens(self) -> Tokens {
+        Tokens(self.0.parse().unwrap_or_default())
+    }
+
+    pub fn object(self) -> Object<'a> {
+        Object::parse(self.0, &[]).unwrap_or_default()
+    }
+
+    /// The objects in an array.
+    pub fn objects(self) -> Vec<Object<'a>> {
+        if self.0.starts_with('[') { objects(self.0, &[]).unwrap_or_default() } else { Vec::new() }
     }
 
     /// A time given in Unix milliseconds.
@@ -79,13 +104,111 @@ impl<'a> Lazy<'a> {
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        self.is_present().then(|| serde_json::from_str(self.0).ok()).flatten()
+        self.is_present().then(|| serde_json::from_str(self.0).ok())?
+    }
+}
+
+/// The fields of a JSON object, by name. A missing field reads as empty.
+#[derive(Default)]
+pub struct Object<'a> {
+    /// The key that it stands under in its parent.
+    key: Cow<'a, str>,
+    pub fields: Vec<(Cow<'a, str>, Lazy<'a>)>,
+    children: Vec<Object<'a>>,
+}
+
+impl<'a> Object<'a> {
+    /// The objects under the `nested` keys, at any depth, become children in the same pass, which spares their bytes
+    /// a second one. If such a key holds something else, there are no children.
+    pub fn parse(json: &'a str, nested: &[&str]) -> Option<Object<'a>> {
+        json.starts_with('{').then(|| objects(json, nested).or_else(|| objects(json, &[]))?.pop())?
     }
 
-    /// The elements of an array.
-    pub fn list<T: Deserialize<'a>>(self) -> Vec<T> {
-        self.0.starts_with('[').then(|| self.parse()).flatten().unwrap_or_default()
+    /// The first of these fields that is there.
+    pub fn any(&self, keys: &[&str]) -> Lazy<'a> {
+        keys.iter().map(|key| self[key]).find(|value| value.is_present()).unwrap_or_default()
     }
+
+    pub fn child(&self, key: &'static str) -> &Object<'a> {
+        static EMPTY: Object = Object { key: Cow::Borrowed(""), fields: Vec::new(), children: Vec::new() };
+        self.children(key).next().unwrap_or(&EMPTY)
+    }
+
+    pub fn children(&self, key: &'static str) -> impl Iterator<Item = &Object<'a>> {
+        self.children.iter().filter(move |child| child.key == key)
+    }
+}
+
+impl<'a> Index<&str> for Object<'a> {
+    type Output = Lazy<'a>;
+
+    fn index(&self, key: &str) -> &Lazy<'a> {
+        self.fields.iter().find(|(name, _)| name == key).map_or(&Lazy(""), |(_, value)| value)
+    }
+}
+
+fn objects<'a>(json: &'a str, nested: &[&str]) -> Option<Vec<Object<'a>>> {
+    let (mut found, mut parser) = (Vec::with_capacity(1), serde_json::Deserializer::from_str(json));
+    de::DeserializeSeed::deserialize(Collector { key: "".into(), nested, found: &mut found }, &mut parser).ok()?;
+    parser.end().ok().map(|()| found)
+}
+
+/// Adds an object, or each one in an array, to `found`.
+struct Collector<'a, 'b> {
+    key: Cow<'a, str>,
+    nested: &'b [&'b str],
+    found: &'b mut Vec<Object<'a>>,
+}
+
+impl<'a> de::DeserializeSeed<'a> for Collector<'a, '_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'a> de::Visitor<'a> for Collector<'a, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object, or an array of them")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: de::SeqAccess<'a>>(self, mut array: A) -> Result<(), A::Error> {
+        while array.next_element_seed(Collector { key: self.key.clone(), found: self.found, ..self })?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: de::MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
+        #[derive(Deserialize)]
+        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+        let mut object = Object { key: self.key, fields: Vec::with_capacity(12), children: Vec::new() };
+        while let Some(Key(key)) = map.next_key()? {
+            match self.nested.contains(&&*key) {
+                true => map.next_value_seed(Collector { key, nested: self.nested, found: &mut object.children })?,
+                false => object.fields.push((key, map.next_value()?)),
+            }
+        }
+        self.found.push(object);
+        Ok(())
+    }
+}
+
+/// The size of these blocks of content together, and their words only if `keep`.
+pub fn text_of<'a>(blocks: impl IntoIterator<Item = &'a Object<'a>>, keep: bool) -> Text {
+    let mut whole = Text::default();
+    for block in blocks {
+        whole.append(block["text"].sized(keep));
+        if matches!(block["type"].word(), "image" | "input_image" | "local_image" | "document") {
+            whole.bytes += IMAGE_AS_TEXT;
+        }
+    }
+    whole
 }
 
 /// The value of the first field named `key`, which is given in its quotes, at any depth. The JSON may be cut off.
@@ -106,7 +229,7 @@ impl<'de> Deserialize<'de> for Lossy {
         impl de::Visitor<'_> for Bytes {
             type Value = Lossy;
 
-            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("a string")
             }
 
@@ -120,9 +243,4 @@ impl<'de> Deserialize<'de> for Lossy {
         }
         deserializer.deserialize_bytes(Bytes)
     }
-}
-
-/// A count for which `null` means none.
-pub fn count<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Tokens, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }

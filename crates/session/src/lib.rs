@@ -11,10 +11,9 @@
 //! # Ok::<(), rewarm_session::Error>(())
 //! ```
 
-mod call_args;
+mod call;
 mod claude_code;
 mod codex;
-mod content;
 mod error;
 mod estimate;
 mod extent;
@@ -23,25 +22,23 @@ mod harness;
 mod json;
 mod jsonl;
 mod log;
+mod markup;
 mod model;
 mod opencode;
 mod parallel;
-mod phase;
 mod pi;
+mod read;
 mod tokens;
 mod tools;
 
 pub use crate::{
-    call_args::CallArgs,
-    error::{Error, ErrorKind},
+    call::{Change, Lines},
+    error::{Error, ErrorKind, LONGEST_LINE},
     estimate::{estimate, tokenize},
     extent::TailExtent,
-    harness::{AutoCompaction, Compactor, Harness, SummaryCall, Wanted},
+    harness::{AutoCompaction, Compactor, Harness, SummaryCall},
     json::Lossy,
-    log::{Found, Log, logs_under},
+    log::{Found, Log, Wanted, logs_under},
     model::*,
     tokens::Tokens,
 };
-
-/// In bytes. The longest real rows, which hold a PDF twice over, stay below it.
-pub const LONGEST_LINE: usize = 128 << 20;

@@ -1,15 +1,14 @@
-//! Where a session is stored, and the ways to read it.
+//! Where a session is stored, and the interface of the readers.
 
 use std::{
     fs::{self, File},
-    io::Read,
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Detail, Error, ErrorKind, EventKind, Harness, Session, TailExtent, Tokens, harness::Scope};
+use crate::{Detail, Error, ErrorKind, Harness, Session, TailExtent};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Log {
@@ -36,68 +35,41 @@ impl Log {
     pub fn new(harness: Harness, path: impl Into<PathBuf>) -> Log {
         Log { harness, path: path.into(), session: None, leaf: None }
     }
-
-    /// Tells the harness from the file's content.
-    pub fn recognise(path: &Path) -> Result<Log, Error> {
-        let harness = || {
-            let mut file = open(path)?;
-            let mut head = Vec::new();
-            // The first line nearly always tells, but it may be long or damaged.
-            for more in [4 << 10, 32 << 10, 1 << 20, 32 << 20] {
-                head.reserve(more);
-                let ended = file.by_ref().take(more as u64).read_to_end(&mut head)? < more;
-                if let Some(&harness) = Harness::ALL.iter().find(|harness| harness.reader().recognises(&head)) {
-                    return harness.reader().confirm(path).map(|()| harness);
-                } else if ended {
-                    break;
-                }
-            }
-            // A session that has only just begun.
-            if head.trim_ascii().is_empty() { Ok(Harness::ClaudeCode) } else { Err(ErrorKind::UnknownFormat) }
-        };
-        harness().map(|harness| Log::new(harness, path)).map_err(|cause| cause.at(path))
-    }
-
-    /// The end of the live branch. Its time does not grow with the log.
-    pub fn tail(&self, extent: TailExtent, detail: Detail) -> Result<Session, Error> {
-        self.read(Scope::Tail(extent), detail)
-    }
-
-    /// The start of the session, up to its first request.
-    pub fn head(&self, detail: Detail) -> Result<Session, Error> {
-        self.read(Scope::Head, detail)
-    }
-
-    /// The whole live branch, across compactions.
-    pub fn conversation(&self, detail: Detail) -> Result<Session, Error> {
-        self.read(Scope::Live, detail)
-    }
-
-    /// Every session in the file at [`Detail::Counts`], with every request that was billed, on whichever branch.
-    /// Copies of one response in several sessions share their `id`.
-    pub fn ledgers(&self) -> Result<Vec<Session>, Error> {
-        self.harness.reader().ledgers(self).map_err(|cause| cause.at(&self.path))
-    }
-
-    fn read(&self, scope: Scope, detail: Detail) -> Result<Session, Error> {
-        self.harness.reader().read(self, scope, detail).map_err(|cause| cause.at(&self.path))
-    }
 }
 
-impl Session {
-    /// The size of the first request, unless that already carried a compacted history.
-    pub fn first_context(&self) -> Option<Tokens> {
-        let mut before_compaction =
-            self.events.iter().take_while(|event| !matches!(event.kind, EventKind::Compaction(_)));
-        before_compaction.find_map(|event| event.work()).filter(|first| first.is_counted()).map(|first| first.context)
-    }
+/// Which sessions to look for.
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted<'a> {
+    All,
+    /// Those started in this folder. A reader may give only the newest few.
+    In(&'a Path),
+    /// Those whose id starts with this.
+    Id(&'a str),
 }
 
-impl Harness {
-    /// The files and folders under the harness's own folder that hold all of its logs.
-    pub fn stores(self, home: &Path) -> Vec<PathBuf> {
-        self.reader().stores(home).into_iter().filter(|store| store.exists()).collect()
-    }
+/// Which part of a session a read gives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scope {
+    /// The end of the live branch.
+    Tail(TailExtent),
+    /// The start, up to the first request.
+    Head,
+    /// The whole live branch.
+    Live,
+}
+
+/// What each harness's module provides. Nothing outside that module knows its format.
+pub(crate) trait Reader: Sync {
+    /// Whether the file, which starts with `head`, is this harness's.
+    fn recognises(&self, path: &Path, head: &[u8]) -> Result<bool, ErrorKind>;
+
+    fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind>;
+
+    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind>;
+
+    fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found>;
+
+    fn stores(&self, home: &Path) -> Vec<PathBuf>;
 }
 
 /// `root` itself if it is a file, else the files at any depth below it that may be logs.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{CallArgs, Compactor, Harness, Tokens};
+use crate::{Compactor, Harness, Tokens};
 
 /// One conversation, or the part of it that was asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +52,21 @@ impl Session {
         self.events.iter().rev().find_map(Event::work).map_or("", |request| &request.id)
     }
 
+    /// The size of the first request, unless that already carried a compacted history.
+    pub fn first_context(&self) -> Option<Tokens> {
+        let mut uncompacted = self.events.iter().take_while(|event| !matches!(event.kind, EventKind::Compaction(_)));
+        uncompacted.find_map(Event::work).filter(|first| first.is_counted()).map(|first| first.context)
+    }
+
+    /// The index from which events are still in the context: what the last compaction kept, and all that followed.
+    pub fn context_start(&self) -> usize {
+        let start = self.events.iter().enumerate().rev().find_map(|(at, event)| {
+            let EventKind::Compaction(Compaction { kept_from, .. }) = &event.kind else { return None };
+            Some(self.events[..at].iter().position(|kept| kept.row.is_some() && kept.row == *kept_from).unwrap_or(at))
+        });
+        start.unwrap_or(0)
+    }
+
     /// Every billed request, with the time at which its response ended.
     pub fn requests(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Request)> {
         self.events.iter().filter_map(|event| match &event.kind {
@@ -73,6 +88,11 @@ pub struct Event {
 impl Event {
     pub fn new(at: Timestamp, kind: EventKind) -> Event {
         Event { at, kind, row: None }
+    }
+
+    /// Whether this is a prompt that began a turn.
+    pub fn starts_turn(&self) -> bool {
+        matches!(&self.kind, EventKind::Prompt(prompt) if !prompt.mid_turn)
     }
 
     /// The request, if this is one that carried the session's own context and moved the work on.
@@ -97,6 +117,16 @@ pub enum EventKind {
     /// More about the last call before it.
     CallArgs(CallArgs),
     ToolResult(ToolResult),
+    /// The report of a subagent that ran in the background. `agent` is the `handle` in its call's result.
+    Report {
+        agent: String,
+        text: Text,
+    },
+    /// The text of a skill or a slash command, as the model was given it.
+    Skill {
+        name: String,
+        text: Text,
+    },
     /// Text that the harness put in front of the model: reminders, notifications, the output of local commands.
     Injected(Text),
     /// Text that a hook or plugin put in front of the model, such as a brief.
@@ -130,6 +160,22 @@ pub struct Text {
     pub body: String,
 }
 
+impl Text {
+    pub(crate) fn append(&mut self, more: Text) {
+        self.bytes += more.bytes;
+        match (self.body.is_empty(), more.body.is_empty()) {
+            (true, _) => self.body = more.body,
+            (false, false) => self.body.extend(["\n", &more.body]),
+            (false, true) => {}
+        }
+    }
+
+    /// A part of the words, which keeps the size of the whole since the model read it all.
+    pub(crate) fn narrowed(&self, part: &str) -> Text {
+        Text { bytes: self.bytes, body: part.trim_matches('\n').to_owned() }
+    }
+}
+
 impl<S: Into<String>> From<S> for Text {
     fn from(body: S) -> Text {
         let body = body.into();
@@ -140,12 +186,23 @@ impl<S: Into<String>> From<S> for Text {
 /// How much of a log's text a read keeps. Less is faster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// Requests, prompts, compactions and the calls that show a phase of work, with no prose and no outcomes.
+    /// Requests, prompts, compactions and the calls that show a phase of work, with no prose and no results.
     Counts,
     /// Also what the person and the agent said, every call, and the output of commands and failures.
     Words,
     /// Also all tool output.
     Everything,
+}
+
+impl Detail {
+    pub(crate) fn keeps_words(self) -> bool {
+        self >= Detail::Words
+    }
+
+    /// The content of files is the bulk of a log, and few readers need it.
+    pub(crate) fn keeps_output(self, is_file_content: bool) -> bool {
+        self == Detail::Everything || (self.keeps_words() && !is_file_content)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -290,6 +347,8 @@ pub struct Compaction {
     pub before: Option<Tokens>,
     /// What was kept, summary included and start-up prompt left out, by the harness's own count.
     pub kept: Option<Tokens>,
+    /// The `row` of the first event that stayed in the context.
+    pub kept_from: Option<Box<str>>,
     /// A plugin supplied the summary, so no call was made.
     pub supplied: bool,
 }
@@ -300,7 +359,8 @@ pub struct Call {
     pub tool: Tool,
     /// The harness's own name for the tool.
     pub name: String,
-    /// The arguments as logged, usually JSON. Only a read that keeps words has them.
+    /// The arguments as logged, usually JSON. Of a patch, the part about this call's file.
+    /// Only a read that keeps words has them.
     pub input: String,
 }
 
@@ -331,13 +391,13 @@ pub enum Tool {
     Fetch {
         url: String,
     },
-    /// A plan put to the person. It is accepted unless its outcome says otherwise.
+    /// A plan put to the person. It is accepted unless its result says otherwise.
     Plan {
         text: String,
     },
     /// The whole task list, replacing the one before.
     Tasks(Vec<Task>),
-    /// A new task, whose id is its outcome's `handle`. The first line names it, and any others describe it.
+    /// A new task, whose id is its result's `handle`. The first line names it, and any others describe it.
     TaskAdded {
         subject: String,
     },
@@ -346,7 +406,7 @@ pub enum Tool {
         subject: Option<String>,
         status: Option<TaskStatus>,
     },
-    /// Questions put to the person, whose answers are in the outcome.
+    /// Questions put to the person, whose answers are in the result.
     Ask {
         questions: Vec<String>,
     },
@@ -357,6 +417,7 @@ pub enum Tool {
     Skill {
         name: String,
     },
+    /// An MCP tool is named `mcp__server__tool` here, in every harness.
     Other {
         name: String,
     },
@@ -377,16 +438,6 @@ pub enum TaskStatus {
 }
 
 impl TaskStatus {
-    /// The harnesses agree on these words.
-    pub(crate) fn from_word(word: &str) -> TaskStatus {
-        match word {
-            "in_progress" => TaskStatus::Started,
-            "completed" => TaskStatus::Done,
-            "deleted" | "cancelled" => TaskStatus::Dropped,
-            _ => TaskStatus::Pending,
-        }
-    }
-
     pub fn is_open(self) -> bool {
         matches!(self, TaskStatus::Pending | TaskStatus::Started)
     }
@@ -412,4 +463,13 @@ pub enum ToolStatus {
     },
     /// The person answered: each question with its answer.
     Answered(Vec<(String, String)>),
+}
+
+/// The particulars of one call.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CallArgs {
+    Lines { first: u64, count: Option<u64> },
+    Purpose(String),
+    Change { before: String, after: String },
+    Arguments(Vec<(String, String)>),
 }

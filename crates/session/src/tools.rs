@@ -1,87 +1,95 @@
-//! The tools of Codex, OpenCode and Pi in neutral terms. The three largely agree on names and arguments.
+//! The tools of all harnesses in neutral terms. They differ mostly in how they spell names and arguments.
 
-use serde::Deserialize;
+use crate::{
+    Call, Detail, EventKind, Task, TaskStatus, Text, Tool, ToolResult, ToolStatus,
+    json::{Lazy, Object},
+};
 
-use crate::{Call, CallArgs, Detail, EventKind, Task, TaskStatus, Text, Tool, ToolResult, ToolStatus, json::Lazy};
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Input<'a> {
-    #[serde(alias = "filePath", alias = "file_path")]
-    path: Lazy<'a>,
-    #[serde(alias = "cmd")]
-    command: Lazy<'a>,
-    background: Lazy<'a>,
-    #[serde(rename = "patchText", alias = "input")]
-    patch: Lazy<'a>,
-    pattern: Lazy<'a>,
-    url: Lazy<'a>,
-    query: Lazy<'a>,
-    #[serde(alias = "plan")]
-    todos: Lazy<'a>,
-    #[serde(alias = "step")]
-    content: Lazy<'a>,
-    status: Lazy<'a>,
-    questions: Lazy<'a>,
-    question: Lazy<'a>,
-    description: Lazy<'a>,
-    task_name: Lazy<'a>,
-    name: Lazy<'a>,
-    id: Lazy<'a>,
+/// The calls that one logged call stands for: a patch gives one for each file. Relative paths start at `folder`.
+pub fn calls(id: &str, name: &str, input: &str, folder: &str, detail: Detail) -> Vec<Call> {
+    let fields = Object::parse(input, &[]).unwrap_or_default();
+    let patch = matches!(name, "patch" | "apply_patch").then(|| fields.any(&["patchText", "input"]).some());
+    let mut edits = patch.as_ref().map_or(Vec::new(), |patch| patched(patch.as_deref().unwrap_or(input), folder));
+    if edits.is_empty() {
+        edits.push((tool(name, &fields, folder), input));
+    }
+    numbered(id, name, edits, detail)
 }
 
-/// What one call did: a patch edits several files. Relative paths are taken from `folder`.
-pub fn tools(name: &str, input: Lazy, folder: &str) -> Vec<Tool> {
-    let input: Input = input.parse().unwrap_or_default();
-    let background = input.background.is_true();
-    let path = input.path.some().map(|path| absolute(folder, &path));
-    vec![match (name, path) {
+/// Makes calls of tools and their inputs, with an id of its own for each.
+pub fn numbered<S: Into<String>>(id: &str, name: &str, tools: Vec<(Tool, S)>, detail: Detail) -> Vec<Call> {
+    let call = |(number, (tool, input)): (usize, (Tool, S))| Call {
+        id: if number == 0 { id.to_owned() } else { format!("{id}#{number}") },
+        tool,
+        name: name.to_owned(),
+        input: if detail.keeps_words() { input.into() } else { String::new() },
+    };
+    tools.into_iter().enumerate().map(call).filter(|call| detail.keeps_words() || call.tool.shows_a_phase()).collect()
+}
+
+fn tool(name: &str, input: &Object, folder: &str) -> Tool {
+    let background = input.any(&["run_in_background", "background"]).is_true();
+    let path = input.any(&["file_path", "path", "filePath", "notebook_path"]).some().map(|it| absolute(folder, &it));
+    let text = |keys: &[&str]| input.any(keys).string();
+    match (&*name.to_ascii_lowercase(), path) {
         ("read" | "view_image", Some(path)) => Tool::Read { path },
-        ("edit" | "multiedit" | "write", Some(path)) => Tool::Edit { path, whole: name == "write" },
-        ("patch" | "apply_patch", _) => return patched(&input.patch.text(), folder),
+        ("edit" | "multiedit" | "notebookedit", Some(path)) => Tool::Edit { path, whole: false },
+        ("write", Some(path)) => Tool::Edit { path, whole: true },
         ("bash" | "powershell" | "shell" | "shell_command" | "exec_command", _) => {
-            Tool::Shell { command: command_line(input.command), background }
+            Tool::Shell { command: command_line(input.any(&["command", "cmd"])), background }
         }
-        ("grep", _) => Tool::Search { pattern: input.pattern.string() },
-        ("webfetch", _) => Tool::Fetch { url: input.url.string() },
-        ("websearch" | "codesearch", _) => Tool::Fetch { url: input.query.string() },
-        ("plan_exit", _) => Tool::Plan { text: String::new() },
+        ("grep" | "glob" | "find" | "ls" | "list", _) => Tool::Search { pattern: text(&["pattern", "path"]) },
+        ("webfetch" | "websearch" | "codesearch" | "web_fetch" | "web_search" | "fetch_content", _) => {
+            Tool::Fetch { url: text(&["url", "query"]) }
+        }
+        ("exitplanmode" | "plan_exit", _) => Tool::Plan { text: text(&["plan"]) },
         ("todowrite" | "update_plan", _) => {
-            let task =
-                |it: Input| Task { subject: it.content.string(), status: TaskStatus::from_word(it.status.word()) };
-            Tool::Tasks(input.todos.list().into_iter().map(task).collect())
+            let task = |it: &Object| Task { subject: it.any(&["content", "step"]).string(), status: task_status(it) };
+            Tool::Tasks(input.any(&["todos", "plan"]).objects().iter().map(task).collect())
         }
-        ("question" | "request_user_input", _) => {
-            Tool::Ask { questions: input.questions.list().iter().map(|it: &Input| it.question.string()).collect() }
+        ("taskcreate", _) => {
+            Tool::TaskAdded { subject: [text(&["subject"]), text(&["description"])].join("\n").trim().to_owned() }
         }
-        ("task" | "subagent", _) => Tool::Delegate { description: input.description.string(), background },
-        ("spawn_agent", _) => Tool::Delegate { description: input.task_name.string(), background: true },
-        ("skill", _) => Tool::Skill { name: input.name.or(input.id).string() },
+        ("taskupdate", _) => Tool::TaskChanged {
+            id: input["taskId"].raw().trim_matches('"').to_owned(),
+            subject: input["subject"].some(),
+            status: input["status"].is_present().then(|| task_status(input)),
+        },
+        ("askuserquestion" | "question" | "request_user_input", _) => {
+            Tool::Ask { questions: input["questions"].objects().iter().map(|it| it["question"].string()).collect() }
+        }
+        ("task" | "agent" | "subagent", _) => {
+            Tool::Delegate { description: text(&["description", "task"]), background }
+        }
+        ("spawn_agent", _) => Tool::Delegate { description: text(&["task_name", "message"]), background: true },
+        ("skill", _) => Tool::Skill { name: text(&["skill", "name", "id"]) },
         _ => Tool::Other { name: name.to_owned() },
-    }]
-}
-
-/// The event that follows a call of one tool, if `detail` keeps it and the arguments say more.
-pub fn call_args(tools: &[Tool], input: Lazy, detail: Detail) -> Option<EventKind> {
-    match tools {
-        [tool] if detail >= Detail::Words => CallArgs::of(tool, input).map(EventKind::CallArgs),
-        _ => None,
     }
 }
 
-/// The edits of a patch in the format that OpenAI's models write.
-pub fn patched(patch: &str, folder: &str) -> Vec<Tool> {
-    let edit = |line: &str| {
-        let (verb, path) = line.strip_prefix("*** ")?.split_once(": ")?;
-        matches!(verb, "Add File" | "Update File" | "Delete File" | "Move to")
-            .then(|| Tool::Edit { path: absolute(folder, path.trim()), whole: verb == "Add File" })
+fn task_status(task: &Object) -> TaskStatus {
+    match task["status"].word() {
+        "in_progress" => TaskStatus::Started,
+        "completed" => TaskStatus::Done,
+        "deleted" | "cancelled" => TaskStatus::Dropped,
+        _ => TaskStatus::Pending,
+    }
+}
+
+/// Each file in a patch of the kind that OpenAI's models write, with its part of the patch.
+fn patched<'a>(patch: &'a str, folder: &str) -> Vec<(Tool, &'a str)> {
+    let edit = |part: &'a str| {
+        let (heading, diff) = part.split_once('\n').unwrap_or((part, ""));
+        let (verb, path) = heading.split_once(": ")?;
+        let edit = Tool::Edit { path: absolute(folder, path.trim()), whole: verb == "Add File" };
+        matches!(verb, "Add File" | "Update File" | "Delete File" | "Move to").then_some((edit, diff))
     };
-    patch.lines().filter_map(edit).collect()
+    patch.trim_start_matches("*** ").split("\n*** ").filter_map(edit).collect()
 }
 
 /// A command as it would be typed, from a string or from the arguments that started a shell.
 pub fn command_line(command: Lazy) -> String {
-    let words: Vec<String> = command.list::<Lazy>().into_iter().map(Lazy::string).collect();
+    let words: Vec<String> = command.parse::<Vec<Lazy>>().into_iter().flatten().map(Lazy::string).collect();
     match &words[..] {
         [] => command.string(),
         [_shell, .., flag, script] if matches!(&**flag, "-lc" | "-c" | "-Command" | "/c") => script.clone(),
@@ -110,32 +118,34 @@ pub fn absolute(folder: &str, path: &str) -> String {
     whole
 }
 
-/// Whether a read keeps the words of a call's output. A file's content is the bulk of a log, and tells little.
-pub fn keeps_output(detail: Detail, is_read: bool, failed: bool) -> bool {
-    detail == Detail::Everything || (detail == Detail::Words && (failed || !is_read))
-}
-
-pub fn status(failed: bool) -> ToolStatus {
-    if failed { ToolStatus::Failed } else { ToolStatus::Done }
-}
-
-/// The events of one logged call that `detail` keeps. Each of its `tools` gets an id and an outcome of its own, and
-/// the first gets the output.
-pub fn call_events(
-    id: &str,
-    tools: Vec<Tool>,
-    mut result: Option<(ToolStatus, Text)>,
-    detail: Detail,
-) -> Vec<EventKind> {
-    let words = detail >= Detail::Words;
-    let mut events = Vec::new();
-    for (number, tool) in tools.into_iter().enumerate().filter(|(_, tool)| words || tool.shows_a_phase()) {
-        let id = if number == 0 { id.to_owned() } else { format!("{id}#{number}") };
-        events.push(EventKind::Call(Call::new(id.clone(), tool)));
-        if let Some((status, output)) = result.as_mut().filter(|_| words) {
-            let output = std::mem::take(output);
-            events.push(EventKind::ToolResult(ToolResult { call: id, status: status.clone(), output, handle: None }));
+/// A result that belongs to no call yet.
+pub fn result(failed: bool, mut output: Text) -> ToolResult {
+    // Harnesses append words of their own for the model.
+    for (start, end) in [("\n<system-reminder>", "</system-reminder>"), ("\nagentId: ", "</usage>")] {
+        while let Some(at) = output.body.trim_end().strip_suffix(end).and_then(|rest| rest.rfind(start)) {
+            output.body.truncate(at);
         }
     }
-    events
+    let status = if failed { ToolStatus::Failed } else { ToolStatus::Done };
+    ToolResult { call: String::new(), status, output, handle: None }
+}
+
+/// Each call, followed by the result that they share. The first gets the output.
+pub fn with_result(calls: Vec<Call>, mut result: Option<ToolResult>) -> impl Iterator<Item = EventKind> {
+    calls.into_iter().flat_map(move |call| {
+        let own = result.as_mut().map(|shared| {
+            let output = std::mem::take(&mut shared.output);
+            EventKind::ToolResult(ToolResult { call: call.id.clone(), output, ..shared.clone() })
+        });
+        [Some(EventKind::Call(call)), own].into_iter().flatten()
+    })
+}
+
+/// The event for a block of text or of reasoning in a response.
+pub fn prose(block: &Object) -> Option<EventKind> {
+    match block["type"].word() {
+        "text" => Some(EventKind::Reply(block["text"].sized(true))),
+        "thinking" | "reasoning" => block.any(&["thinking", "text"]).some().map(|it| EventKind::Thought(it.into())),
+        _ => None,
+    }
 }

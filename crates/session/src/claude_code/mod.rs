@@ -1,18 +1,19 @@
 //! Claude Code: one file of JSON lines for each session, under `projects/<folder>/`.
 
+mod line;
 mod response;
+mod result;
 mod row;
 mod skim;
-mod tools;
 mod user;
 
 use std::path::{Path, PathBuf};
 
 use crate::{
-    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
     find::{Naming, children},
-    harness::{Reader, Scope, Traits},
     jsonl,
+    log::{Reader, Scope},
 };
 
 /// Claude Code cuts a longer folder name here and adds a hash.
@@ -24,30 +25,18 @@ const NAMING: Naming =
 pub struct ClaudeCode;
 
 impl Reader for ClaudeCode {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            name: "claude-code",
-            title: "Claude Code",
-            compactor: Compactor {
-                call: SummaryCall::WholeContext,
-                summary: Tokens(4_000),
-                tail: Tokens(9_000),
-                takes_summary: false,
-                auto: AutoCompaction { window: Some(Tokens(400_000)), share: 1.0, reserve: Tokens(33_000) },
-            },
-        }
-    }
-
-    fn recognises(&self, head: &[u8]) -> bool {
-        jsonl::first_lines(head).any(|line| row::is_claude_code(&line))
+    fn recognises(&self, _: &Path, head: &[u8]) -> Result<bool, ErrorKind> {
+        Ok(jsonl::first_lines(head).any(|line| row::is_claude_code(&line)))
     }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
-        jsonl::read(self, log, scope, detail)
+        let mut session = jsonl::read(&row::Rows, log, scope, detail)?;
+        user::name_skills(&mut session.events);
+        Ok(session)
     }
 
     fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
-        Ok(vec![jsonl::ledger(self, log)?])
+        Ok(vec![jsonl::ledger(&row::Rows, log)?])
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {

@@ -1,25 +1,18 @@
 //! Shortcuts past the bytes that a read has no use for, which are most of them.
 //!
-//! Inside a JSON string a quote is escaped, so a mark with quotes in it can only be structure. The shortcuts hold
-//! for rows as Claude Code writes them, and any other row goes to the parser.
-
-use std::sync::LazyLock;
+//! They hold for rows as Claude Code writes them, and any other row goes to the parser.
 
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
-use super::{response::Message, row::Line, tools};
-use crate::{Detail, json::Lazy};
+use super::line::{Line, Message};
+use crate::{
+    Detail,
+    json::{Lazy, mark},
+};
 
 /// The harness's own fields before a row's content fit in this many bytes, unless its folder has a very long name.
 const OPENING: usize = 700;
-
-macro_rules! mark {
-    ($text:literal) => {{
-        static MARK: LazyLock<Finder> = LazyLock::new(|| Finder::new($text));
-        &*MARK
-    }};
-}
 
 /// A tool's result, or a report of progress that holds no response.
 pub fn is_unbilled_bulk(line: &[u8]) -> bool {
@@ -39,7 +32,7 @@ fn is_mere_progress(line: &[u8]) -> bool {
 }
 
 /// A report of progress that holds no response, which matters only as a link in the chain of rows.
-pub fn link(text: &str) -> Option<Line<'_>> {
+pub fn progress(text: &str) -> Option<Line<'_>> {
     let (parent, _) =
         text.strip_prefix(r#"{"parentUuid":"#)?.split_at_checked(OPENING)?.0.split_once(r#","isSidechain":false,"#)?;
     if !text.ends_with('}') || !is_mere_progress(text.as_bytes()) {
@@ -55,12 +48,28 @@ fn role(line: &[u8]) -> Option<&[u8]> {
     Some(&line[mark!(r#""role":""#).find(&line[..line.len().min(OPENING)])? + r#""role":""#.len()..])
 }
 
+/// Whether this `toolUseResult` is that of a read, an edit or a search, which make up most of a log.
+pub fn is_about_files(extra: &str) -> bool {
+    let starts =
+        [r#"{"type":"text","file":"#, r#"{"filePath":"#, r#"{"type":"create""#, r#"{"mode":"#, r#"{"filenames":"#];
+    starts.iter().any(|start| extra.starts_with(start))
+}
+
+/// False only for content with no call that could show a phase of the work.
+pub fn may_show_a_phase(content: &str) -> bool {
+    mark!(r#""name""#).find_iter(content.as_bytes()).any(|at| match content[at..].split('"').nth(3) {
+        Some("Read" | "Grep" | "Glob" | "Task" | "Agent" | "WebFetch") => false,
+        Some("Bash") => content.contains("commit"),
+        _ => true,
+    })
+}
+
 /// A long tool result without Claude Code's own copy of the file, or the fields after it, which other rows repeat.
 pub fn without_file_copy(text: &str) -> Option<String> {
     const KEY: &str = r#","toolUseResult":"#;
     let is_long_result = text.len() > 2_000 && text.ends_with('}');
     let at = is_long_result.then(|| mark!(r#"Z","toolUseResult":"#).find(text.as_bytes())).flatten()? + r#"Z""#.len();
-    tools::is_about_files(&text[at + KEY.len()..]).then(|| [&text[..at], KEY, r#"{"filePath":""}}"#].concat())
+    is_about_files(&text[at + KEY.len()..]).then(|| [&text[..at], KEY, r#"{"filePath":""}}"#].concat())
 }
 
 /// An `assistant` row, from the fields on either side of its content.
@@ -96,7 +105,7 @@ pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
         r#type: Lazy::of(r#""assistant""#),
         uuid: string(own, mark!(r#""uuid":""#))?,
         parent_uuid: string(outer, mark!(r#"{"parentUuid":""#)).unwrap_or_default(),
-        git_branch: if detail >= Detail::Words { either_side(mark!(r#""gitBranch":""#)) } else { Lazy::default() },
+        git_branch: if detail.keeps_words() { either_side(mark!(r#""gitBranch":""#)) } else { Lazy::default() },
         timestamp: string(own, mark!(r#""timestamp":""#))?,
         session_id: either_side(mark!(r#""sessionId":""#)),
         cwd: either_side(mark!(r#""cwd":""#)),

@@ -1,10 +1,14 @@
 //! A `user` row. Few of them are the person's words: tool results, summaries and local commands go here too.
 
-use serde::Deserialize;
+use std::{collections::VecDeque, mem};
 
-use super::{response::Block, row::Line, tools};
-pub use crate::content::text_of;
-use crate::{Call, Detail, EventKind, Prompt, Text, Tool, content, json::Lazy, jsonl::Row};
+use super::{line::Line, result};
+use crate::{
+    Call, Detail, Event, EventKind, Prompt, Text, Tool,
+    json::{Lazy, Object, text_of},
+    jsonl::Row,
+    markup::inside,
+};
 
 /// How text that the harness wrote starts, in logs that do not say who wrote a row.
 const HARNESS_TEXT: &[&str] = &[
@@ -29,48 +33,66 @@ pub fn is_harness_text(text: &str) -> bool {
 
 /// `None` where the log is too old to say.
 pub fn is_person(origin: Lazy) -> Option<bool> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Origin<'a> {
-        kind: &'a str,
-        #[serde(default)]
-        as_user: bool,
-    }
-    origin.parse().map(|origin: Origin| origin.kind == "human" || origin.as_user)
+    let origin = origin.object();
+    origin["kind"].is_present().then(|| origin["kind"].word() == "human" || origin["asUser"].is_true())
 }
 
-fn append(whole: &mut Text, block: &Block, keep: bool) {
-    content::append(whole, block.r#type, block.text, keep);
+/// The event for text that is not the person's. The notification of a subagent's end holds its report.
+pub fn injected(text: Text) -> EventKind {
+    let notification = text.body.trim_start().strip_prefix("<task-notification>");
+    match notification.and_then(|it| inside(it.split_once("<result>")?.0, "task-id").zip(inside(it, "result"))) {
+        Some((agent, report)) => EventKind::Report { agent: agent.to_owned(), text: text.narrowed(report) },
+        None => EventKind::Injected(text),
+    }
+}
+
+/// A hidden message is a skill's text only if it follows that skill's call or a slash command, which names it.
+pub fn name_skills(events: &mut [Event]) {
+    let mut invoked = VecDeque::new();
+    for event in events {
+        match &mut event.kind {
+            EventKind::Request(_) => invoked.clear(),
+            EventKind::Call(Call { tool: Tool::Skill { name }, .. }) => invoked.push_back(name.clone()),
+            EventKind::Prompt(Prompt { text, .. }) => {
+                invoked.extend(text.body.strip_prefix('/').and_then(|it| it.split_whitespace().next().map(Into::into)))
+            }
+            EventKind::Skill { name, text } => match invoked.pop_front() {
+                Some(invoked) => *name = invoked,
+                None => event.kind = EventKind::Injected(mem::take(text)),
+            },
+            _ => {}
+        }
+    }
 }
 
 pub fn read(line: &Line, row: &mut Row, detail: Detail) {
     let Some(message) = &line.message else { return };
-    let words = detail >= Detail::Words;
+    let words = detail.keeps_words();
     if line.is_compact_summary.is_true() {
-        return row.push(EventKind::Summary(text_of(message.content, words)));
+        return row.push(EventKind::Summary(message.content.sized(words)));
     }
     let by_person = is_person(line.origin).unwrap_or(line.prompt_source.word() != "system") && !line.is_meta.is_true();
-    let mut blocks: Vec<Block> = message.content.list();
+    let mut blocks = message.content.objects();
     if message.content.is_string() {
-        blocks.push(Block { text: message.content, ..Block::default() });
+        blocks.push_mut(Object::default()).fields.push(("text".into(), message.content));
     }
-    let answers_a_call = blocks.iter().any(|block| block.r#type.word() == "tool_result");
+    let answers_a_call = blocks.iter().any(|block| block["type"].word() == "tool_result");
     let mut said = Text::default();
     for block in &blocks {
-        let start = block.text.word();
-        if block.r#type.word() == "tool_result" {
+        let start = block["text"].word();
+        if block["type"].word() == "tool_result" {
             if words {
-                row.push(EventKind::ToolResult(tools::outcome(block, line.tool_use_result, detail)));
+                result::read(block, line.tool_use_result, row, detail);
             }
         } else if start.starts_with("[Request interrupted by user") {
             row.push(EventKind::Interrupted);
+        } else if words && line.is_meta.is_true() && !start.starts_with(['<', '[']) {
+            row.push(EventKind::Skill { name: String::new(), text: text_of([block], true) });
         } else if !by_person || is_harness_text(start) {
-            let mut text = Text::default();
-            append(&mut text, block, words);
-            row.push(EventKind::Injected(text));
-            model_change(block.text, row);
+            row.push(injected(text_of([block], words)));
+            model_change(block["text"], row);
         } else {
-            append(&mut said, block, words);
+            said.append(text_of([block], words));
         }
     }
     if said.bytes == 0 {
@@ -85,7 +107,7 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
         row.push(EventKind::Call(Call::new(line.uuid.string(), Tool::Plan { text })));
         said.body = if words { "Implement the accepted plan.".to_owned() } else { String::new() };
     } else if said.body.starts_with("<command-message>") {
-        let typed = [between(&said.body, "command-name"), between(&said.body, "command-args")].join(" ");
+        let typed = ["command-name", "command-args"].map(|tag| inside(&said.body, tag).unwrap_or_default()).join(" ");
         said.body = typed.trim().to_owned();
     }
     let typed = line.prompt_source.word() != "sdk" && !line.is_sidechain.is_true();
@@ -99,17 +121,13 @@ fn plan_in(prompt: &str) -> Option<&str> {
     Some(plan.rsplit_once("If you need specific details from before").map_or(plan, |(plan, _)| plan).trim())
 }
 
-fn between<'a>(text: &'a str, tag: &str) -> &'a str {
-    let inside = || Some(text.split_once(&format!("<{tag}>"))?.1.rsplit_once(&format!("</{tag}>"))?.0);
-    inside().unwrap_or_default()
-}
-
 /// Until the next response, only the output of `/model` shows a switch. It gives an id, or a name like `Sonnet 5.6`.
 pub fn model_change(text: Lazy, row: &mut Row) {
     if !text.word().starts_with("<local-command-stdout>Set model to") {
         return;
     }
-    let text = strip_ansi_escapes::strip_str(between(&text.text(), "local-command-stdout")).to_lowercase();
+    let text =
+        strip_ansi_escapes::strip_str(inside(&text.text(), "local-command-stdout").unwrap_or_default()).to_lowercase();
     let words: Vec<&str> = text.split([' ', '`', '(', ')']).filter(|word| !word.is_empty()).skip(3).collect();
     let named = |at: usize| match words.get(at + 1).filter(|next| next.starts_with(|c: char| c.is_ascii_digit())) {
         Some(version) => format!("claude-{}-{}", words[at], version.replace('.', "-")),
@@ -117,7 +135,5 @@ pub fn model_change(text: Lazy, row: &mut Row) {
     };
     let family = |word: &&str| matches!(*word, "opus" | "sonnet" | "haiku" | "fable" | "mythos");
     let id = words.iter().find(|word| word.contains("claude-")).map(|id| (*id).to_owned());
-    if let Some(model) = id.or_else(|| words.iter().rposition(family).map(named)) {
-        row.push(EventKind::Model(model));
-    }
+    row.extend(id.or_else(|| words.iter().rposition(family).map(named)).map(EventKind::Model));
 }

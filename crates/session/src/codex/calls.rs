@@ -1,16 +1,10 @@
 //! Tool calls. Codex logs what the model asked for and what it was told, and most versions also log what ran.
 //! That last record is the best, and the only clear one where the model wraps its calls in a script.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
-
-use super::line::Payload;
 use crate::{
-    Detail, EventKind, Text, Tool, ToolStatus,
-    content::text_of,
-    json::Lazy,
-    tools::{absolute, call_events, command_line, keeps_output, patched, status, tools},
+    Call, Detail, EventKind, Text, Tool, ToolResult, ToolStatus,
+    json::{Object, peek},
+    tools::{self, absolute, command_line, numbered},
 };
 
 /// The tool that runs a script of calls.
@@ -18,66 +12,90 @@ const SCRIPT: &str = "exec";
 /// Codex cuts what the model sees of an output to about 10,000 tokens, and logs it whole.
 const LONGEST_OUTPUT: usize = 40_000;
 
-pub enum Step {
-    Asked { id: String, tools: Vec<Tool> },
-    Ran { id: String, folder: Option<String>, tools: Vec<Tool>, result: Option<(ToolStatus, Text)> },
-    Told { id: String, result: (ToolStatus, Text) },
+/// One of the lines about a call.
+pub enum CallRecord {
+    /// What the model asked for.
+    Request { id: String, calls: Vec<Call> },
+    /// What ran.
+    Execution { id: String, folder: Option<String>, calls: Vec<Call>, result: Option<ToolResult> },
+    /// What the model was told.
+    Output { id: String, result: ToolResult },
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Part<'a> {
-    r#type: Lazy<'a>,
-    path: Lazy<'a>,
-    move_path: Lazy<'a>,
-}
-
-pub fn step(payload: &Payload, detail: Detail) -> Option<Step> {
-    let id = payload.call_id.or(payload.id).string();
-    let name = payload.name.word();
-    let ended = |failed: bool| match payload.status.word() {
-        "declined" => ToolStatus::Refused { reason: String::new() },
-        word => status(failed || word == "failed"),
+pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
+    let (id, words) = (payload.any(&["call_id", "id"]).string(), detail.keeps_words());
+    let ended = |failed: bool, output: Text| match payload["status"].word() {
+        "declined" => ToolResult { status: refused(), ..tools::result(true, output) },
+        status => tools::result(failed || status == "failed", output),
     };
-    Some(match payload.r#type.word() {
-        "function_call" => {
-            let arguments = payload.arguments.text();
-            Step::Asked { id, tools: tools(name, serde_json::from_str(&arguments).unwrap_or_default(), "") }
+    let (name, tools, result) = match payload["type"].word() {
+        "function_call" | "custom_tool_call" => {
+            let name = match (payload["namespace"].word(), payload["name"].word()) {
+                (server, tool) if server.starts_with("mcp__") => format!("{}__{tool}", server.trim_end_matches('_')),
+                (_, name) => name.to_owned(),
+            };
+            let calls = tools::calls(&id, &name, &payload.any(&["arguments", "input"]).text(), "", detail);
+            return Some(CallRecord::Request { id, calls });
         }
-        "custom_tool_call" if name == "apply_patch" => Step::Asked { id, tools: patched(&payload.input.text(), "") },
-        "custom_tool_call" => Step::Asked { id, tools: vec![Tool::Other { name: name.to_owned() }] },
         "function_call_output" | "custom_tool_call_output" => {
-            let output = text_of(payload.output, detail >= Detail::Words);
-            Step::Told { id, result: (told_status(&output.body), output) }
+            return Some(CallRecord::Output { id, result: result_in(payload["output"].sized(words)) });
         }
         "CommandExecution" | "exec_command_end" => {
-            let status = ended(!matches!(payload.exit_code.raw(), "" | "0"));
-            let read =
-                |part: Part| Some(Tool::Read { path: part.path.some().filter(|_| part.r#type.word() == "read")? });
-            let reads: Vec<Option<Tool>> = payload.parsed_cmd.list().into_iter().map(read).collect();
-            let only_reads = !reads.is_empty() && reads.iter().all(Option::is_some);
-            let shell =
-                (!only_reads).then(|| Tool::Shell { command: command_line(payload.command), background: false });
-            let mut output =
-                payload.aggregated_output.sized(keeps_output(detail, only_reads, status != ToolStatus::Done));
-            output.bytes = output.bytes.min(LONGEST_OUTPUT);
-            let tools = shell.into_iter().chain(reads.into_iter().flatten()).collect();
-            Step::Ran { id, folder: folder(&payload.cwd.text()), tools, result: Some((status, output)) }
+            let parts = payload["parsed_cmd"].objects();
+            let mut tools: Vec<(Tool, String)> = parts.iter().filter_map(file_read).collect();
+            let only_reads = !tools.is_empty() && tools.len() == parts.len();
+            if !only_reads {
+                let shell = Tool::Shell { command: command_line(payload["command"]), background: false };
+                tools.insert(0, (shell, payload["command"].raw().to_owned()));
+            }
+            let failed = !matches!(payload["exit_code"].raw(), "" | "0");
+            let output = payload["aggregated_output"].sized(detail.keeps_output(only_reads && !failed));
+            (
+                "exec_command".into(),
+                tools,
+                Some(ended(failed, Text { bytes: output.bytes.min(LONGEST_OUTPUT), ..output })),
+            )
         }
         "FileChange" | "patch_apply_end" => {
-            let changes: BTreeMap<String, Part> = payload.changes.parse()?;
-            let edit = |(path, change): (String, Part)| Tool::Edit {
-                path: change.move_path.some().unwrap_or(path),
-                whole: change.r#type.word() == "add",
-            };
-            let result = (ended(payload.success.raw() == "false"), payload.stderr.sized(detail >= Detail::Words));
-            Step::Ran { id, folder: None, tools: changes.into_iter().map(edit).collect(), result: Some(result) }
+            let edits = payload["changes"].object().fields.into_iter().map(|(path, logged)| {
+                let change = logged.object();
+                let whole = change["type"].word() == "add";
+                let input = if whole { logged.raw().to_owned() } else { change["unified_diff"].sized(words).body };
+                (Tool::Edit { path: change["move_path"].some().unwrap_or(path.into()), whole }, input)
+            });
+            let result = ended(payload["success"].raw() == "false", payload["stderr"].sized(words));
+            ("apply_patch".into(), edits.collect(), Some(result))
+        }
+        "McpToolCall" | "mcp_tool_call_end" => {
+            let invocation = Object::parse(payload["invocation"].raw(), &[]);
+            let (call, result) = (invocation.as_ref().unwrap_or(payload), payload["result"].raw());
+            let name = format!("mcp__{}__{}", call["server"].word(), call["tool"].word());
+            let result = ended(result.starts_with(r#"{"Err""#), peek(result.as_bytes(), r#""content""#).sized(words));
+            (name.clone(), vec![(Tool::Other { name }, call["arguments"].raw().to_owned())], Some(result))
         }
         "WebSearch" | "web_search_end" => {
-            Step::Ran { id, folder: None, tools: vec![Tool::Fetch { url: payload.query.string() }], result: None }
+            ("web_search".into(), vec![(Tool::Fetch { url: payload["query"].string() }, String::new())], None)
         }
+        "Plan" => ("plan".into(), vec![(Tool::Plan { text: payload["text"].sized(words).body }, String::new())], None),
         _ => return None,
-    })
+    };
+    let calls = numbered(&id, &name, tools, detail);
+    Some(CallRecord::Execution { id, folder: folder(&payload["cwd"].text()), calls, result })
+}
+
+/// A part of a command that Codex knows to be the read of a file, with the lines that `sed -n 5,9p` names.
+fn file_read(part: &Object) -> Option<(Tool, String)> {
+    let path = part["path"].some().filter(|_| part["type"].word() == "read")?;
+    let lines = part["cmd"].word().split([' ', '\'', '"', '\\']).find_map(|word| {
+        let (first, last) = word.strip_suffix('p')?.split_once(',')?;
+        let (first, last) = (first.parse::<u32>().ok()?, last.parse::<u32>().ok()?);
+        Some(format!(r#""offset":{first},"limit":{},"#, u64::from(last.checked_sub(first)?) + 1))
+    });
+    Some((Tool::Read { path }, format!(r#"{{{}"cmd":"{}"}}"#, lines.unwrap_or_default(), part["cmd"].word())))
+}
+
+fn refused() -> ToolStatus {
+    ToolStatus::Refused { reason: String::new() }
 }
 
 /// Newer versions give a folder as a `file:` address. One with escapes in it is left to the turn's folder.
@@ -86,58 +104,60 @@ fn folder(cwd: &str) -> Option<String> {
     path.filter(|path| !path.is_empty()).map(str::to_owned)
 }
 
-/// How a call ended, from the lines that Codex puts before its output.
-fn told_status(output: &str) -> ToolStatus {
-    let preamble = || output.lines().take(6).take_while(|line| *line != "Output:");
-    let code =
-        preamble().find_map(|it| it.strip_prefix("Process exited with code ").or(it.strip_prefix("Exit code: ")));
-    let first = preamble().next().unwrap_or_default();
-    if first.contains("rejected by user") {
-        return ToolStatus::Refused { reason: String::new() };
-    }
+/// How a call ended shows in the lines that Codex puts before its output.
+fn result_in(whole: Text) -> ToolResult {
+    let parts = whole.body.split_once("\nOutput:\n").filter(|(preamble, _)| preamble.contains("Wall time"));
+    let (preamble, output) = parts.unwrap_or_else(|| (whole.body.lines().next().unwrap_or_default(), &whole.body));
+    let after = |start: &str| preamble.lines().find_map(|line| line.strip_prefix(start));
     let errors = ["Script failed", "apply_patch verification failed", "exec_command failed"];
-    status(code.is_some_and(|code| code != "0") || errors.iter().any(|error| first.starts_with(error)))
+    let failed = after("Process exited with code ").or(after("Exit code: ")).is_some_and(|code| code != "0")
+        || errors.iter().any(|error| preamble.starts_with(error));
+    // Starting a subagent gives its name.
+    let handle = Object::parse(output, &[]).and_then(|spawned| spawned.any(&["task_name", "agent_id"]).some());
+    let result = ToolResult { handle, ..tools::result(failed, whole.narrowed(output)) };
+    if preamble.contains("rejected by user") { ToolResult { status: refused(), ..result } } else { result }
 }
 
-/// Joins the records of each call into one call and one outcome.
+/// Joins the records of each call into one call and one result.
 #[derive(Default)]
 pub struct Calls {
-    /// Asked for and not yet told of. The tools are gone once a record of what ran has stood in for them.
-    open: Vec<(String, Vec<Tool>)>,
+    /// Requests that have had no output yet. Their calls are removed once an execution has stood in for them.
+    open: Vec<(String, Vec<Call>)>,
 }
 
 impl Calls {
-    pub fn add(&mut self, step: Step, turn_folder: &str, detail: Detail) -> Vec<EventKind> {
-        let (id, folder, tools, result) = match step {
-            Step::Asked { id, tools } => {
-                self.open.push((id, tools));
+    pub fn add(&mut self, record: CallRecord, turn_folder: &str, detail: Detail) -> Vec<EventKind> {
+        let (folder, calls, result) = match record {
+            CallRecord::Request { id, calls } => {
+                self.open.push((id, calls));
                 return Vec::new();
             }
-            Step::Ran { id, folder, tools, result } => {
-                let is_script = |asked: &[Tool]| matches!(asked, [Tool::Other { name }] if name == SCRIPT);
+            CallRecord::Execution { id, folder, calls, result } => {
+                let is_script = |asked: &[Call]| matches!(asked, [call] if call.name == SCRIPT);
                 let covered = self.open.iter_mut().filter(|(open, asked)| *open == id || is_script(asked));
                 covered.for_each(|(_, asked)| asked.clear());
-                (id, folder, tools, result)
+                (folder, calls, result)
             }
-            Step::Told { id, result } => match self.open.iter().rposition(|(open, _)| *open == id) {
-                Some(at) => (id, None, self.open.remove(at).1, Some(result)),
+            CallRecord::Output { id, result } => match self.open.iter().rposition(|(open, _)| *open == id) {
+                Some(at) => (None, self.open.remove(at).1, Some(result)),
                 None => return Vec::new(),
             },
         };
-        call_events(&id, rooted(tools, folder.as_deref().unwrap_or(turn_folder)), result, detail)
+        let calls = rooted(calls, folder.as_deref().unwrap_or(turn_folder));
+        tools::with_result(calls, result.filter(|_| detail.keeps_words())).collect()
     }
 
     /// The calls whose results have not come, or are not being read.
-    pub fn close(&mut self, folder: &str, detail: Detail) -> Vec<EventKind> {
-        self.open.drain(..).flat_map(|(id, tools)| call_events(&id, rooted(tools, folder), None, detail)).collect()
+    pub fn close(&mut self, folder: &str) -> Vec<EventKind> {
+        self.open.drain(..).flat_map(|(_, calls)| rooted(calls, folder)).map(EventKind::Call).collect()
     }
 }
 
-fn rooted(mut tools: Vec<Tool>, folder: &str) -> Vec<Tool> {
-    for tool in &mut tools {
-        if let Tool::Read { path } | Tool::Edit { path, .. } = tool {
+fn rooted(mut calls: Vec<Call>, folder: &str) -> Vec<Call> {
+    for call in &mut calls {
+        if let Tool::Read { path } | Tool::Edit { path, .. } = &mut call.tool {
             *path = absolute(folder, path);
         }
     }
-    tools
+    calls
 }

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use crate::json::Lazy;
+use crate::json::{Object, peek};
 
 /// Copied lines are written in one burst, sooner than any model answers.
 const COPYING: SignedDuration = SignedDuration::from_secs(1);
@@ -32,43 +32,24 @@ pub struct Base {
     pub end_byte_offset: u64,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Fields<'a> {
-    r#type: Lazy<'a>,
-    timestamp: Lazy<'a>,
-    payload: Option<Box<Fields<'a>>>,
-    id: Lazy<'a>,
-    cwd: Lazy<'a>,
-    git: Lazy<'a>,
-    branch: Lazy<'a>,
-    source: Lazy<'a>,
-    originator: Lazy<'a>,
-    forked_from_id: Lazy<'a>,
-    parent_thread_id: Lazy<'a>,
-    history_base: Lazy<'a>,
-    subagent_history_start_ordinal: Lazy<'a>,
-}
-
 impl Header {
     pub fn parse(line: &str) -> Option<Header> {
-        let line: Fields = serde_json::from_str(line).ok()?;
-        let meta = line.payload.filter(|_| line.r#type.word() == "session_meta")?;
-        let is_subagent = meta.source.raw().starts_with('{');
-        let spawner = crate::json::peek(meta.source.raw().as_bytes(), r#""parent_thread_id""#);
-        let is_copy = meta.forked_from_id.is_present()
-            && !meta.history_base.is_present()
-            && !meta.subagent_history_start_ordinal.is_present();
+        let line = Object::parse(line, &["payload", "git"]).filter(|line| line["type"].word() == "session_meta")?;
+        let meta = line.child("payload");
+        let is_subagent = meta["source"].raw().starts_with('{');
+        let spawner = peek(meta["source"].raw().as_bytes(), r#""parent_thread_id""#);
+        let (base, first_own_line) = (meta["history_base"], meta["subagent_history_start_ordinal"]);
+        let is_copy = meta["forked_from_id"].is_present() && !base.or(first_own_line).is_present();
         Some(Header {
-            id: meta.id.string(),
-            folder: meta.cwd.some(),
-            branch: meta.git.parse().and_then(|git: Fields| git.branch.some()),
-            parent: meta.parent_thread_id.or(spawner).some().filter(|_| is_subagent),
+            id: meta["id"].string(),
+            folder: meta["cwd"].some(),
+            branch: meta.child("git")["branch"].some(),
+            parent: meta["parent_thread_id"].or(spawner).some().filter(|_| is_subagent),
             is_subagent,
-            scripted: matches!(meta.source.word(), "exec" | "mcp") || meta.originator.word() == "codex_exec",
-            base: meta.history_base.parse(),
-            first_own_line: meta.subagent_history_start_ordinal.parse().unwrap_or_default(),
-            copied: line.timestamp.word().parse().ok().filter(|_| is_copy),
+            scripted: matches!(meta["source"].word(), "exec" | "mcp") || meta["originator"].word() == "codex_exec",
+            base: base.parse(),
+            first_own_line: first_own_line.parse().unwrap_or_default(),
+            copied: line["timestamp"].word().parse().ok().filter(|_| is_copy),
         })
     }
 

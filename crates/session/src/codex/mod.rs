@@ -14,17 +14,13 @@ use std::{
     time::SystemTime,
 };
 
-use serde::Deserialize;
-
 use self::rollout::Rollout;
 use crate::{
-    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
-    find::{Listed, Naming, children},
-    harness::{Reader, Scope, Traits},
+    Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
+    find::{LogFile, Naming, began_in, children},
     json::peek,
-    jsonl,
-    jsonl::{lines, stop_if},
-    log::open,
+    jsonl::{self, lines, stop_if},
+    log::{Reader, Scope, open},
 };
 
 /// A file is named `rollout-2027-01-02T04-49-27-<id>.jsonl`.
@@ -33,29 +29,11 @@ const NAMING: Naming = Naming {
     id_of: |stem| stem.strip_prefix("rollout-")?.get("2027-01-02T04-49-27-".len()..),
 };
 
-/// Codex works within this share of a model's window, and logs that figure.
-const USABLE_WINDOW: f64 = 0.95;
-
 pub struct Codex;
 
 impl Reader for Codex {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            name: "codex",
-            title: "Codex",
-            compactor: Compactor {
-                call: SummaryCall::WholeContext,
-                summary: Tokens(2_000),
-                // Only what the person wrote is kept.
-                tail: Tokens(3_000),
-                takes_summary: false,
-                auto: AutoCompaction { window: Some(Tokens(272_000)), share: 0.9, reserve: Tokens::ZERO },
-            },
-        }
-    }
-
-    fn recognises(&self, head: &[u8]) -> bool {
-        jsonl::first_lines(head).any(|line| line::is_codex(&line))
+    fn recognises(&self, _: &Path, head: &[u8]) -> Result<bool, ErrorKind> {
+        Ok(jsonl::first_lines(head).any(|line| line::is_codex(&line)))
     }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
@@ -72,10 +50,10 @@ impl Reader for Codex {
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
-        let fits = |file: &Listed| {
+        let fits = |file: &LogFile| {
             let opening = file.opening();
             // A source that is not a plain word describes a subagent.
-            opening.is_in(wanted) && !peek(&opening.0, r#""source""#).raw().starts_with('{')
+            began_in(&opening, wanted) && !peek(&opening, r#""source""#).raw().starts_with('{')
         };
         let mut found = NAMING.latest(listings(home, wanted), wanted, fits);
         // An old session may have been resumed since.
@@ -97,7 +75,7 @@ impl Reader for Codex {
 }
 
 /// The rollouts of each day, latest first, and then those that the person has put away.
-fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = impl Iterator<Item = Listed>> {
+fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = impl Iterator<Item = LogFile>> {
     let latest_first = |folder: PathBuf| {
         let mut folders: Vec<PathBuf> = children(&folder).collect();
         folders.sort_unstable_by(|a, b| b.cmp(a));
@@ -110,18 +88,13 @@ fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = impl Iterator<I
 
 /// The sessions in which a person has sent a prompt after `time`.
 fn prompted_after(home: &Path, time: SystemTime) -> BTreeSet<String> {
-    #[derive(Deserialize)]
-    struct Prompt {
-        session_id: String,
-        ts: u64,
-    }
     let mut sessions = BTreeSet::new();
     let history = open(&home.join("history.jsonl"));
     _ = history.and_then(|history| {
         lines::backward(history, u64::MAX, |line| {
-            let Ok(Prompt { session_id, ts }) = serde_json::from_slice(line) else { return stop_if(false) };
-            let is_later = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| ts > since.as_secs());
-            sessions.extend(is_later.then_some(session_id));
+            let Some(sent) = peek(line, r#""ts""#).parse::<u64>() else { return stop_if(false) };
+            let is_later = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| sent > since.as_secs());
+            sessions.extend(is_later.then(|| peek(line, r#""session_id""#).string()));
             stop_if(!is_later)
         })
     });

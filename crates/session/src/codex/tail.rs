@@ -1,9 +1,10 @@
-//! The end of a rollout. Lines are gathered backwards until they are enough, and then read like any others.
+//! The end of a rollout. A line means little without those before it, so this only counts lines from the end until
+//! they are enough. They are then read oldest first, like any others.
 
 use std::ops::ControlFlow;
 
 use super::{
-    line::{self, Billed, Fact, Line},
+    line::{self, Fact, Line, LoggedUsage},
     rollout::Rollout,
     thread::Thread,
 };
@@ -37,17 +38,17 @@ struct Gathered {
     lines: Vec<Line>,
     meter: TailMeter,
     /// The oldest usage so far, and whether it is live work. Only the usage before it can tell that it is no repeat.
-    oldest: Option<(Billed, bool)>,
+    oldest: Option<(LoggedUsage, bool)>,
     summary_call: String,
     prompted: bool,
     taken_back: usize,
-    /// Set once the reach is met.
-    set_up: Option<SetUp>,
+    /// Set once the extent is covered.
+    search: Option<TurnSearch>,
 }
 
 /// The search for how the oldest turn was set up: its model, its service tier and who started it.
 #[derive(Default)]
-struct SetUp {
+struct TurnSearch {
     bytes: usize,
     model_known: bool,
     start_passed: bool,
@@ -62,35 +63,31 @@ impl Gathered {
             summary_call: String::new(),
             prompted: false,
             taken_back: 0,
-            set_up: None,
+            search: None,
         }
     }
 
     fn take(&mut self, bytes: &[u8], parse: impl FnOnce(&[u8]) -> Option<Line>) -> ControlFlow<()> {
-        let Some(set_up) = &mut self.set_up else {
+        let Some(search) = &mut self.search else {
             if let Some(line) = parse(bytes) {
-                self.count(&line.fact);
+                line.fact.iter().for_each(|fact| self.count(fact));
                 self.lines.push(line);
             }
             return ControlFlow::Continue(());
         };
-        set_up.bytes += bytes.len();
+        search.bytes += bytes.len();
         // A turn's settings stand just before its start.
-        let was_passed = set_up.start_passed;
+        let was_passed = search.start_passed;
         if let Some(line) = line::may_set_up_a_turn(trim(bytes)).then(|| parse(bytes)).flatten() {
             match line.fact {
-                Fact::TurnStarted { .. } => set_up.start_passed = true,
-                Fact::TurnContext { .. } => set_up.model_known = true,
-                _ => {}
+                Some(Fact::TurnStarted { .. }) => search.start_passed = true,
+                Some(Fact::TurnContext { .. }) => search.model_known = true,
+                Some(Fact::Service(_) | Fact::TurnEnded { .. }) => {}
+                _ => return ControlFlow::Continue(()),
             }
-            if matches!(
-                line.fact,
-                Fact::TurnStarted { .. } | Fact::TurnContext { .. } | Fact::Service(_) | Fact::TurnEnded { .. }
-            ) {
-                self.lines.push(line);
-            }
+            self.lines.push(line);
         }
-        stop_if(set_up.model_known && (was_passed || set_up.bytes > TURN_SEARCH))
+        stop_if(search.model_known && (was_passed || search.bytes > TURN_SEARCH))
     }
 
     fn count(&mut self, fact: &Fact) {
@@ -105,7 +102,7 @@ impl Gathered {
                     self.meter.count_request();
                 }
                 if self.meter.is_met() {
-                    self.set_up = Some(SetUp { model_known: billed.model.is_some(), ..SetUp::default() });
+                    self.search = Some(TurnSearch { model_known: billed.model.is_some(), ..TurnSearch::default() });
                 }
             }
             Fact::Compacted { call, .. } => self.summary_call.clone_from(call),

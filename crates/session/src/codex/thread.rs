@@ -3,15 +3,17 @@
 use jiff::Timestamp;
 
 use super::{
-    USABLE_WINDOW,
-    calls::{Calls, Step},
+    calls::{CallRecord, Calls},
     header::Header,
-    line::{Billed, Fact, Line},
+    line::{Fact, Line, LoggedUsage},
 };
 use crate::{
     Compaction, Detail, Event, EventKind, Harness, Prompt, Purpose, Request, Service, Session, Text,
     jsonl::plausible_start,
 };
+
+/// Codex works within this share of a model's window, and logs that figure.
+const USABLE_WINDOW: f64 = 0.95;
 
 pub struct Thread {
     pub session: Session,
@@ -20,12 +22,14 @@ pub struct Thread {
     /// Keeps what was taken back, since it was billed, and leaves out what was copied from another thread.
     ledger: bool,
     clock: Timestamp,
+    /// The number of the current line, which serves as the id of its row.
+    ordinal: Option<u64>,
     model: String,
     turn: Turn,
     calls: Calls,
-    last_usage: Option<Billed>,
+    last_usage: Option<LoggedUsage>,
     last_input: Option<Timestamp>,
-    /// Usage is logged after the words and calls of its response, and belongs before them: here.
+    /// Where the current response began in the events, and when. Its usage is logged last, and is inserted there.
     response: Option<(usize, Option<Timestamp>)>,
 }
 
@@ -55,6 +59,7 @@ impl Thread {
             detail,
             ledger,
             clock: Timestamp::UNIX_EPOCH,
+            ordinal: None,
             model: String::new(),
             turn: Turn::default(),
             calls: Calls::default(),
@@ -72,7 +77,9 @@ impl Thread {
         if line.at != Timestamp::UNIX_EPOCH {
             self.clock = line.at;
         }
-        match line.fact {
+        self.ordinal = line.ordinal.filter(|_| self.detail.keeps_words());
+        let Some(fact) = line.fact else { return };
+        match fact {
             Fact::TurnStarted { id, by_person, window } => {
                 self.end_turn();
                 (self.turn.open, self.session.turn) = (true, id);
@@ -100,16 +107,16 @@ impl Thread {
             Fact::Prompt(text) => self.prompt(text),
             Fact::Reply(text) => {
                 self.begin_response();
-                if self.detail >= Detail::Words {
+                if self.detail.keeps_words() {
                     self.push(EventKind::Reply(text));
                 }
             }
-            Fact::Step(step) => self.step(step),
+            Fact::Call(record) => self.call(record),
             Fact::Usage(billed) => self.usage(billed),
             Fact::Compacted { summary, call } => self.compaction(summary, &call),
             Fact::RolledBack(turns) if !self.ledger => self.roll_back(turns),
             Fact::Plain(kind) => self.push(kind),
-            Fact::RolledBack(_) | Fact::Nothing => {}
+            Fact::RolledBack(_) => {}
         }
     }
 
@@ -124,12 +131,12 @@ impl Thread {
 
     fn push(&mut self, kind: EventKind) {
         if !self.is_left_out() {
-            self.session.events.push(Event::new(self.clock, kind));
+            self.session.events.push(Event { at: self.clock, kind, row: self.ordinal.map(|it| it.to_string().into()) });
         }
     }
 
     fn close_calls(&mut self) {
-        let unanswered = self.calls.close(self.session.folder.as_deref().unwrap_or_default(), self.detail);
+        let unanswered = self.calls.close(self.session.folder.as_deref().unwrap_or_default());
         unanswered.into_iter().for_each(|kind| self.push(kind));
     }
 
@@ -158,16 +165,16 @@ impl Thread {
         (self.session.under_way, self.last_input, self.response) = (self.turn.open, Some(self.clock), None);
     }
 
-    fn step(&mut self, step: Step) {
-        match step {
-            Step::Asked { .. } => self.begin_response(),
-            Step::Ran { .. } | Step::Told { .. } => self.last_input = Some(self.clock),
+    fn call(&mut self, record: CallRecord) {
+        match record {
+            CallRecord::Request { .. } => self.begin_response(),
+            _ => self.last_input = Some(self.clock),
         }
-        let events = self.calls.add(step, self.session.folder.as_deref().unwrap_or_default(), self.detail);
+        let events = self.calls.add(record, self.session.folder.as_deref().unwrap_or_default(), self.detail);
         events.into_iter().for_each(|kind| self.push(kind));
     }
 
-    fn usage(&mut self, billed: Billed) {
+    fn usage(&mut self, billed: LoggedUsage) {
         let repeats = match self.last_usage.replace(billed.clone()) {
             Some(earlier) => billed.repeats(&earlier),
             // A fork may count its parent's last response again before it has had one of its own.
@@ -213,8 +220,7 @@ impl Thread {
         self.end_turn();
         let events = &mut self.session.events;
         for _ in 0..turns.min(events.len()) {
-            let starts_turn = |event: &Event| matches!(&event.kind, EventKind::Prompt(prompt) if !prompt.mid_turn);
-            events.truncate(events.iter().rposition(starts_turn).unwrap_or(0));
+            events.truncate(events.iter().rposition(Event::starts_turn).unwrap_or(0));
         }
         if !self.model.is_empty() {
             self.push(EventKind::Model(self.model.clone()));

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::Row;
+use crate::Event;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Branching {
@@ -13,7 +14,7 @@ pub enum Branching {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum Liveness {
     Live,
     Dead,
     /// Live, but it forks from a row further back, so what lies just before it may be dead.
@@ -22,11 +23,11 @@ pub enum Fate {
     Root,
 }
 
-/// The fate of each row, oldest first, on the branch that ends at `leaf` or else at the last row. A row that was
-/// written twice lives where it first stands.
-pub fn fates(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Fate> {
-    let may_fork = |row: &Row| branching == Branching::Strict || row.starts_turn();
-    let mut fates = vec![Fate::Live; rows.len()];
+/// Whether each row, oldest first, is on the branch that ends at `leaf` or else at the last row. A row
+/// that was written twice counts where it first stands.
+pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Liveness> {
+    let may_fork = |row: &Row| branching == Branching::Strict || row.events.iter().any(Event::starts_turn);
+    let mut liveness = vec![Liveness::Live; rows.len()];
     let mut position = HashMap::with_capacity(rows.len());
     let mut linked = Vec::with_capacity(rows.len());
     for (index, row) in rows.iter().enumerate() {
@@ -34,7 +35,7 @@ pub fn fates(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Fate
             if *position.entry(id).or_insert(linked.len()) == linked.len() {
                 linked.push(index);
             } else {
-                fates[index] = Fate::Dead;
+                liveness[index] = Liveness::Dead;
             }
         }
     }
@@ -47,11 +48,11 @@ pub fn fates(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Fate
         let row = rows[linked[at]];
         next = parent_of(at).filter(|&parent| parent < at);
         if next.is_none() && may_fork(row) && row.parent.is_none() {
-            fates[linked[at]] = Fate::Root;
-            linked[..at].iter().for_each(|&index| fates[index] = Fate::Dead);
+            liveness[linked[at]] = Liveness::Root;
+            linked[..at].iter().for_each(|&index| liveness[index] = Liveness::Dead);
         } else if next.is_none() {
             if may_fork(row) {
-                fates[linked[at]] = Fate::ForksFurtherBack;
+                liveness[linked[at]] = Liveness::ForksFurtherBack;
             }
             next = at.checked_sub(1);
         }
@@ -59,9 +60,9 @@ pub fn fates(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Fate
 
     for (at, &index) in linked.iter().enumerate().filter(|&(at, _)| !on_chain[at]) {
         let above = parent_of(at).or(at.checked_sub(1));
-        if may_fork(rows[index]) || above.is_some_and(|above| fates[linked[above]] == Fate::Dead) {
-            fates[index] = Fate::Dead;
+        if may_fork(rows[index]) || above.is_some_and(|above| liveness[linked[above]] == Liveness::Dead) {
+            liveness[index] = Liveness::Dead;
         }
     }
-    fates
+    liveness
 }

@@ -9,11 +9,14 @@ use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow, path::Path};
 use jiff::Timestamp;
 use smallvec::SmallVec;
 
-use self::branch::{Fate, fates};
+use self::branch::{Liveness, liveness};
 pub use self::{assemble::plausible_start, branch::Branching};
 use crate::{
-    Detail, ErrorKind, Event, EventKind, Log, Session, TailExtent, extent::TailMeter, harness::Scope, json::Lazy,
-    log::open, parallel::in_batches,
+    Detail, ErrorKind, Event, EventKind, Log, Session, TailExtent,
+    extent::TailMeter,
+    json::Lazy,
+    log::{Scope, open},
+    parallel::in_batches,
 };
 
 /// A fork point that is not within this many bytes is taken to be missing.
@@ -26,7 +29,7 @@ pub trait Format: Sync {
     const BRANCHING: Branching;
 
     /// Fills `row` from one line, or gives `None` if the line is damaged.
-    fn parse(&self, line: &str, row: &mut Row, seen: &mut Seen, detail: Detail) -> Option<()>;
+    fn parse(&self, line: &str, row: &mut Row, facts: &mut SessionFacts, detail: Detail) -> Option<()>;
 
     /// True for a line that is sure to give no event, which spares most bytes the parser. Unless the read is for
     /// a `ledger`, which follows no branch, it must have no place in the chain of rows either.
@@ -51,8 +54,16 @@ impl Row {
         self.events.push(Event::new(self.at, kind));
     }
 
-    fn starts_turn(&self) -> bool {
-        self.events.iter().any(|event| matches!(&event.kind, EventKind::Prompt(prompt) if !prompt.mid_turn))
+    pub fn extend(&mut self, kinds: impl IntoIterator<Item = EventKind>) {
+        kinds.into_iter().for_each(|kind| self.push(kind));
+    }
+
+    /// Places the row in the chain, and gives its events the harness's id for it if they keep words.
+    pub fn link(&mut self, id: Lazy, parent: Lazy, detail: Detail) {
+        (self.id, self.parent) = (row_id(id.word()), row_id(parent.word()));
+        if detail.keeps_words() && self.id.is_some() {
+            self.events.iter_mut().for_each(|event| event.row = Some(id.word().into()));
+        }
     }
 }
 
@@ -62,12 +73,12 @@ pub fn row_id(id: &str) -> Option<u64> {
 }
 
 /// Facts about the whole session that many rows repeat.
-pub struct Seen {
+pub struct SessionFacts {
     session: Session,
     backward: bool,
 }
 
-impl Seen {
+impl SessionFacts {
     pub fn id(&mut self, id: Lazy) {
         if !id.word().is_empty() && (!self.backward || self.session.id.is_empty()) && self.session.id != id.word() {
             self.session.id = id.string();
@@ -87,7 +98,7 @@ impl Seen {
         keep(&mut self.session.turn, turn, !self.backward);
     }
 
-    /// Adds what was seen in the lines that follow.
+    /// Adds the facts of the lines that follow.
     fn then(&mut self, later: Session) {
         let session = &mut self.session;
         if !later.id.is_empty() {
@@ -114,8 +125,8 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
         Scope::Live => scan.forward_in_parallel(log)?,
     }
-    let mut fates = fates(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING, scan.leaf).into_iter();
-    scan.rows.retain(|_| fates.next() != Some(Fate::Dead));
+    let mut liveness = liveness(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING, scan.leaf).into_iter();
+    scan.rows.retain(|_| liveness.next() != Some(Liveness::Dead));
     Ok(scan.finish(log))
 }
 
@@ -156,14 +167,14 @@ struct Scan<'a, F> {
     detail: Detail,
     ledger: bool,
     leaf: Option<u64>,
-    seen: Seen,
+    facts: SessionFacts,
     rows: Vec<Row>,
 }
 
 impl<'a, F: Format> Scan<'a, F> {
     fn new(format: &'a F, log: &Log, detail: Detail, backward: bool) -> Self {
-        let seen = Seen { session: Session::new(log.harness, ""), backward };
-        Scan { format, detail, ledger: false, leaf: log.leaf.as_deref().and_then(row_id), seen, rows: Vec::new() }
+        let facts = SessionFacts { session: Session::new(log.harness, ""), backward };
+        Scan { format, detail, ledger: false, leaf: log.leaf.as_deref().and_then(row_id), facts, rows: Vec::new() }
     }
 
     /// Keeps the line's row and gives it, if it has one that matters.
@@ -173,8 +184,8 @@ impl<'a, F: Format> Scan<'a, F> {
             return None;
         }
         let mut row = Row::default();
-        if self.format.parse(&text(line), &mut row, &mut self.seen, self.detail).is_none() {
-            self.seen.session.skipped_lines += 1;
+        if self.format.parse(&text(line), &mut row, &mut self.facts, self.detail).is_none() {
+            self.facts.session.skipped_lines += 1;
             return None;
         }
         (row.id.is_some() || !row.events.is_empty()).then(|| &*self.rows.push_mut(row))
@@ -203,7 +214,7 @@ impl<'a, F: Format> Scan<'a, F> {
         for (_, part) in parts {
             let part = part?;
             self.rows.extend(part.rows);
-            self.seen.then(part.seen.session);
+            self.facts.then(part.facts.session);
         }
         Ok(())
     }
@@ -217,14 +228,14 @@ impl<'a, F: Format> Scan<'a, F> {
                 return ControlFlow::Continue(());
             };
             leaf.take_if(|leaf| row.id == Some(*leaf));
-            // The gauge counts dead rows too, so it only says when a proper check is worth its time.
+            // This meter counts dead rows too, so it only says when the real check is worth its time.
             row.events.iter().rev().for_each(|event| _ = meter.is_met_by(event));
             if leaf.is_some() || !meter.is_met() || self.rows.len() < next_check {
                 return ControlFlow::Continue(());
             }
             next_check = self.rows.len() * 2;
             // In a strict tree only damage loses a parent.
-            let must_exist = F::BRANCHING == Branching::Strict && self.seen.session.skipped_lines == 0;
+            let must_exist = F::BRANCHING == Branching::Strict && self.facts.session.skipped_lines == 0;
             stop_if(self.live_rows_meet(extent, must_exist || searched < FORK_SEARCH))
         })?;
         self.rows.reverse();
@@ -232,14 +243,14 @@ impl<'a, F: Format> Scan<'a, F> {
     }
 
     fn live_rows_meet(&self, extent: TailExtent, seek_forks: bool) -> bool {
-        let fates = fates(&self.rows.iter().rev().collect::<Vec<_>>(), F::BRANCHING, self.leaf);
+        let liveness = liveness(&self.rows.iter().rev().collect::<Vec<_>>(), F::BRANCHING, self.leaf);
         let mut meter = TailMeter::new(extent);
-        for (row, &fate) in self.rows.iter().zip(fates.iter().rev()) {
-            if fate == Fate::Dead || row.subagent.is_some() {
+        for (row, &state) in self.rows.iter().zip(liveness.iter().rev()) {
+            if state == Liveness::Dead || row.subagent.is_some() {
                 continue;
-            } else if fate == Fate::Root || row.events.iter().rev().any(|event| meter.is_met_by(event)) {
+            } else if state == Liveness::Root || row.events.iter().rev().any(|event| meter.is_met_by(event)) {
                 return true;
-            } else if fate == Fate::ForksFurtherBack && seek_forks {
+            } else if state == Liveness::ForksFurtherBack && seek_forks {
                 break;
             }
         }
@@ -247,7 +258,7 @@ impl<'a, F: Format> Scan<'a, F> {
     }
 
     fn finish(self, log: &Log) -> Session {
-        let mut session = self.seen.session;
+        let mut session = self.facts.session;
         if session.id.is_empty() {
             session.id = log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }

@@ -8,28 +8,26 @@ use std::{
 };
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, types::ValueRef};
 
-use crate::{ErrorKind, Wanted, json::peek};
+use crate::{ErrorKind, Wanted, json::peek, jsonl::text};
 
 /// Readers of a write-ahead log wait only while it is being recovered or reset.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Generation {
-    /// 1.x
-    Old,
-    /// 2.x
-    New,
+    V1,
+    V2,
 }
 
 impl Generation {
     fn sessions(self) -> &'static str {
-        if self == Generation::Old { "session" } else { "session_v2" }
+        if self == Generation::V1 { "session" } else { "session_v2" }
     }
 
     pub fn messages(self) -> &'static str {
-        if self == Generation::Old { "message" } else { "session_message" }
+        if self == Generation::V1 { "message" } else { "session_message" }
     }
 }
 
@@ -38,16 +36,24 @@ pub struct Database {
     generations: Vec<Generation>,
 }
 
-/// A session's own row.
-pub struct Described {
+pub struct MessageRow {
+    pub id: String,
+    pub at: Timestamp,
+    pub generation: Generation,
+    /// Empty in 1.x.
+    pub kind: String,
+    pub data: String,
+}
+
+pub struct SessionRow {
     pub id: String,
     pub folder: String,
     pub parent: Option<String>,
-    pub created: i64,
+    pub created: Timestamp,
     updated: i64,
-    /// The one that worked on it last.
+    /// The version of OpenCode that worked on it last.
     pub generation: Generation,
-    /// It is in the tables of both.
+    /// It is in the tables of both versions.
     pub migrated: bool,
     /// Nothing shows that a person has had it on screen.
     pub unwatched: bool,
@@ -74,7 +80,7 @@ impl Database {
         // One transaction gives all queries the same view, and takes the locks once.
         sql.execute_batch("BEGIN")?;
         let mut generations = Vec::new();
-        for generation in [Generation::Old, Generation::New] {
+        for generation in [Generation::V1, Generation::V2] {
             let has = |table, column| sql.column_exists(None, table, column);
             if has(generation.sessions(), "directory")? && has(generation.messages(), "data")? {
                 generations.push(generation);
@@ -83,20 +89,22 @@ impl Database {
         if generations.is_empty() { Err(ErrorKind::UnknownFormat) } else { Ok(Database { sql, generations }) }
     }
 
-    pub fn session(&self, id: &str) -> Result<Described, ErrorKind> {
+    pub fn session(&self, id: &str) -> Result<SessionRow, ErrorKind> {
         let mut rows = Vec::new();
         for &generation in &self.generations {
             // Columns come and go between versions.
             let query = format!("SELECT * FROM {} WHERE id = ?1", generation.sessions());
-            rows.extend(self.sql.prepare_cached(&query)?.query_row([id], |row| describe(row, generation)).optional()?);
+            rows.extend(
+                self.sql.prepare_cached(&query)?.query_row([id], |row| session_row(row, generation)).optional()?,
+            );
         }
         let migrated = rows.len() > 1;
-        let latest = rows.into_iter().max_by_key(|described| described.updated).ok_or(ErrorKind::NoSession)?;
-        Ok(Described { migrated, ..latest })
+        let latest = rows.into_iter().max_by_key(|own| own.updated).ok_or(ErrorKind::NoSession)?;
+        Ok(SessionRow { migrated, ..latest })
     }
 
     /// The session with this id, else the only one whose id starts or ends so: lists and reports shorten ids.
-    pub fn named(&self, name: &str) -> Result<Described, ErrorKind> {
+    pub fn named(&self, name: &str) -> Result<SessionRow, ErrorKind> {
         let name = name.trim().trim_start_matches('…');
         match self.session(name) {
             Err(ErrorKind::NoSession) if !name.is_empty() => {}
@@ -118,10 +126,19 @@ impl Database {
     }
 
     /// The time and id of the first message that was taken back.
-    pub fn undone_from(&self, session: &Described) -> Result<Option<(i64, String)>, ErrorKind> {
+    pub fn undone_from(&self, session: &SessionRow) -> Result<Option<(Timestamp, String)>, ErrorKind> {
         let Some(id) = &session.undone else { return Ok(None) };
         let query = format!("SELECT time_created FROM {} WHERE id = ?1", session.generation.messages());
-        Ok(self.sql.query_row(&query, [id], |row| Ok((row.get(0)?, id.clone()))).optional()?)
+        Ok(self.sql.query_row(&query, [id], |row| Ok((instant(row.get(0)?), id.clone()))).optional()?)
+    }
+
+    pub fn parts(&self, message: &str, generation: Generation) -> rusqlite::Result<Vec<String>> {
+        let query = match generation {
+            Generation::V1 => "SELECT data FROM part WHERE message_id = ?1 ORDER BY id",
+            Generation::V2 if !self.sql.table_exists(None, "session_part")? => return Ok(Vec::new()),
+            Generation::V2 => "SELECT data FROM session_part WHERE message_id = ?1 ORDER BY ordinal",
+        };
+        self.sql.prepare_cached(query)?.query_map([message], |row| Ok(column(row, 0)))?.collect()
     }
 
     /// The sessions that are no subagent's and when each was last touched, newest first.
@@ -172,20 +189,20 @@ impl Database {
     }
 }
 
-fn describe(row: &Row, generation: Generation) -> rusqlite::Result<Described> {
+fn session_row(row: &Row, generation: Generation) -> rusqlite::Result<SessionRow> {
     let text = |column| row.get::<_, String>(column).ok();
-    Ok(Described {
+    Ok(SessionRow {
         id: row.get("id")?,
         folder: text("directory").unwrap_or_default(),
         parent: text("parent_id"),
-        created: row.get("time_created").unwrap_or_default(),
+        created: instant(row.get("time_created").unwrap_or_default()),
         updated: row.get("time_updated").unwrap_or_default(),
         generation,
         migrated: false,
         unwatched: match generation {
             // `opencode run` forbids questions, since nobody would answer.
-            Generation::Old => text("permission").is_some_and(|rules| rules.contains(r#""question""#)),
-            Generation::New => row.get::<_, i64>("time_viewed").is_err(),
+            Generation::V1 => text("permission").is_some_and(|rules| rules.contains(r#""question""#)),
+            Generation::V2 => row.get::<_, i64>("time_viewed").is_err(),
         },
         undone: text("revert").and_then(|revert| peek(revert.as_bytes(), r#""messageID""#).some()),
     })
@@ -193,4 +210,12 @@ fn describe(row: &Row, generation: Generation) -> rusqlite::Result<Described> {
 
 pub fn instant(millisecond: i64) -> Timestamp {
     Timestamp::from_millisecond(millisecond).unwrap_or_default()
+}
+
+/// A column's text, even where it is no valid UTF-8.
+pub fn column(row: &Row, index: usize) -> String {
+    match row.get_ref(index) {
+        Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => text(bytes).into_owned(),
+        _ => String::new(),
+    }
 }

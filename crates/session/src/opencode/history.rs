@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use rusqlite::{CachedStatement, Row, Rows, types::ValueRef};
+use rusqlite::{CachedStatement, Rows};
 
 use super::{
-    database::{Database, Described, Generation, instant},
-    message::{Context, Stored},
+    database::{Database, Generation, MessageRow, SessionRow, column, instant},
+    message::MessageReader,
 };
-use crate::{Detail, ErrorKind, Event, jsonl::text};
+use crate::{Detail, ErrorKind, Event};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -16,52 +16,55 @@ pub enum Order {
     NewestFirst,
 }
 
-/// Shows `visit` the events of each message for whose time and id `keep` holds. Gives the number of damaged ones.
+/// Shows `visit` the events of each message for which `keep` holds. Gives the number of damaged ones.
 pub fn visit(
     database: &Database,
-    session: &Described,
+    session: &SessionRow,
     order: Order,
     detail: Detail,
-    keep: impl Fn(i64, &str) -> bool,
+    keep: impl Fn(&MessageRow) -> bool,
     mut visit: impl FnMut(Vec<Event>) -> ControlFlow<()>,
 ) -> Result<usize, ErrorKind> {
-    let prepare = |generation| {
-        (session.migrated || session.generation == generation)
-            .then(|| messages(database, generation, order))
-            .transpose()
-    };
-    let (mut old, mut new) = (prepare(Generation::Old)?, prepare(Generation::New)?);
-    let mut old = Cursor::start(old.as_mut(), &session.id)?;
-    let mut new = Cursor::start(new.as_mut(), &session.id)?;
-    let context = Context { database, session, detail };
-    let mut damaged = 0;
+    let prepare =
+        |of| (session.migrated || session.generation == of).then(|| messages(database, of, order)).transpose();
+    let (mut v1, mut v2) = (prepare(Generation::V1)?, prepare(Generation::V2)?);
+    let mut v1 = v1.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
+    let mut v2 = v2.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
+    let (reader, mut damaged) = (MessageReader { database, session, detail }, 0);
+    let (mut next_v1, mut next_v2) = (None, None);
     loop {
-        let (generation, cursor) = match (old.created()?, new.created()?) {
-            (None, None) => return Ok(damaged),
-            (Some(_), None) => (Generation::Old, &mut old),
-            (Some(a), Some(b)) if (a < b) == (order == Order::OldestFirst) => (Generation::Old, &mut old),
-            _ => (Generation::New, &mut new),
-        };
-        let Some((created, row)) = cursor.next.take() else { continue };
-        if !keep(created, &row.id) || (session.migrated && is_told_elsewhere(database, generation, &row)?) {
+        fill(&mut next_v1, &mut v1, Generation::V1)?;
+        fill(&mut next_v2, &mut v2, Generation::V2)?;
+        let is_first =
+            |v1: &mut MessageRow| next_v2.as_ref().is_none_or(|v2| (v1.at < v2.at) == (order == Order::OldestFirst));
+        let Some(row) = next_v1.take_if(is_first).or_else(|| next_v2.take()) else { return Ok(damaged) };
+        if !keep(&row) || (session.migrated && is_read_elsewhere(database, &row)?) {
             continue;
         }
-        match context.events(&row, generation)? {
+        match reader.events(&row)?.map(&mut visit) {
             None => damaged += 1,
-            Some(events) => {
-                if visit(events).is_break() {
-                    return Ok(damaged);
-                }
-            }
+            Some(ControlFlow::Break(())) => return Ok(damaged),
+            Some(ControlFlow::Continue(())) => {}
         }
     }
+}
+
+/// Puts the next message in `slot`, if that is empty.
+fn fill(slot: &mut Option<MessageRow>, rows: &mut Option<Rows>, generation: Generation) -> rusqlite::Result<()> {
+    if let (None, Some(rows)) = (&slot, rows) {
+        *slot = rows.next()?.map(|row| {
+            let at = instant(row.get(1).unwrap_or_default());
+            MessageRow { id: column(row, 0), at, generation, kind: column(row, 2), data: column(row, 3) }
+        });
+    }
+    Ok(())
 }
 
 fn messages(database: &Database, generation: Generation, order: Order) -> rusqlite::Result<CachedStatement<'_>> {
     let way = if order == Order::NewestFirst { "DESC" } else { "ASC" };
     let (kind, key) = match generation {
-        Generation::Old => ("''", format!("time_created {way}, id")),
-        Generation::New => ("type", "seq".to_owned()),
+        Generation::V1 => ("''", format!("time_created {way}, id")),
+        Generation::V2 => ("type", "seq".to_owned()),
     };
     let table = generation.messages();
     let query =
@@ -70,44 +73,11 @@ fn messages(database: &Database, generation: Generation, order: Order) -> rusqli
 }
 
 /// A migrated message is read from the new tables, except a compaction: its summary call was not copied.
-fn is_told_elsewhere(database: &Database, generation: Generation, message: &Stored) -> rusqlite::Result<bool> {
-    let other = match generation {
-        Generation::Old => Generation::New,
-        Generation::New if message.kind == "compaction" => Generation::Old,
-        Generation::New => return Ok(false),
+fn is_read_elsewhere(database: &Database, message: &MessageRow) -> rusqlite::Result<bool> {
+    let other = match message.generation {
+        Generation::V1 => Generation::V2,
+        Generation::V2 if message.kind == "compaction" => Generation::V1,
+        Generation::V2 => return Ok(false),
     };
     database.sql.prepare_cached(&format!("SELECT 1 FROM {} WHERE id = ?1", other.messages()))?.exists([&message.id])
-}
-
-struct Cursor<'a> {
-    rows: Option<Rows<'a>>,
-    next: Option<(i64, Stored)>,
-}
-
-impl<'a> Cursor<'a> {
-    fn start(statement: Option<&'a mut CachedStatement>, session: &str) -> rusqlite::Result<Cursor<'a>> {
-        Ok(Cursor { rows: statement.map(|statement| statement.query([session])).transpose()?, next: None })
-    }
-
-    /// When the next message was made.
-    fn created(&mut self) -> rusqlite::Result<Option<i64>> {
-        if let (None, Some(rows)) = (&self.next, &mut self.rows) {
-            self.next = rows.next()?.map(|row| {
-                let created = row.get(1).unwrap_or_default();
-                (
-                    created,
-                    Stored { id: column(row, 0), at: instant(created), kind: column(row, 2), data: column(row, 3) },
-                )
-            });
-        }
-        Ok(self.next.as_ref().map(|(created, _)| *created))
-    }
-}
-
-/// A column's text, even where it is no valid UTF-8.
-pub fn column(row: &Row, index: usize) -> String {
-    match row.get_ref(index) {
-        Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => text(bytes).into_owned(),
-        _ => String::new(),
-    }
 }

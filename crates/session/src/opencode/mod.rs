@@ -13,50 +13,26 @@ use std::{
 };
 
 use self::{
-    database::{Database, Described, Generation},
+    database::{Database, Generation, MessageRow, SessionRow},
     history::Order,
 };
 use crate::{
     AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
     extent::TailMeter,
     find::FEW,
-    harness::{Reader, Scope, Traits},
     jsonl::stop_if,
+    log::{Reader, Scope},
     parallel::in_batches,
 };
 
 /// One file holds all of a person's sessions, so they are read side by side.
 const SESSIONS_PER_CONNECTION: usize = 32;
 
-const COMPACTOR: Compactor = Compactor {
-    call: SummaryCall::WholeContext,
-    summary: Tokens(1_500),
-    tail: Tokens(15_000),
-    takes_summary: true,
-    auto: AutoCompaction { window: None, share: 0.85, reserve: Tokens::ZERO },
-};
-
-/// 1.x sends the history as text with its tool results cut short, and leaves room for the longest reply.
-const OLD_COMPACTOR: Compactor = Compactor {
-    call: SummaryCall::Rendering(0.65),
-    takes_summary: false,
-    auto: AutoCompaction { window: None, share: 1.0, reserve: Tokens(32_000) },
-    ..COMPACTOR
-};
-
 pub struct OpenCode;
 
 impl Reader for OpenCode {
-    fn traits(&self) -> &'static Traits {
-        &Traits { name: "opencode", title: "OpenCode", compactor: COMPACTOR }
-    }
-
-    fn recognises(&self, head: &[u8]) -> bool {
-        head.starts_with(b"SQLite format 3\0")
-    }
-
-    fn confirm(&self, path: &Path) -> Result<(), ErrorKind> {
-        Database::open(path).map(drop)
+    fn recognises(&self, path: &Path, head: &[u8]) -> Result<bool, ErrorKind> {
+        Ok(head.starts_with(b"SQLite format 3\0") && Database::open(path).map(|_| true)?)
     }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
@@ -65,15 +41,15 @@ impl Reader for OpenCode {
             Some(id) => id.clone(),
             None => database.top_level(Wanted::All, Some(1))?.into_iter().next().ok_or(ErrorKind::NoSession)?.0,
         };
-        let described = database.named(&id)?;
-        let undone = database.undone_from(&described)?;
+        let own = database.named(&id)?;
+        let undone = database.undone_from(&own)?;
         let (mut meter, order) = match scope {
             Scope::Tail(extent) => (Some(TailMeter::new(extent)), Order::NewestFirst),
             Scope::Head | Scope::Live => (None, Order::OldestFirst),
         };
-        let mut session = blank(&described);
-        let is_live = |at, id: &str| undone.as_ref().is_none_or(|(from, first)| (at, id) < (*from, first));
-        session.skipped_lines = history::visit(&database, &described, order, detail, is_live, |mut events| {
+        let mut session = blank(&own);
+        let is_live = |row: &MessageRow| undone.as_ref().is_none_or(|(at, id)| (row.at, &row.id) < (*at, id));
+        session.skipped_lines = history::visit(&database, &own, order, detail, is_live, |mut events| {
             let enough = match &mut meter {
                 Some(meter) => {
                     events.reverse();
@@ -119,26 +95,27 @@ impl Reader for OpenCode {
 }
 
 fn ledger(database: &Database, id: &str) -> Result<Session, ErrorKind> {
-    let described = database.session(id)?;
-    let mut session = blank(&described);
+    let own = database.session(id)?;
+    let mut session = blank(&own);
     // A fork's copies have new ids and keep their times.
-    let is_own = |at, _: &str| at >= described.created;
+    let is_own = |row: &MessageRow| row.at >= own.created;
     session.skipped_lines =
-        history::visit(database, &described, Order::OldestFirst, Detail::Counts, is_own, |mut events| {
+        history::visit(database, &own, Order::OldestFirst, Detail::Counts, is_own, |mut events| {
             session.events.append(&mut events);
             ControlFlow::Continue(())
         })?;
     Ok(session)
 }
 
-fn blank(described: &Described) -> Session {
-    let folder = Some(described.folder.clone());
-    Session {
-        project: folder.clone(),
-        folder,
-        parent: described.parent.clone(),
-        unattended: described.parent.is_some(),
-        compactor: if described.generation == Generation::Old { OLD_COMPACTOR } else { COMPACTOR },
-        ..Session::new(Harness::OpenCode, &described.id)
+fn blank(row: &SessionRow) -> Session {
+    let mut session = Session::new(Harness::OpenCode, &row.id);
+    (session.project, session.folder) = (Some(row.folder.clone()), Some(row.folder.clone()));
+    (session.parent, session.unattended) = (row.parent.clone(), row.parent.is_some());
+    if row.generation == Generation::V1 {
+        // 1.x sends the history as text with its tool results cut short, and leaves room for the longest reply.
+        let auto = AutoCompaction { window: None, share: 1.0, reserve: Tokens(32_000) };
+        session.compactor =
+            Compactor { call: SummaryCall::Rendering(0.65), takes_summary: false, auto, ..session.compactor };
     }
+    session
 }

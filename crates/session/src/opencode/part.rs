@@ -1,104 +1,88 @@
 //! One part of a message: text, or a tool call together with its result.
 
-use serde::Deserialize;
-
 use crate::{
-    Detail, EventKind, Tool, ToolStatus,
-    content::text_of,
-    json::{Lazy, peek},
-    tools::{call_args, call_events, keeps_output, status, tools},
+    Detail, EventKind, Text, Tool, ToolResult, ToolStatus,
+    json::{Object, text_of},
+    markup::{first_attribute, inside},
+    tools,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Part<'a> {
-    pub r#type: Lazy<'a>,
-    pub text: Lazy<'a>,
-    pub synthetic: Lazy<'a>,
-    ignored: Lazy<'a>,
-    metadata: Lazy<'a>,
-    id: Lazy<'a>,
-    #[serde(rename = "callID")]
-    call_id: Lazy<'a>,
-    #[serde(alias = "tool")]
-    name: Lazy<'a>,
-    state: Option<State<'a>>,
+/// True for a part, as 1.x writes it, that is sure to give no event. These are most of a database's bytes.
+pub fn can_skip(json: &str, detail: Detail) -> bool {
+    let Some(kind) = json.strip_prefix(r#"{"type":""#).filter(|_| detail == Detail::Counts) else { return false };
+    match kind.strip_prefix(r#"tool","tool":""#).and_then(|rest| rest.split('"').next()) {
+        Some("read" | "grep" | "glob" | "list" | "webfetch") => true,
+        Some("bash") => !json.contains("commit"),
+        _ => kind.starts_with(r#"reasoning""#),
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct State<'a> {
-    status: Lazy<'a>,
-    input: Lazy<'a>,
-    output: Lazy<'a>,
-    content: Lazy<'a>,
-    error: Lazy<'a>,
-    metadata: Option<Metadata<'a>>,
+/// Whether this is text that the model sees.
+pub fn is_text(part: &Object) -> bool {
+    part["type"].word() == "text" && !part["ignored"].is_true()
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Metadata<'a> {
-    exit: Lazy<'a>,
-    answers: Lazy<'a>,
-}
-
-impl Part<'_> {
-    /// True for a part, as 1.x writes it, that is sure to give no event. These are most of a database's bytes.
-    pub fn can_skip(json: &str, detail: Detail) -> bool {
-        let Some(kind) = json.strip_prefix(r#"{"type":""#) else { return false };
-        let tool = kind.strip_prefix(r#"tool","tool":""#).and_then(|rest| rest.split('"').next());
-        match tool.filter(|_| detail == Detail::Counts) {
-            Some("read" | "grep" | "glob" | "list" | "webfetch") => true,
-            Some("bash") => !json.contains("commit"),
-            _ => detail == Detail::Counts && kind.starts_with(r#"reasoning""#),
+/// Adds what this part of a response shows.
+pub fn read(part: &Object, folder: &str, detail: Detail, events: &mut Vec<EventKind>) {
+    if part["type"].word() != "tool" {
+        return events
+            .extend((detail.keeps_words() && !part["ignored"].is_true()).then(|| tools::prose(part)).flatten());
+    }
+    let (id, name, state) =
+        (part.any(&["callID", "id"]).word(), part.any(&["name", "tool"]).word(), part.child("state"));
+    let mut calls = tools::calls(id, name, state["input"].raw(), folder, detail);
+    let Some(first) = calls.first_mut() else { return };
+    // MCP tools are named `server_tool`. Of OpenCode's own, only those for plans have an underscore.
+    if let Tool::Other { name } = &mut first.tool
+        && let Some((server, tool)) = name.split_once('_').filter(|(server, _)| !matches!(*server, "plan" | "mcp"))
+    {
+        *name = format!("mcp__{server}__{tool}");
+    }
+    let has_ended = detail.keeps_words() && matches!(state["status"].word(), "completed" | "error");
+    let mut result = has_ended.then(|| result(state, &first.tool, detail));
+    let skill = match (&first.tool, &mut result) {
+        (Tool::Skill { name }, Some(ToolResult { status: ToolStatus::Done, output, .. })) => {
+            Some(EventKind::Skill { name: name.clone(), text: std::mem::take(output) })
         }
-    }
-
-    /// Whether this is text that the model sees.
-    pub fn is_text(&self) -> bool {
-        self.r#type.word() == "text" && !self.ignored.is_true()
-    }
-
-    pub fn resumes_after_compaction(&self) -> bool {
-        self.metadata.raw().contains("compaction_continue")
-    }
-
-    /// Adds what this part of a response shows.
-    pub fn read(&self, folder: &str, detail: Detail, events: &mut Vec<EventKind>) {
-        let words = detail >= Detail::Words;
-        if words && self.is_text() {
-            events.push(EventKind::Reply(self.text.sized(true)));
-        } else if words && self.r#type.word() == "reasoning" {
-            events.extend(self.text.some().map(|text| EventKind::Thought(text.into())));
-        }
-        let Some(state) = self.state.as_ref().filter(|_| self.r#type.word() == "tool") else { return };
-        let name = self.name.word();
-        let tools = tools(name, state.input, folder);
-        let call_args = call_args(&tools, state.input, detail);
-        let result = (words && matches!(state.status.word(), "completed" | "error")).then(|| {
-            let error = peek(state.error.raw().as_bytes(), r#""message""#).or(state.error);
-            let status = state.status(&tools, &error.text());
-            let keep = keeps_output(detail, name == "read", status != ToolStatus::Done);
-            (status, text_of(error.or(state.output).or(state.content), keep))
-        });
-        events.extend(call_events(self.call_id.or(self.id).word(), tools, result, detail).into_iter().chain(call_args));
-    }
+        _ => None,
+    };
+    events.extend(tools::with_result(calls, result).chain(skill));
 }
 
-impl State<'_> {
-    fn status(&self, tools: &[Tool], error: &str) -> ToolStatus {
-        let metadata = self.metadata.unwrap_or_default();
-        let answers: Vec<Vec<String>> = metadata.answers.list();
-        if ["The user rejected", "The user dismissed", "The user declined"].iter().any(|it| error.contains(it)) {
-            let reason = error.split_once("feedback:").map_or("", |(_, reason)| reason);
-            ToolStatus::Refused { reason: reason.trim().to_owned() }
-        } else if let ([Tool::Ask { questions }], false) = (tools, answers.is_empty()) {
-            ToolStatus::Answered(
-                questions.iter().cloned().zip(answers.iter().map(|picked| picked.join(", "))).collect(),
-            )
-        } else {
-            status(self.status.word() == "error" || !matches!(metadata.exit.raw(), "" | "0"))
-        }
+fn result(state: &Object, tool: &Tool, detail: Detail) -> ToolResult {
+    let (metadata, error) = (state.child("metadata"), state["error"].object()["message"].or(state["error"]));
+    let failed = state["status"].word() == "error" || !matches!(metadata["exit"].raw(), "" | "0");
+    let keep = detail.keeps_output(matches!(tool, Tool::Read { .. }) && !failed);
+    let output = error.or(state["output"]);
+    let output = if output.is_present() { output.sized(keep) } else { text_of(state.children("content"), keep) };
+    let (mut result, error) = (tools::result(failed, output), error.text());
+    if ["The user rejected", "The user dismissed", "The user declined"].iter().any(|it| error.contains(it)) {
+        let reason = error.split_once("feedback:").map_or("", |(_, reason)| reason);
+        result.status = ToolStatus::Refused { reason: reason.trim().to_owned() };
+    } else if let (Tool::Ask { questions }, Some(answers)) = (tool, metadata["answers"].parse::<Vec<Vec<String>>>()) {
+        let answers = answers.iter().map(|picked| picked.join(", "));
+        result.status = ToolStatus::Answered(questions.iter().cloned().zip(answers).collect());
+    } else if let Tool::Read { .. } = tool {
+        let content = inside(&result.output.body, "content").filter(|_| result.output.body.starts_with("<path>"));
+        let content = content.or_else(|| result.output.body.strip_prefix("<file>")?.strip_suffix("</file>"));
+        result.output = content.map(|content| result.output.narrowed(content)).unwrap_or(result.output);
+    } else if let Tool::Delegate { background, .. } = tool {
+        result.handle = metadata.any(&["sessionID", "sessionId"]).some().filter(|_| *background);
+        result.output = report(&result.output).unwrap_or(result.output);
+    }
+    result
+}
+
+fn report(text: &Text) -> Option<Text> {
+    let tag =
+        [("<task ", "task_result"), ("<subagent ", "subagent")].into_iter().find(|it| text.body.starts_with(it.0));
+    inside(&text.body, tag?.1).map(|report| text.narrowed(report))
+}
+
+/// A synthetic message is a background subagent's report, or else a plugin's text.
+pub fn report_or_supplied(text: Text) -> EventKind {
+    match report(&text) {
+        Some(report) => EventKind::Report { agent: first_attribute(&text.body), text: report },
+        None => EventKind::Supplied(text),
     }
 }

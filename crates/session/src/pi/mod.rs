@@ -9,10 +9,10 @@ use std::{
 
 use self::entry::{Entries, Header};
 use crate::{
-    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
-    find::{Naming, children},
-    harness::{Reader, Scope, Traits},
+    Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
+    find::{Naming, began_in, children},
     jsonl,
+    log::{Reader, Scope},
 };
 
 const NAMING: Naming =
@@ -21,23 +21,8 @@ const NAMING: Naming =
 pub struct Pi;
 
 impl Reader for Pi {
-    fn traits(&self) -> &'static Traits {
-        &Traits {
-            name: "pi",
-            title: "Pi",
-            compactor: Compactor {
-                // The history as text, with each tool result cut to 2,000 characters.
-                call: SummaryCall::Rendering(0.65),
-                summary: Tokens(1_500),
-                tail: Tokens(20_000),
-                takes_summary: true,
-                auto: AutoCompaction { window: None, share: 1.0, reserve: Tokens(16_384) },
-            },
-        }
-    }
-
-    fn recognises(&self, head: &[u8]) -> bool {
-        jsonl::first_lines(head).any(|line| Header::parse(&line).is_some() || entry::is_pi(&line))
+    fn recognises(&self, _: &Path, head: &[u8]) -> Result<bool, ErrorKind> {
+        Ok(jsonl::first_lines(head).any(|line| Header::parse(&line).is_some() || entry::is_pi(&line)))
     }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
@@ -64,7 +49,7 @@ impl Reader for Pi {
             return found;
         }
         // A sessions folder of the person's own choosing holds the sessions of all projects side by side.
-        NAMING.newest(in_folder(home), wanted, |file| file.opening().is_in(wanted))
+        NAMING.newest(in_folder(home), wanted, |file| began_in(&file.opening(), wanted))
     }
 
     fn stores(&self, home: &Path) -> Vec<PathBuf> {

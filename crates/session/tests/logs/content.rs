@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rewarm_session::{Call, Detail, EventKind, Session, Tool, ToolStatus};
+use rewarm_session::{Call, Change, Detail, EventKind, Lines, Session, Tool, ToolStatus};
+use serde_json::json;
 
 use crate::support::*;
 
@@ -137,4 +138,77 @@ fn a_rewound_turn_is_billed_and_no_part_of_the_conversation() {
         assert_eq!(prompts(&ledger(&log)).len() - prompts(&whole(&log)).len(), 1, "{name}");
         assert!(ledger(&log).requests().count() > whole(&log).requests().count(), "{name}");
     }
+}
+
+#[test]
+fn an_edit_has_its_old_and_new_text_and_every_event_its_row() {
+    let patched = ["codex/exec-resume-direct-tools.jsonl", "opencode-v2/run-openai.sql LbK89E"];
+    for name in EDITS.into_iter().chain(patched).chain(["claude-code/plain-1h.jsonl"]) {
+        let session = whole(&fixture(name));
+        let changes: Vec<Change> = calls(&session).iter().flat_map(|call| call.changes()).collect();
+        let (edit, write) = (&changes[0], changes.last().unwrap());
+        assert!(!edit.old.is_empty() && edit.old != edit.new, "{name}");
+        assert!(
+            name.starts_with("claude") || edit.old.contains("\"line\"") && edit.new.contains("\"total\""),
+            "{name}"
+        );
+        assert!(write.old.is_empty() && !write.new.is_empty(), "{name}");
+        assert!(calls(&session).iter().all(|call| !call.name.is_empty() && !call.input.is_empty()), "{name}");
+        assert!(session.events.iter().filter(|it| it.starts_turn()).all(|prompt| prompt.row.is_some()), "{name}");
+    }
+}
+
+#[test]
+fn a_call_shows_its_lines_its_purpose_and_its_server() {
+    let call = |name, input| json!({"type": "tool_use", "id": name, "name": name, "input": input});
+    let content = [
+        call("Read", json!({"file_path": "/a", "offset": 10, "limit": 5})),
+        call("Bash", json!({"command": "make", "description": "Build"})),
+        call("mcp__tracker__open", json!({"title": "A \"bug\"", "labels": [1]})),
+        call("TaskOutput", json!({"task_id": "b7"})),
+    ];
+    let session = whole(&Saved::rows(&[json!({"type": "assistant", "message": {"content": content}})]));
+    let [read, shell, mcp, job] = calls(&session)[..] else { panic!("four calls") };
+    assert_eq!(read.lines(), Some(Lines { first: 10, count: Some(5) }));
+    assert_eq!((shell.purpose().as_deref(), shell.is_external()), (Some("Build"), false));
+    assert_eq!((mcp.mcp_server(), mcp.is_external()), (Some("tracker"), true));
+    assert!(mcp.arguments().contains(&("title".into(), "A \"bug\"".into())));
+    assert_eq!(job.job().as_deref(), Some("b7"));
+}
+
+#[test]
+fn a_subagents_report_is_bare_text() {
+    for (name, report) in [
+        ("claude-code/subagent.jsonl", "No ledger entry is affected."),
+        ("codex/tui-subagent-parent.jsonl", "There are four source files."),
+        ("opencode-v1/subagent.sql btY90", "There are four source files."),
+        ("opencode-v2/subagent.sql OVUJHC", "There are four source files."),
+    ] {
+        let session = whole(&fixture(name));
+        let result = pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it) } else { None })[0];
+        let later = pick(&session, |kind| match kind {
+            EventKind::Report { agent, text } if result.handle.as_ref() == Some(agent) => Some(text),
+            _ => None,
+        });
+        assert_eq!(later.first().unwrap_or(&&result.output).body, report, "{name}");
+    }
+}
+
+#[test]
+fn a_skills_text_has_the_name_that_invoked_it() {
+    let user = |text: &str, meta| json!({"type": "user", "isMeta": meta, "message": {"content": text}});
+    let command = "<command-message>ship</command-message>\n<command-name>/ship</command-name>";
+    let session = whole(&Saved::rows(&[user(command, false), user("Tag it.", true), user("Go on.", true)]));
+    let skills = pick(&session, |kind| matches!(kind, EventKind::Skill { .. }).then_some(kind));
+    assert_eq!(skills, [&EventKind::Skill { name: "ship".into(), text: "Tag it.".into() }]);
+}
+
+#[test]
+fn the_context_starts_with_what_a_compaction_kept() {
+    for name in ["claude-code/compact-manual.jsonl", "pi/compact.jsonl", "opencode-v2/compact.sql NQws3X"] {
+        let session = whole(&fixture(name));
+        let compacted = session.events.iter().rposition(|it| matches!(it.kind, EventKind::Compaction(_))).unwrap();
+        assert!((1..compacted).contains(&session.context_start()), "{name}");
+    }
+    assert_eq!(whole(&fixture("pi/edits.jsonl")).context_start(), 0);
 }

@@ -1,0 +1,38 @@
+//! The result of a tool call.
+
+use super::skim::is_about_files;
+use crate::{
+    Detail, EventKind, ToolResult, ToolStatus,
+    json::{Lazy, Object},
+    jsonl::Row,
+    markup::inside,
+    tools,
+};
+
+/// `extra` is what Claude Code logs beside the block, for its own use.
+pub fn read(block: &Object, extra: Lazy, row: &mut Row, detail: Detail) {
+    let (is_about_files, failed) = (is_about_files(extra.raw()), block["is_error"].is_true());
+    let is_plain_output = extra.raw().starts_with(r#"{"stdout":"#) && !extra.raw().contains("backgroundTaskId");
+    let extra = if is_about_files || is_plain_output { Object::default() } else { extra.object() };
+    let mut result = tools::result(failed, block["content"].sized(detail.keeps_output(is_about_files && !failed)));
+    let (answers, task) = (extra["answers"].object().fields, extra["task"].object());
+    if failed && result.output.body.starts_with("The user doesn't want to") {
+        let reason = result.output.body.split_once("the user said:").map_or("", |(_, reason)| reason);
+        // Newer versions add advice for the model after the person's words.
+        let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or_default();
+        result.status = ToolStatus::Refused { reason: reason.trim().to_owned() };
+    } else if !failed && !answers.is_empty() {
+        result.status =
+            ToolStatus::Answered(answers.into_iter().map(|(it, told)| (it.into(), told.string())).collect());
+    }
+    let agent = extra["agentId"].some().filter(|_| extra["isAsync"].is_true());
+    let handle = task["id"].or(extra["backgroundTaskId"]).some().or(agent);
+    // The agent may fetch a background subagent's report itself.
+    let is_report = task["task_type"].word() == "local_agent" && task["status"].word() == "completed";
+    let report = is_report.then(|| std::mem::take(&mut result.output)).map(|whole| {
+        let text = whole.narrowed(inside(&whole.body, "output").unwrap_or(&whole.body));
+        EventKind::Report { agent: task["task_id"].string(), text }
+    });
+    row.push(EventKind::ToolResult(ToolResult { call: block["tool_use_id"].string(), handle, ..result }));
+    row.extend(report);
+}
