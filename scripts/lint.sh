@@ -5,15 +5,9 @@ cd "$(dirname "$0")/.."
 tools=$PWD/target/tools
 PATH=$PATH:$tools/bin
 
-from_conda_forge() {
-  local verb=create
-  [ ! -d "$tools/conda-meta" ] || verb=install
-  command -v micromamba >/dev/null && micromamba "$verb" --quiet --yes --prefix "$tools" --channel conda-forge "$@"
-}
-
 scripts/need.sh git npm shellcheck
-command -v cargo-deny >/dev/null || from_conda_forge cargo-deny || cargo install --locked --root "$tools" cargo-deny
-command -v cargo-machete >/dev/null || from_conda_forge cargo-machete || cargo install --locked --root "$tools" cargo-machete
+command -v cargo-deny >/dev/null || scripts/conda.sh cargo-deny || cargo install --locked --root "$tools" cargo-deny
+command -v cargo-machete >/dev/null || scripts/conda.sh cargo-machete || cargo install --locked --root "$tools" cargo-machete
 
 for manifest in Cargo.toml .fuzz/Cargo.toml; do
   cargo fmt --manifest-path "$manifest" --all --check
@@ -29,7 +23,7 @@ cargo-machete
 for target in aarch64-apple-darwin x86_64-pc-windows-msvc; do
   if [ ! -d "$(rustc --print target-libdir --target "$target")" ]; then
     # A standard library fits only its own compiler, so both come from there.
-    if [ -d "$tools/lib/rustlib/$target" ] || from_conda_forge rust=1.96.0 "rust-std-$target=1.96.0"; then
+    if [ -d "$tools/lib/rustlib/$target" ] || scripts/conda.sh rust=1.96.0 "rust-std-$target=1.96.0"; then
       export RUSTC=$tools/bin/rustc
     else
       echo "Not checked for $target: add it with 'rustup target add $target'."
