@@ -1,28 +1,32 @@
-//! Adding a key to any settings and removing it again changes nothing else, or is refused.
+//! Adding a list to any settings and removing it again changes nothing else, or is refused.
 #![no_main]
 
-#[allow(dead_code, unused_imports)]
-#[path = "../../crates/cli/setup/json.rs"]
-mod json;
+#[allow(dead_code)]
+#[path = "../../crates/cli/setup/settings/mod.rs"]
+mod settings;
 
-use json::TrailingCommas::{Allowed, Refused};
+/// `settings` imports this, but the fuzzer gives it text and never a file.
+mod files {
+    pub fn text_file(_: &std::path::Path) -> anyhow::Result<Option<String>> {
+        unreachable!()
+    }
+}
 
-const KEY: &str = "added by the fuzzer, in words that it will not guess";
+use serde_json::json;
+use settings::{Settings, Syntax};
+
+const LIST: &str = "/added by the fuzzer, in words that it will not guess";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for commas in [Allowed, Refused] {
-        let added = json::edit(Some(text), commas, |settings| {
-            settings.append(KEY, "a \"quoted\" C:\\path".into());
+    let entry = json!({"command": "a \"quoted\" C:\\path"});
+    for syntax in [Syntax::Json, Syntax::JsonWithTrailingCommas, Syntax::Toml] {
+        _ = Settings::edit(Some(text), syntax, |settings| {
+            let before = settings.value.clone();
+            settings.push(LIST, entry.clone())?;
+            assert_eq!(settings.value.pointer(LIST), Some(&json!([entry])));
+            settings.remove(LIST)?;
+            assert_eq!(settings.value, before);
             Ok(())
         });
-        let (Ok(Some(added)), Some(before)) = (added, json::read(text)) else { continue };
-        assert_eq!(json::read(&added).unwrap()[KEY], "a \"quoted\" C:\\path");
-        let removed = json::edit(Some(&added), commas, |settings| {
-            settings.get(KEY).unwrap().remove();
-            Ok(())
-        });
-        if let Ok(removed) = removed {
-            assert_eq!(json::read(&removed.unwrap()), Some(before));
-        }
     }
 });
