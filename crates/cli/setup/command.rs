@@ -2,6 +2,8 @@
 
 use std::{
     env,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
 };
 
@@ -87,7 +89,9 @@ impl OwnCommand {
             true => !word.starts_with(['"', '\'', '%', '$']) || after_operator.is_some(),
             false => !has_backslashes && after_operator.is_none(),
         };
-        is_rewarm(&program).then(|| OwnCommand {
+        // A bare name may find a package manager's script. One that is named by its path is the person's wrapper.
+        let is_wrapper = spelling.contains('/') && is_script(&program);
+        (is_rewarm(&program) && !is_wrapper).then(|| OwnCommand {
             can_launch: is_for_this_shell && program.is_absolute(),
             program,
             line: line.to_owned(),
@@ -153,6 +157,11 @@ pub fn folder_named(paths: &Paths, word: &str) -> Option<PathBuf> {
         name if !name.is_empty() && name.chars().all(is_name_letter) => paths::variable(name).map(PathBuf::from),
         _ => None,
     }
+}
+
+fn is_script(program: &Path) -> bool {
+    let mut start = [0; 2];
+    program.is_file() && File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
 }
 
 /// A file such as `rewarm-status.sh` is the person's, and one such as `rewarm-1.2.0` is a release.

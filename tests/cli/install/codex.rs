@@ -94,6 +94,18 @@ fn the_hooks_follow_the_persons_from_one_file_to_the_other() {
 }
 
 #[test]
+fn uninstall_says_when_it_moves_a_trusted_hook_of_the_persons() {
+    for later in ["", MINE] {
+        let scene = Scene::empty();
+        let [config, _] = files(&scene);
+        write(&config, MINE);
+        scene.ok(&["install"]);
+        write(&config, text(&config) + later);
+        assert_eq!(scene.ok(&["uninstall"]).contains("trust them again"), !later.is_empty());
+    }
+}
+
+#[test]
 fn a_config_that_cannot_be_edited_is_left_with_the_reason() {
     let scene = Scene::empty();
     let [config, _] = files(&scene);

@@ -84,6 +84,7 @@ fn one_that_does_not_run_it_is_mended_where_it_stands() {
 fn a_script_or_a_pipeline_is_the_persons_and_is_named_as_left() {
     for pattern in [
         "~/bin/rewarm-wrapper.sh %s",
+        "~/scripts/rewarm %s",
         "rewarm %s | cut -c 1-40",
         "tee ~/log|~/bin/rewarm %s",
         "~/bin/mine; ~/bin/rewarm %s",
@@ -93,6 +94,7 @@ fn a_script_or_a_pipeline_is_the_persons_and_is_named_as_left() {
         "echo rewarm %s",
     ] {
         let scene = with_links();
+        write(&scene.home.join("scripts/rewarm"), "#!/bin/sh\n");
         assert_eq!(install_over(&scene, pattern), (spelled(pattern), 2));
         let said = scene.ok(&["uninstall"]);
         assert_eq!(commands(&scene), spelled(pattern));

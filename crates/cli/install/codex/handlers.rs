@@ -29,7 +29,10 @@ const TIMEOUT: usize = 3;
 
 /// The most text that the installed handlers pass whole, or `None` if they pass any amount.
 pub fn context_bytes(paths: &Paths) -> Option<usize> {
-    let handlers = HooksFile::both(paths).into_iter().flat_map(|file| file.handlers(paths).unwrap_or_default());
+    bytes_passed(HooksFile::both(paths).into_iter().flat_map(|file| file.handlers(paths).unwrap_or_default()))
+}
+
+fn bytes_passed(handlers: impl Iterator<Item = Handler>) -> Option<usize> {
     let limits: Vec<_> = handlers
         .filter(|handler| handler.names_rewarm() && CONTEXT_EVENTS.contains(&&*handler.event))
         .map(|handler| handler.fields[LIMIT].as_u64().map_or(DEFAULT_LIMIT, |tokens| tokens as usize))
@@ -65,10 +68,16 @@ fn mend_handlers(paths: &Paths, settings: &mut Settings, program: &str, command:
 
 fn take_back(job: &mut Job, file: &HooksFile) -> Result<()> {
     let paths = job.paths;
+    let before = file.handlers(paths).unwrap_or_default();
     job.take_back("the hooks", &file.path, file.syntax, |settings| {
         let handlers = Handler::all_in(paths, &settings.value);
         handlers.iter().rev().filter(|handler| handler.is_own()).try_for_each(|own| own.remove(settings))
-    })
+    })?;
+    let after = file.handlers(paths).unwrap_or_default();
+    if before.iter().filter(|handler| !handler.is_own()).zip(&after).any(|(old, new)| old.place != new.place) {
+        job.say("hooks of your own have moved up in their lists, so Codex skips them until you trust them again");
+    }
+    Ok(())
 }
 
 /// Codex warns at each start if both files have hooks, so rewarm's go where the person's are.
@@ -133,4 +142,23 @@ pub fn checkup(paths: &Paths) -> Checkup {
         checkup.problems.push("hooks = false is set under [features] in its config.toml, so no hook runs".into());
     }
     checkup
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lowest_installed_limit_counts() {
+        let paths = Paths::find().unwrap();
+        let passed = |limits: [Value; 2]| {
+            let [start, prompt] = limits.map(|it| json!([{"hooks": [{"command": "/x/rewarm hook codex", LIMIT: it}]}]));
+            let hooks = json!({"hooks": {"SessionStart": start, "UserPromptSubmit": prompt}});
+            bytes_passed(Handler::all_in(&paths, &hooks).into_iter())
+        };
+        assert_eq!(passed([json!(0), json!(0)]), None);
+        assert_eq!(passed([json!(0), json!(8_000)]), Some(32_000));
+        assert_eq!(passed([json!(8_000), Value::Null]), Some(10_000));
+        assert_eq!(bytes_passed(std::iter::empty()), Some(32_000));
+    }
 }
