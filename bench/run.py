@@ -76,7 +76,7 @@ def hook(of: Session, event: str, cold: bool = False) -> Job:
 def prompt() -> None:
     def row(kind: str) -> list[object]:
         small, large = (hook(session(kind, size), "prompt") for size in (SMALL, LARGE))
-        assert all(job.run().stdout.strip() in ("", "{}") for job in (small, large))
+        assert all(job.run().stdout.strip() in ("", '{"effects":[]}') for job in (small, large))
         true, at_small, at_large = milliseconds(TRUE, small, large)
         return [kind, f"{at_small:.2f}", at_small / true, at_large / true, f"{at_large / at_small:.2f}", large.megabytes()]
 

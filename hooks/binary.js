@@ -1,36 +1,36 @@
-// Installed by rewarm. Reports an event to the binary, which decides everything. Any failure reads as an empty reply,
-// so the prompt goes through. `rewarm install` puts a copy of this file beside each plugin that imports it.
+// Installed by rewarm. Reports an event to the binary, which decides everything. `rewarm install` puts a copy of this
+// file beside each plugin that runs in Node or Bun.
 
-/** @import { BridgeCall, BridgeReply, Menu } from "./bridge" */
+/** @import { About, Command, Effect, Event, MenuOption } from "./protocol" */
 
 import { execFile, spawnSync } from "node:child_process";
+
+import { parse, serialise } from "./effects.js";
 
 const PROGRAM = "${REWARM}";
 
 /** The binary gives up by itself after two seconds. */
 const LIMITS = /** @type {const} */ ({ timeout: 3000, killSignal: "SIGKILL", encoding: "utf8", windowsHide: true });
 
+/** @type {Map<Command, string>} */
 export const COMMANDS = new Map([
   ["advise", "Price continuing, compacting, starting fresh and handing off. Costs no tokens"],
   ["handoff", "Write a brief that the next /new loads. Costs no tokens"],
   ["pickup", "Send an earlier brief along with your next prompt"],
 ]);
 
-export const NO_ANSWER = "rewarm gave no answer. Run `rewarm doctor` in a terminal.";
-export const NOT_SENT = "rewarm: nothing was sent. Enter sends it as it is.";
-
 /**
  * @param {string} harness
- * @param {BridgeCall} call
- * @returns {Promise<BridgeReply>}
+ * @param {Event & About} call
+ * @returns {Promise<Effect[] | undefined>} nothing if the binary failed
  */
 export function tell(harness, call) {
   return new Promise((resolve) => {
     try {
       const child = execFile(PROGRAM, ["hook", harness], LIMITS, (_, stdout) => resolve(parse(stdout)));
-      child.stdin?.on("error", () => {}).end(serialise(call));
+      child.stdin?.on("error", () => {}).end(payload(call));
     } catch {
-      resolve({});
+      resolve(undefined);
     }
   });
 }
@@ -38,44 +38,28 @@ export function tell(harness, call) {
 /**
  * For a host that cannot wait: a key handler, or one that is about to exit.
  * @param {string} harness
- * @param {BridgeCall} call
- * @returns {BridgeReply}
+ * @param {Event & About} call
  */
 export function tellNow(harness, call) {
   try {
-    return parse(spawnSync(PROGRAM, ["hook", harness], { ...LIMITS, input: serialise(call) }).stdout);
+    return parse(spawnSync(PROGRAM, ["hook", harness], { ...LIMITS, input: payload(call) }).stdout);
   } catch {
-    return {};
+    return undefined;
   }
 }
 
 /**
  * Each label starts with the digit that picks it.
- * @param {Menu} menu
+ * @param {MenuOption[]} options
  */
-export function numbered(menu) {
-  return menu.options.map(({ choice, label }, index) => {
-    const key = String(index + 1);
-    return { choice, key, label: `${key}. ${label}` };
-  });
+export function numbered(options) {
+  return options.map((option, index) => ({ ...option, key: `${index + 1}`, label: `${index + 1}. ${option.label}` }));
 }
 
 /**
  * The process outlives its sessions, so it stands for the terminal.
- * @param {BridgeCall} call
+ * @param {Event & About} call
  */
-function serialise(call) {
-  return JSON.stringify({ ...call, terminal: String(process.pid) });
-}
-
-/**
- * @param {string} stdout
- * @returns {BridgeReply}
- */
-function parse(stdout) {
-  try {
-    return JSON.parse(stdout) ?? {};
-  } catch {
-    return {};
-  }
+function payload(call) {
+  return serialise({ ...call, terminal: String(process.pid) });
 }

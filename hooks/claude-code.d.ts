@@ -26,9 +26,14 @@ declare module "claude-code" {
       fill(draft: { text: string; mode?: "append" }): Promise<unknown>;
       submit(prompt: { text: string; asUser: boolean }): Promise<{ drop?: string }>;
     };
-    session: { id(): Promise<string>; cwd(): Promise<string>; info(): Promise<{ transcriptPath?: string }> };
+    session: {
+      id(): Promise<string>;
+      cwd(): Promise<string>;
+      info(): Promise<{ transcriptPath?: string }>;
+      append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<{ deny?: string }>;
+    };
     tool: { list(): Promise<{ name: string }[]> };
-    ui: { ask(question: string, options: { header: string; options: string[] }): Promise<string> };
+    ui: { ask(question: string, options: { header: string; options: string[] }): Promise<string>; log(text: string): void };
   }
 
   type Hook<Input, Result> = (
@@ -38,6 +43,7 @@ declare module "claude-code" {
   ) => Promise<Result>;
 
   interface Hooks {
+    "session.start": Hook<{ cwd: string }, { cwd: string }>;
     "prompt.submit": Hook<PromptSubmitInput, { drop?: string }>;
     "command.run": Hook<{ command: string; args: string }, { text?: string; isTextDisplayOnly?: boolean }>;
   }

@@ -1,7 +1,5 @@
 // What opencode/flow.js needs from a version of OpenCode, and the parts of each version's interface that supply it.
 
-import type { Choice } from "./bridge";
-
 export interface Host {
   renderer: Renderer;
   /** The session on screen. It is empty on the home screen, where the first prompt makes one. */
@@ -19,7 +17,7 @@ export interface Host {
   dispatch(command: string): void;
   toast(message: string): void;
   alert(message: string): void;
-  ask(title: string, options: { choice: Choice; key: string; label: string }[]): Promise<Choice | undefined>;
+  ask(title: string, options: { choice: string; key: string; label: string }[]): Promise<string | undefined>;
 
   createSession(): Promise<string>;
   open(session: string): void;

@@ -15,6 +15,7 @@ export type InputResult = { action: "continue" | "handled" } | { action: "transf
 export interface Context {
   mode: "tui" | "rpc" | "json" | "print";
   cwd: string;
+  model?: { id: string; contextWindow?: number };
   sessionManager: { getSessionId(): string; getSessionFile(): string | undefined; getLeafId(): string | null };
   ui: {
     select(title: string, options: string[], settings: { signal: AbortSignal }): Promise<string | undefined>;
@@ -25,7 +26,7 @@ export interface Context {
     setEditorText(text: string): void;
   };
   isIdle(): boolean;
-  compact(callbacks: { onComplete(): void; onError(): void }): void;
+  compact(callbacks: { onComplete(result: unknown): void; onError(error: Error): void }): void;
 }
 
 export interface CommandContext extends Context {

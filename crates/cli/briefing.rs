@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rewarm_handoff::{Brief, Options};
 use rewarm_session::{Detail, EventKind, Log, Session, TailExtent};
 
-use crate::{adapters, git, setup, store::briefs::Origin};
+use crate::{git, setup, store::briefs::Origin};
 
 pub struct Briefing {
     pub brief: Brief,
@@ -41,7 +41,6 @@ impl Briefing {
         let options = Options {
             focus: focus.map(str::trim).filter(|focus| !focus.is_empty()),
             git: git.as_ref(),
-            byte_limit: adapters::of(log.harness).brief_bytes(),
             program: Some(&program),
             ..Options::default()
         };

@@ -7,13 +7,12 @@ mod briefing;
 mod commands;
 mod config;
 mod files;
+mod flow;
 mod git;
-mod hook;
 mod hosts;
 mod install;
 mod locate;
 mod paths;
-mod pickup;
 mod setup;
 mod show;
 mod store;
@@ -29,7 +28,7 @@ fn main() -> ExitCode {
     let mut args = args.into_iter();
     match (args.next(), args.next()) {
         (Some(first), second) if first == "hook" && second.as_ref().is_none_or(|it| it != "--help" && it != "-h") => {
-            hook::main(second, now)
+            commands::hook::main(second, now)
         }
         _ => commands::main(),
     }

@@ -1,12 +1,13 @@
 // Installed by rewarm. What happens in OpenCode, for both versions. The draft is always sent by OpenCode itself, so
 // that it keeps its attachments, agent and model.
 
-/** @import { BridgeCall, BridgeReply, Menu } from "../bridge" */
+/** @import { About, Command, Effect, Event, MenuOption } from "../protocol" */
 /** @import { Host } from "../opencode" */
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { COMMANDS, NO_ANSWER, NOT_SENT, numbered, tell, tellNow } from "./binary.js";
+import { COMMANDS, numbered, tell, tellNow } from "./binary.js";
+import { NO_ANSWER, afterMenu, carryOut, find, notSent } from "./effects.js";
 
 /** Neither version reports a change of screen. */
 const ROUTE_POLL_MS = 400;
@@ -26,28 +27,28 @@ async function until(condition) {
  * @returns {() => void} what to call when the UI closes
  */
 export function connect(host) {
-  /** @type {Map<string, Promise<BridgeReply>>} What waits for the next prompt of a compacted session. */
+  /** @type {Map<string, Promise<Effect[] | undefined>>} What waits for the next prompt of a compacted session. */
   const reminders = new Map();
   let shown = "";
   let busy = false;
   let compacting = "";
 
   /**
-   * @param {BridgeCall["event"]} event
-   * @param {Partial<BridgeCall>} [fields]
-   * @returns {BridgeCall}
+   * @param {Event & Partial<About>} event
+   * @returns {Event & About}
    */
-  function call(event, fields) {
-    const session = fields?.session ?? host.session();
-    return { event, session, cwd: host.folder(session), ...fields };
+  function call(event) {
+    const session = event.session ?? host.session();
+    return { session, cwd: host.folder(session), ...event };
   }
 
-  /** @type {(...args: Parameters<typeof call>) => Promise<BridgeReply>} */
-  const report = (event, fields) => tell("opencode", call(event, fields));
+  /** @param {Event & Partial<About>} event */
+  const report = (event) => tell("opencode", call(event));
 
-  /** @param {BridgeReply} reply */
-  function show({ notice }) {
-    if (notice) host.toast(notice);
+  /** @param {Effect[] | undefined} effects */
+  function show(effects) {
+    const notice = find(effects, "notify");
+    if (notice) host.toast(notice.text);
   }
 
   /** The prompt box, unless a dialog, a completion or the shell mode has the keys. */
@@ -75,62 +76,62 @@ export function connect(host) {
     }
   }
 
-  /** @param {string} [context] */
-  async function startSession(context) {
+  /** @param {Extract<Effect, { do: "new-session" }>} to */
+  async function startSession({ context, notice }) {
     if (!context) return moveDraft(() => host.dispatch("session.new"));
     const session = await host.createSession();
     await host.supply(session, context);
     await moveDraft(() => host.open(session));
+    if (notice) host.toast(notice);
   }
 
-  /** @param {string} [context] */
-  async function supplyHere(context) {
-    const session = host.session();
-    const reminder = reminders.get(session);
+  /** @param {string} session */
+  async function compact(session) {
+    await until(box);
+    const draft = box()?.plainText;
     reminders.delete(session);
-    for (const text of [(await reminder)?.context, context]) {
-      if (text) await host.supply(session, text);
-    }
-  }
-
-  /** @param {Menu} menu */
-  async function chooseAndSend(menu) {
-    const session = host.session();
-    // A long title runs into the dialog's own hint.
-    const choice = await host.ask(`rewarm: ${menu.title.replaceAll(". ", ".\n")}`, numbered(menu));
-    if (!choice) return host.toast(NOT_SENT);
-    const reply = await report("chose", { choice });
-    if (choice === "compact" || choice === "compact-with-brief") {
-      await until(box);
-      const draft = box()?.plainText;
-      reminders.delete(session);
-      compacting = session;
-      await host.compact(session).finally(() => (compacting = ""));
-      // That takes a while, and the person may have moved on.
-      if (host.session() !== session || box()?.plainText !== draft) return host.toast(NOT_SENT);
-      // The event that proves its success may trail the answer.
-      await until(() => reminders.has(session));
-    }
-    await send(reply, choice === "handoff" || choice === "fresh");
+    compacting = session;
+    await host.compact(session).finally(() => (compacting = ""));
+    // That takes a while.
+    if (host.session() !== session || box()?.plainText !== draft) throw new Error("you had moved on");
+    // The event that proves its success may trail the answer.
+    await until(() => reminders.has(session));
   }
 
   /**
-   * @param {BridgeReply} reply
-   * @param {boolean} inNewSession
+   * @param {string} title
+   * @param {MenuOption[]} options
    */
-  async function send(reply, inNewSession) {
-    await (inNewSession ? startSession(reply.context) : supplyHere(reply.context));
-    show(reply);
+  async function ask(title, options) {
+    // A long title runs into the dialog's own hint.
+    const choice = await host.ask(`rewarm: ${title.replaceAll(". ", ".\n")}`, numbered(options));
+    return options.find((option) => option.choice === choice);
+  }
+
+  /** @param {Effect[] | undefined} answer */
+  async function send(answer) {
+    const session = host.session();
+    const effects = await afterMenu(answer, ask, report);
+    const block = find(effects, "block");
+    if (block) return host.toast(block.text);
+    await carryOut(effects, {
+      notify: ({ text }) => host.toast(text),
+      supply: ({ text }) => host.supply(session, text),
+      compact: () => compact(session),
+      "new-session": startSession,
+    });
+    const reminder = host.session() === session ? find(await reminders.get(session), "supply") : undefined;
+    reminders.delete(session);
+    if (reminder) await host.supply(session, reminder.text);
     await inBox("prompt.submit");
   }
 
   /**
-   * @param {string} command
+   * @param {Command} command
    * @param {string} text
    */
   async function answer(command, text) {
-    const { notice } = await report("command", { command, text });
-    host.alert(notice ?? NO_ANSWER);
+    host.alert(find(await report({ event: "command", command, text }), "answer")?.text ?? NO_ANSWER);
   }
 
   /** @param {string} command */
@@ -148,9 +149,8 @@ export function connect(host) {
     }
     const session = host.session();
     if (session && (!host.isIdle(session) || host.isSubagent(session))) return undefined;
-    const reply = tellNow("opencode", call(session ? "prompt" : "first-prompt", { text, model: host.model() }));
-    if (reply.menu) return chooseAndSend(reply.menu);
-    return reply.context || reminders.has(session) ? send(reply, !session) : undefined;
+    const effects = tellNow("opencode", call({ event: session ? "prompt" : "first-prompt", text, model: host.model() }));
+    return effects?.length || reminders.has(session) ? send(effects) : undefined;
   }
 
   host.onSubmit(() => {
@@ -159,7 +159,7 @@ export function connect(host) {
     try {
       const work = intercept();
       busy = Boolean(work);
-      work?.catch((error) => host.toast(`${NOT_SENT} (${error?.message ?? error})`)).finally(() => (busy = false));
+      work?.catch((error) => host.toast(notSent(error))).finally(() => (busy = false));
       return busy;
     } catch {
       return false;
@@ -178,7 +178,7 @@ export function connect(host) {
 
   host.onEvent(async (event, session) => {
     if (session !== host.session() || host.isSubagent(session)) return;
-    const reply = report(event, { session });
+    const reply = report({ event, session });
     // Supplied during a turn, a reminder would cause a request of its own.
     if (event === "compacted") reminders.set(session, reply);
     show(await reply);
@@ -188,12 +188,12 @@ export function connect(host) {
     const [left, entered] = [shown, host.session()];
     if (left === entered || host.isSubagent(entered)) return;
     shown = entered;
-    if (left) await report("end", { session: left });
-    if (entered) show(await report("resumed", { session: entered }));
+    if (left) await report({ event: "end", session: left });
+    if (entered) show(await report({ event: "resumed", session: entered }));
   }, ROUTE_POLL_MS);
 
   return () => {
     clearInterval(watcher);
-    if (shown) tellNow("opencode", call("end", { session: shown }));
+    if (shown) tellNow("opencode", call({ event: "end", session: shown }));
   };
 }

@@ -38,7 +38,7 @@ export function hostOfV1(api) {
     },
     ask: (title, options) =>
       new Promise((resolve) => {
-        const pick = (/** @type {(typeof options)[number]["choice"]} */ choice) => {
+        const pick = (/** @type {string} */ choice) => {
           resolve(choice);
           ui.dialog.clear();
         };

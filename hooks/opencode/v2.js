@@ -1,6 +1,5 @@
 // Installed by rewarm. OpenCode 2's plugin interface, in the terms of flow.js.
 
-/** @import { Choice } from "../bridge" */
 /** @import { Host, V2 } from "../opencode" */
 
 /**
@@ -43,7 +42,7 @@ export function hostOfV2(ctx) {
       ui.dialog.set({ size: "large" });
     },
     async ask(title, options) {
-      /** @type {Choice | undefined} */
+      /** @type {string | undefined} */
       let typed;
       onDigit = (key) => {
         typed = options.find((option) => option.key === key)?.choice;

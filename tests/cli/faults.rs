@@ -157,6 +157,7 @@ fn damaged_state_holds_once_more_at_most() {
 fn every_stored_file_has_a_format_and_a_newer_one_is_left_untouched() {
     let mut scene = Scene::cold(250_000);
     assert!(scene.holds());
+    scene.hook("SessionEnd", json!({}));
     scene.hook_with("not JSON");
     scene.ok(&["pause", "1s"]);
     scene.ok(&["install", "claude-code"]);

@@ -183,14 +183,16 @@ fn the_brief_stands_in_only_for_the_compaction_that_was_chosen() {
         });
         answer(&scene.run(&["hook", "pi"], &call.to_string()))
     };
-    assert_eq!(tell(&scene, "compacting"), json!({}));
-    assert!(tell(&scene, "compacted")["context"].as_str().unwrap().contains("src/tax.py"));
+    let nothing = json!({"effects": []});
+    let text = |answer: Value| answer["effects"][0]["text"].as_str().unwrap().to_owned();
+    assert_eq!(tell(&scene, "compacting"), nothing);
+    assert!(text(tell(&scene, "compacted")).contains("src/tax.py"));
 
-    tell(&scene, "chose");
-    assert!(tell(&scene, "compacting")["summary"].as_str().unwrap().contains(FIRST_PROMPT));
-    assert_eq!([tell(&scene, "compacted"), tell(&scene, "compacting")], [json!({}), json!({})]);
+    assert!(tell(&scene, "chose")["effects"][0]["summary"].as_str().unwrap().contains(FIRST_PROMPT));
+    assert!(text(tell(&scene, "compacting")).contains(FIRST_PROMPT));
+    assert!([tell(&scene, "compacted"), tell(&scene, "compacting")].iter().all(|answer| *answer == nothing));
 
     tell(&scene, "chose");
     scene.log.wait(crate::support::HOUR);
-    assert_eq!(tell(&scene, "compacting"), json!({}));
+    assert_eq!(tell(&scene, "compacting"), nothing);
 }

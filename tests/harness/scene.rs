@@ -98,7 +98,7 @@ pub fn assert_a_mid_turn_prompt_is_not_held(rig: &Rig) {
 pub fn assert_a_broken_binary_blocks_nothing(rig: &Rig) {
     let binary = rig.home.rewarm_path();
     for (prompt, script) in
-        [("Go on despite a crash", "echo '{\"menu\":'; kill -SEGV $$"), ("Go on despite a hang", "exec sleep 60")]
+        [("Go on despite a crash", "echo '{\"effects\":'; kill -SEGV $$"), ("Go on despite a hang", "exec sleep 60")]
     {
         rig.home.write("downloads/script", format!("#!/bin/sh\n{script}\n"));
         rig.home.stdout(rig.home.command("install").arg(rig.home.path("downloads/script")).arg(&binary));

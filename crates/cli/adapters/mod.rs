@@ -1,48 +1,51 @@
-//! One adapter for each harness: its hook protocol, its keys, and how rewarm is connected to it.
+//! Each harness's hook protocol. An adapter decodes a payload into an event and encodes effects; it decides nothing.
 
 pub mod claude_code;
 mod codex;
-mod opencode;
-mod pi;
+mod command_hook;
+mod plugin;
 
-use anyhow::Result;
-use rewarm_economics::Way;
+use anyhow::{Context, Result};
 use rewarm_session::Harness;
+use serde::Deserialize;
 
-use crate::app::App;
+use crate::{
+    app::App,
+    flow::{self, Capabilities, Effect, Event, HookContext, Keys},
+};
 
-pub fn of(harness: Harness) -> &'static dyn Adapter {
+/// One call from a harness.
+struct Call<'a> {
+    context: HookContext<'a>,
+    event: Event,
+    /// A command hook's name for the event, which its answer must repeat. A plugin gives none.
+    hook_name: Option<String>,
+}
+
+/// What to print in answer to one payload.
+pub fn answer(app: &App, harness: Harness, payload: &str) -> Result<Option<String>> {
+    let call = match harness {
+        Harness::ClaudeCode => claude_code::decode(app, payload)?,
+        Harness::Codex => codex::decode(app, payload)?,
+        Harness::OpenCode | Harness::Pi => Some(plugin::decode(app, harness, payload)?),
+    };
+    let Some(call) = call else { return Ok(None) };
+    let effects: Vec<Effect> = flow::handle(&call.context, &call.event);
+    Ok(match &call.hook_name {
+        Some(name) => command_hook::encode(name, &call.context, effects),
+        None => Some(plugin::encode(effects)),
+    })
+}
+
+/// What a person types in this harness when no prompt is held.
+pub fn keys(harness: Harness) -> Keys {
     match harness {
-        Harness::ClaudeCode => &claude_code::ClaudeCode,
-        Harness::Codex => &codex::Codex,
-        Harness::OpenCode => &opencode::OpenCode,
-        Harness::Pi => &pi::Pi,
+        Harness::ClaudeCode => claude_code::KEYS,
+        Harness::Codex => codex::KEYS,
+        Harness::OpenCode | Harness::Pi => Capabilities::PLUGIN.keys,
     }
 }
 
-pub trait Adapter {
-    /// What to print in answer to one event.
-    fn answer(&self, app: &App, event: &str) -> Result<Option<String>>;
-
-    /// What a person types to go this way when no prompt is held, if they can.
-    fn keys(&self, way: Way) -> Option<&'static str>;
-
-    /// What the names of rewarm's commands start with.
-    fn sigil(&self) -> char {
-        '/'
-    }
-
-    /// The most injected text that it takes, where it counts bytes.
-    fn brief_bytes(&self) -> Option<usize> {
-        None
-    }
-}
-
-/// Hook output that puts `context` before the model, in the form that Codex took over from Claude Code.
-fn supply(event: &str, context: &str, notice: Option<String>) -> serde_json::Value {
-    let mut answer = serde_json::json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}});
-    if let Some(notice) = notice {
-        answer["systemMessage"] = notice.into();
-    }
-    answer
+pub fn parse<'a, T: Deserialize<'a>>(payload: &'a str) -> Result<T> {
+    serde_json::from_str(payload).context("the event has not the expected fields")
 }

@@ -91,7 +91,7 @@ impl Args {
             let place = session.project.map(|folder| format!(" in {}", app.paths.show(folder.as_ref())));
             writeln!(out, "{} session {}{}", session.harness, short(&session.id), place.unwrap_or_default())?;
         }
-        let keys = |way| adapters::of(snapshot.harness).keys(way);
+        let keys = |way| adapters::keys(snapshot.harness).of(way);
         Ok(writeln!(out, "{}", Shown::new(&advice, app.config()?.units).report(&snapshot, &keys))?)
     }
 

@@ -4,11 +4,7 @@ use anyhow::Result;
 use rewarm_economics::{Advisor, Boundary, Lifetime, ONE_HOUR, Phase, Snapshot};
 use rewarm_session::{Harness, Tokens};
 
-use crate::{
-    adapters::claude_code::{Draft, hold_words},
-    app::App,
-    show::advice::Shown,
-};
+use crate::{adapters::claude_code::HELD_PROMPT, app::App, flow::hold_text, show::advice::Shown};
 
 /// Show a hold, for a made-up session
 #[derive(clap::Args)]
@@ -26,6 +22,6 @@ impl Args {
             out,
             "An example: after lunch, you send a prompt to a large session on\n{model}. Claude Code shows:\n"
         )?;
-        Ok(writeln!(out, "{}", hold_words(&Shown::new(&advice, app.config()?.units), None, Draft::Prompt))?)
+        Ok(writeln!(out, "{}", hold_text(&Shown::new(&advice, app.config()?.units), &HELD_PROMPT))?)
     }
 }

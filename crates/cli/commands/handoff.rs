@@ -2,7 +2,7 @@ use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 
-use crate::{app::App, briefing::Briefing, locate::Target, pickup, show::printable, store::briefs};
+use crate::{app::App, briefing::Briefing, flow::pickup, locate::Target, show::printable, store::briefs};
 
 /// Write a brief that lets a new session carry on, with no model call, and print its path
 #[derive(clap::Args)]

@@ -8,6 +8,7 @@ mod demo;
 mod doctor;
 mod handoff;
 mod history;
+pub mod hook;
 mod install;
 mod pause;
 mod recall;
@@ -105,7 +106,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<()> {
         Command::Demo(args) => args.run(app, out),
         Command::Completions(args) => args.run(out),
         Command::Man(args) => args.run(out),
-        Command::Hook { harness } => crate::hook::main(Some(harness.name().into()), Some(app.now.to_string().into())),
+        Command::Hook { harness } => hook::main(Some(harness.name().into()), Some(app.now.to_string().into())),
     }
 }
 

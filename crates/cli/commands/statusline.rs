@@ -7,10 +7,10 @@ use anyhow::Result;
 use rewarm_economics::{Action, CacheState, ColdCause, Lifetime, Snapshot, elapsed, spoken};
 use rewarm_session::{Log, TailExtent};
 
+use super::hook;
 use crate::{
     adapters::claude_code::status::Status,
     app::App,
-    hook,
     locate::Target,
     show::advice::{Shown, name},
     survey::Survey,
@@ -39,7 +39,7 @@ impl Args {
                 if io::stdin().lock().fill_buf()?.is_empty() {
                     return Ok(None);
                 }
-                let status: Status = hook::parse(hook::read_event()?.get())?;
+                let status: Status = crate::adapters::parse(hook::read_event()?.get())?;
                 line(app, &status.log(), Some(&status)).map(Some)
             };
             match hook::guarded(AssertUnwindSafe(from_harness)) {

@@ -23,6 +23,7 @@ fn bundle(paths: &Paths) -> Bundle {
         folder: home(paths).join("skills/rewarm"),
         files: &[
             ("hooks/register.js", embedded!("claude-code/hooks/register.js")),
+            ("hooks/effects.js", embedded!("claude-code/hooks/effects.js")),
             ("commands/advise.md", embedded!("claude-code/commands/advise.md")),
             ("commands/handoff.md", embedded!("claude-code/commands/handoff.md")),
             ("commands/pickup.md", embedded!("claude-code/commands/pickup.md")),

@@ -29,6 +29,7 @@ fn bundle(paths: &Paths) -> Bundle {
         folder: home(paths).join("plugins/rewarm"),
         files: &[
             ("binary.js", embedded!("binary.js")),
+            ("effects.js", embedded!("claude-code/hooks/effects.js")),
             ("v1.js", embedded!("opencode/v1.js")),
             ("v2.js", embedded!("opencode/v2.js")),
             ("flow.js", embedded!("opencode/flow.js")),

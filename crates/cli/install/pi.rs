@@ -17,7 +17,11 @@ fn bundle(paths: &Paths) -> Bundle {
         kind: "extension",
         home: home(paths),
         folder: home(paths).join("extensions/rewarm"),
-        files: &[("binary.js", embedded!("binary.js")), ("index.js", embedded!("pi/index.js"))],
+        files: &[
+            ("binary.js", embedded!("binary.js")),
+            ("effects.js", embedded!("claude-code/hooks/effects.js")),
+            ("index.js", embedded!("pi/index.js")),
+        ],
     }
 }
 

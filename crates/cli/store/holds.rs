@@ -41,7 +41,7 @@ pub fn read(paths: &Paths) -> Result<Vec<Hold>> {
     Ok(super::load::<Holds>(&path(paths))?.holds.iter().filter_map(|hold| Hold::deserialize(hold).ok()).collect())
 }
 
-pub fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str, advice: &Advice) -> Result<()> {
+pub(super) fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str, advice: &Advice) -> Result<()> {
     let priced = advice.options.iter().filter(|_| advice.in_dollars);
     let hold = Hold {
         at,
@@ -52,15 +52,15 @@ pub fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str, advice
         expected_usd: priced.map(|option| (option.way.action(), option.expected.0)).collect(),
         chosen: None,
     };
-    super::update(paths, &path(paths), |file: &mut Holds| {
+    super::json::edit(&path(paths), |file: &mut Holds| {
         file.holds.push(json!(hold));
         file.holds.drain(..file.holds.len().saturating_sub(KEPT));
     })
 }
 
 /// Says what became of the session's latest hold.
-pub fn settle(paths: &Paths, session: &str, chosen: Action) -> Result<()> {
-    super::update(paths, &path(paths), |file: &mut Holds| {
+pub(super) fn settle(paths: &Paths, session: &str, chosen: Action) -> Result<()> {
+    super::json::edit(&path(paths), |file: &mut Holds| {
         if let Some(hold) = file.holds.iter_mut().rfind(|hold| hold["session"] == session) {
             hold["chosen"] = json!(chosen);
         }

@@ -29,11 +29,6 @@ pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     Ok(read(path)?.map(|fields| readable(&fields.unwrap_or_default()).0).unwrap_or_default())
 }
 
-pub fn save<T: Serialize + DeserializeOwned + Default>(path: &Path, content: &T) -> Result<()> {
-    let content = T::deserialize(json!(content))?;
-    edit(path, |stored: &mut T| *stored = content)
-}
-
 /// Writes only the fields that `change` changes. A file that is left with nothing to say is removed.
 pub fn edit<T: Serialize + DeserializeOwned + Default, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R> {
     let stored = read(path)?;

@@ -4,6 +4,7 @@ pub mod briefs;
 pub mod errors;
 pub mod holds;
 mod json;
+mod locked;
 pub mod pause;
 pub mod sessions;
 pub mod terminals;
@@ -18,7 +19,10 @@ use anyhow::Result;
 use rewarm_session::Harness;
 use serde::{Serialize, de::DeserializeOwned};
 
-pub use self::json::{Version, load, save};
+pub use self::{
+    json::{Version, load},
+    locked::Locked,
+};
 use crate::{files, paths::Paths};
 
 const STATE_LIFETIME: Duration = Duration::from_hours(7 * 24);

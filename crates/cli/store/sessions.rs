@@ -13,7 +13,7 @@ pub(super) const FOLDER: &str = "sessions";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memory {
+pub struct SessionState {
     pub hold: Option<LastHold>,
     pub note: Option<LastNote>,
     pub compacting: Option<Compacting>,
@@ -21,9 +21,14 @@ pub struct Memory {
     pub summary: Option<Pickup>,
     /// Digests of prompts that will arrive with nobody at the keyboard.
     pub unattended: Vec<String>,
+    pub told_of_config: bool,
+    /// It began with a `/clear`, and which session that ended is not known yet.
+    pub cleared_unknown: bool,
+    /// When it was last closed. This is kept only where terminals have no id.
+    pub ended: Option<Timestamp>,
 }
 
-impl Memory {
+impl SessionState {
     pub fn expects_unattended(&self, prompt: &str) -> bool {
         self.unattended.contains(&crate::files::digest(prompt.trim()))
     }
@@ -58,10 +63,6 @@ pub struct LastNote {
     pub at_cliff: bool,
 }
 
-pub fn read(paths: &Paths, harness: Harness, session: &str) -> Result<Memory> {
+pub fn read(paths: &Paths, harness: Harness, session: &str) -> Result<SessionState> {
     super::load(&super::state_file(paths, FOLDER, harness, session))
-}
-
-pub fn update<R>(paths: &Paths, harness: Harness, session: &str, change: impl FnOnce(&mut Memory) -> R) -> Result<R> {
-    super::update(paths, &super::state_file(paths, FOLDER, harness, session), change)
 }

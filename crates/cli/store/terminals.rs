@@ -1,6 +1,6 @@
 //! The briefs that are waiting in one terminal. A session's id changes at `/clear`, but its terminal's does not.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -13,11 +13,16 @@ pub(super) const FOLDER: &str = "terminals";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Waiting {
+pub struct TerminalState {
     pub for_clear: Option<Handoff>,
+    /// What the last `/clear` loaded, until it has reached the model.
+    pub handed_off: Option<Handoff>,
+    /// What `/pickup` chose.
     pub for_prompt: Option<Pickup>,
     /// The held session whose brief the last `/clear` loaded. Clearing once more turns that into a fresh start.
     pub just_handed_off: Option<String>,
+    /// In the state of a folder whose terminals have no ids: the sessions in use since a brief began to wait there.
+    pub sessions: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -28,8 +33,13 @@ pub struct Handoff {
     pub session: String,
     /// The time of the last prompt or compaction. A later one means that the person has carried on.
     pub last_move: Option<Timestamp>,
-    /// The id of the last request that the brief knows of.
-    pub last_request: String,
+}
+
+impl Handoff {
+    /// Whether it comes from `/handoff`, and not from a hold.
+    pub fn is_asked(&self) -> bool {
+        !super::briefs::is_automatic(&self.brief)
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,18 +48,6 @@ pub struct Pickup {
     pub brief: PathBuf,
 }
 
-pub fn read(paths: &Paths, harness: Harness, terminal: &str) -> Result<Waiting> {
+pub fn read(paths: &Paths, harness: Harness, terminal: &str) -> Result<TerminalState> {
     super::load(&super::state_file(paths, FOLDER, harness, terminal))
-}
-
-pub fn update<R>(paths: &Paths, harness: Harness, terminal: &str, change: impl FnOnce(&mut Waiting) -> R) -> Result<R> {
-    super::update(paths, &super::state_file(paths, FOLDER, harness, terminal), change)
-}
-
-/// Gives what is waiting to one caller only. Where nothing is, as at most prompts, it neither locks nor writes.
-pub fn take(paths: &Paths, harness: Harness, terminal: &str) -> Result<Waiting> {
-    if read(paths, harness, terminal)? == Waiting::default() {
-        return Ok(Waiting::default());
-    }
-    update(paths, harness, terminal, std::mem::take)
 }

@@ -22,7 +22,7 @@ const CONTEXT_EVENTS: [&str; 2] = ["UserPromptSubmit", "SessionStart"];
 const LIMIT: &str = "additionalContextLimit";
 const DEFAULT_LIMIT: usize = 2_500;
 /// The limit in handlers that rewarm 0.1.0 wrote.
-pub const CONTEXT_LIMIT: usize = 8_000;
+const CONTEXT_LIMIT: usize = 8_000;
 const BYTES_PER_TOKEN: usize = 4;
 /// In seconds. Codex allows no more at the end of a session.
 const TIMEOUT: usize = 3;

@@ -73,7 +73,7 @@ fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
         let stored = briefs::of_session(&app.paths, found.log.harness, &found.id).into_iter().next();
         found.id != current
             && !stored.and_then(|brief| brief.origin).is_some_and(|origin| origin.unattended)
-            && found.log.tail(TailExtent::LAST_USAGE, Detail::Counts).is_ok_and(|tail| !tail.unattended)
+            && locate::attended_at(&found.log).is_some()
     };
     let Some(log) = locate::newest_in(app, None, folder, is_a_persons) else { return Ok(()) };
     let last = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;

@@ -1,0 +1,80 @@
+//! The protocol of rewarm's own plugins, for harnesses that run JavaScript: the flow's events and effects as JSON.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rewarm_session::{Harness, Log, Tokens};
+use serde::Deserialize;
+
+use super::{Call, parse};
+use crate::{
+    app::App,
+    flow::{Attendance, Capabilities, Effect, HoldStyle, HookContext},
+    hosts,
+};
+
+/// What a plugin says of its session, beside each event.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+struct About {
+    session: String,
+    cwd: PathBuf,
+    /// Left out where the harness has one log for all sessions.
+    transcript: Option<PathBuf>,
+    /// The row that the live branch ends at.
+    leaf: Option<String>,
+    model: Option<String>,
+    #[cfg_attr(test, ts(as = "Option<u32>"))]
+    window: Option<Tokens>,
+    /// The harness's process id.
+    terminal: Option<String>,
+    /// Nobody is at the keyboard.
+    unattended: Option<bool>,
+    /// False where the plugin cannot show a menu at present.
+    menu: Option<bool>,
+}
+
+pub(super) fn decode<'a>(app: &'a App, harness: Harness, payload: &str) -> Result<Call<'a>> {
+    let About { session, cwd, transcript, leaf, model, window, terminal, unattended, menu } = parse(payload)?;
+    let path = transcript.unwrap_or_else(|| hosts::of(harness).logs(&app.paths));
+    let in_database = (harness == Harness::OpenCode).then(|| session.clone());
+    let can = match (unattended, menu) {
+        (Some(true), _) => {
+            Capabilities { attendance: Attendance::Nobody, hold: HoldStyle::Never, ..Capabilities::PLUGIN }
+        }
+        (_, Some(false)) => Capabilities { hold: HoldStyle::Later, ..Capabilities::PLUGIN },
+        _ => Capabilities::PLUGIN,
+    };
+    let log = Log { session: in_database, leaf, ..Log::new(harness, path) };
+    let terminal = Some(terminal.unwrap_or_else(|| session.clone()));
+    let context = HookContext { app, can, log, session, folder: cwd, terminal, model, window };
+    Ok(Call { context, event: parse(payload)?, hook_name: None })
+}
+
+pub(super) fn encode(effects: Vec<Effect>) -> String {
+    serde_json::json!({"effects": effects}).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use ts_rs::{Config, TS};
+
+    use super::{About, Effect};
+    use crate::flow::{Command, Event, MenuOption};
+
+    /// `UPDATE_TYPES=1 cargo test` writes the file anew.
+    #[test]
+    fn the_plugins_types_are_those_of_the_flow() {
+        let config = Config::default();
+        let types = [About::decl, Event::decl, Command::decl, Effect::decl, MenuOption::decl];
+        let declared = types.map(|declare| format!("\nexport {}\n", declare(&config))).concat();
+        let text =
+            format!("// Generated from crates/cli/flow/protocol.rs and crates/cli/adapters/plugin.rs.\n{declared}");
+        let text: String = text.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/hooks/protocol.d.ts");
+        if std::env::var_os("UPDATE_TYPES").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+    }
+}

@@ -1,0 +1,257 @@
+//! Carrying a brief over a reset: when one starts to wait, and the few moments at which it loads by itself.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rewarm_economics::{Action, elapsed};
+use rewarm_session::{Detail, EventKind, Log, Prompt, Session, TailExtent};
+
+use super::{
+    capabilities::{Attendance, HoldStyle},
+    context::HookContext,
+    protocol::Effect,
+};
+use crate::{
+    app::is_switched_off,
+    briefing::Briefing,
+    show::{printable, wrapped},
+    store::{
+        self, Locked,
+        briefs::{self, StoredBrief},
+        terminals::{Handoff, TerminalState},
+    },
+};
+
+/// A `/clear` that comes this long after a hold may have nothing to do with it.
+const LONGEST_WAIT_AFTER_HOLD: Duration = Duration::from_hours(24);
+
+/// Briefs on their way to the model, and where they are, for the person.
+#[derive(Default)]
+pub struct Delivery {
+    texts: Vec<String>,
+    notices: Vec<String>,
+}
+
+impl Delivery {
+    /// As the person left it, but redacted again and within what this harness takes.
+    pub fn of(context: &HookContext, path: &Path) -> Result<Delivery> {
+        let whole = rewarm_handoff::redact(&StoredBrief::read(path)?.text);
+        let text =
+            rewarm_handoff::fit(&whole, context.can.supply_chars, (context.can.supply_bytes)(&context.app.paths));
+        let shortened = if text.trim_end() == whole.trim_end() { "" } else { " (shortened to fit)" };
+        let notice = format!("rewarm loaded the brief in {}{shortened}", context.app.paths.show(path));
+        Ok(Delivery { texts: vec![text], notices: vec![notice] })
+    }
+
+    pub fn and(self, other: Delivery) -> Delivery {
+        Delivery { texts: [self.texts, other.texts].concat(), notices: [self.notices, other.notices].concat() }
+    }
+
+    pub fn text(&self) -> String {
+        self.texts.join("\n")
+    }
+
+    pub fn effects(self) -> Vec<Effect> {
+        let supply = (!self.texts.is_empty()).then(|| Effect::Supply { text: self.text() });
+        supply.into_iter().chain(self.notices.into_iter().map(|text| Effect::Notify { text })).collect()
+    }
+
+    pub fn in_new_session(self) -> Effect {
+        let joined = |parts: Vec<String>| (!parts.is_empty()).then(|| parts.join("\n"));
+        Effect::NewSession { context: joined(self.texts), notice: joined(self.notices) }
+    }
+}
+
+pub fn write_automatic(context: &HookContext, log: &Log) -> Result<PathBuf> {
+    let mut briefing = Briefing::write(log, None)?;
+    briefing.origin.unattended = !context.is_attended();
+    briefs::save_automatic(&context.app.paths, &briefing.origin, &briefing.brief.text)
+}
+
+/// Makes the next `/clear` in this terminal load `brief`.
+pub fn arm(context: &HookContext, locked: &Locked, brief: PathBuf, session: &Session) -> Result<()> {
+    let last_move = last_move(session);
+    let (at, log, session) = (context.app.now, context.log.clone(), context.session.clone());
+    let new = Handoff { at, brief, log, session, last_move };
+    if context.terminal.is_none() {
+        locked.terminal(&context.folder_name(), |state| state.sessions.insert(context.session.clone()))?;
+    }
+    locked.terminal(context.terminal(), |state| {
+        // One that the person has just asked for, perhaps with a focus, is not displaced by a hold's.
+        let is_better = |old: &Handoff| old.is_asked() && old.session == new.session && old.last_move == last_move;
+        if new.is_asked() || !state.for_clear.as_ref().is_some_and(is_better) {
+            state.for_clear = Some(new);
+        }
+    })
+}
+
+/// When the person last typed a prompt, or the session was last compacted.
+fn last_move(session: &Session) -> Option<Timestamp> {
+    let is_move =
+        |kind: &EventKind| matches!(kind, EventKind::Prompt(Prompt { typed: true, .. }) | EventKind::Compaction(_));
+    TailExtent::RECENT.cut(&session.events).iter().rfind(|event| is_move(&event.kind)).map(|event| event.at)
+}
+
+pub fn has_carried_on(handoff: &Handoff) -> bool {
+    let now_in_log = Log { leaf: None, ..handoff.log.clone() }.tail(TailExtent::RECENT, Detail::Words);
+    now_in_log.is_ok_and(|session| last_move(&session) > handoff.last_move)
+}
+
+/// The handoff's brief. An automatic one is written now, unless the stored one knows of the log's last request.
+pub fn brief_of(context: &HookContext, handoff: &Handoff) -> Result<PathBuf> {
+    let stored = StoredBrief::read(&handoff.brief).ok().and_then(|brief| brief.origin);
+    let is_behind = |active: Timestamp| {
+        let tail = handoff.log.tail(TailExtent::LAST_USAGE, Detail::Counts);
+        tail.is_ok_and(|tail| tail.requests().any(|(ended, _)| ended > active))
+    };
+    match handoff.is_asked() || stored.is_some_and(|origin| !is_behind(origin.active)) {
+        true => Ok(handoff.brief.clone()),
+        false => write_automatic(context, &handoff.log),
+    }
+}
+
+/// The brief of this session, which may be one that the person asked for.
+pub fn own_brief(context: &HookContext) -> Result<PathBuf> {
+    match context.terminal_state(context.terminal())?.for_clear {
+        Some(handoff) if handoff.session == context.session && handoff.is_asked() => Ok(handoff.brief),
+        _ => write_automatic(context, &context.log),
+    }
+}
+
+/// A prompt goes through. If the brief that should go with it cannot be had, the prompt is given back, once.
+pub fn on_prompt(context: &HookContext, text: &str) -> Result<Vec<Effect>> {
+    let state = context.terminal_state(context.terminal())?;
+    if state == TerminalState::default() || context.session_state()?.expects_unattended(text) {
+        return Ok(vec![]);
+    }
+    let due = match context.can.hold {
+        // The prompt may still be held, so the next `/clear` keeps its brief.
+        HoldStyle::Later => context.lock()?.terminal(context.terminal(), |state| TerminalState {
+            for_prompt: state.for_prompt.take(),
+            handed_off: state.handed_off.take(),
+            ..TerminalState::default()
+        })?,
+        _ => take_all(context, Action::Continue)?,
+    };
+    Ok(deliver(context, due).map_or_else(|error| vec![undelivered(context, &error)], Delivery::effects))
+}
+
+/// The person has `chosen` how to go on, so no `/clear` loads anything now. Gives what waited for their prompt.
+pub fn move_on(context: &HookContext, chosen: Action) -> Result<Delivery> {
+    deliver(context, take_all(context, chosen)?)
+}
+
+fn take_all(context: &HookContext, chosen: Action) -> Result<TerminalState> {
+    let locked = context.lock()?;
+    locked.settle(&context.session, chosen)?;
+    locked.terminal(context.terminal(), std::mem::take)
+}
+
+fn deliver(context: &HookContext, due: TerminalState) -> Result<Delivery> {
+    let handed_off = due.handed_off.map(|handoff| brief_of(context, &handoff)).transpose()?;
+    let mut paths = handed_off.into_iter().chain(due.for_prompt.map(|pickup| pickup.brief));
+    paths.try_fold(Delivery::default(), |all, path| Ok(all.and(Delivery::of(context, &path)?)))
+}
+
+fn undelivered(context: &HookContext, error: &anyhow::Error) -> Effect {
+    log::error!("{error:#}");
+    let text = format!(
+        "rewarm: nothing was sent, because the brief could not be loaded: {}. {}pickup tries again. Sent as it is, \
+         the prompt goes without a brief.",
+        printable(&format!("{error:#}")),
+        context.can.sigil
+    );
+    let text = wrapped(&text);
+    if matches!(context.can.hold, HoldStyle::Never) { Effect::Notify { text } } else { Effect::Block { text } }
+}
+
+pub fn on_clear(context: &HookContext) -> Result<Vec<Effect>> {
+    on_clear_of(context, context.terminal())
+}
+
+/// This session replaces the one that was in `terminal`, and gets the brief that waited there.
+pub fn on_clear_of(context: &HookContext, terminal: &str) -> Result<Vec<Effect>> {
+    if context.terminal_state(terminal)? == TerminalState::default() {
+        return Ok(vec![]);
+    }
+    let locked = context.lock()?;
+    let (waiting, undone) = locked.terminal(terminal, |state| {
+        state.handed_off = None;
+        (state.for_clear.take(), state.just_handed_off.take())
+    })?;
+    undone.map(|session| locked.revise_hold(&session, Action::Fresh)).transpose()?;
+    let Some(handoff) = waiting.filter(|handoff| !has_carried_on(handoff)) else { return Ok(vec![]) };
+    if !handoff.is_asked() && elapsed(handoff.at, context.app.now) > LONGEST_WAIT_AFTER_HOLD {
+        let text =
+            format!("rewarm loaded no brief, as the hold was over a day ago. {}pickup loads it.", context.can.sigil);
+        return Ok(vec![Effect::Notify { text }]);
+    }
+    let was_held = locked.settle(&handoff.session, Action::Handoff)?;
+    // Until it is delivered it waits for the first prompt, so that a failure here loses nothing.
+    locked.terminal(context.terminal(), |state| {
+        (state.handed_off, state.just_handed_off) = (Some(handoff.clone()), was_held.then(|| handoff.session.clone()));
+    })?;
+    drop(locked);
+    let brief = brief_of(context, &handoff)?;
+    if context.can.supplies_at_prompt {
+        let place = context.app.paths.show(&brief);
+        let text =
+            format!("rewarm loaded the brief in {place}\nIt goes with your next prompt.{}", context.can.undo_hint);
+        return Ok(vec![Effect::Notify { text }]);
+    }
+    let mut delivery = Delivery::of(context, &brief)?;
+    delivery.notices[0] += context.can.undo_hint;
+    context.lock()?.terminal(context.terminal(), |state| state.handed_off = None)?;
+    Ok(delivery.effects())
+}
+
+/// The session that this prompt starts gets what a `/clear` would load, or what `/pickup` chose.
+pub fn on_first_prompt(context: &HookContext) -> Result<Vec<Effect>> {
+    let state = context.terminal_state(context.terminal())?;
+    let mut effects = Vec::new();
+    if state.for_prompt.is_none() {
+        let mut deferring = context.clone();
+        deferring.can.supplies_at_prompt = true;
+        // An error leaves the brief waiting, and comes again below.
+        effects = on_clear(&deferring).unwrap_or_default();
+    }
+    let due = context.terminal_state(context.terminal())?;
+    if due.handed_off.is_none() && due.for_prompt.is_none() {
+        return Ok(effects);
+    }
+    let due = context.lock()?.terminal(context.terminal(), std::mem::take)?;
+    Ok(vec![deliver(context, due).map_or_else(|error| undelivered(context, &error), Delivery::in_new_session)])
+}
+
+/// The terminal has moved to another session in some other way, or its id has been reused.
+pub fn forget(context: &HookContext) -> Result<()> {
+    if context.terminal.is_some() && context.terminal_state(context.terminal())? != TerminalState::default() {
+        context.lock()?.terminal(context.terminal(), std::mem::take)?;
+    }
+    Ok(())
+}
+
+/// A session with real work leaves a brief when it ends.
+pub fn on_end(context: &HookContext) -> Result<()> {
+    if is_switched_off() || context.glance()?.is_none_or(|tail| tail.session.last_request().is_empty()) {
+        return Ok(());
+    }
+    if context.terminal.is_none() {
+        context.remember(|state| state.ended = Some(context.app.now))?;
+    }
+    let waiting = context.terminal_state(context.terminal())?.for_clear;
+    if let Some(handoff) = waiting.filter(|it| it.session == context.session && !has_carried_on(it)) {
+        return brief_of(context, &handoff).map(drop);
+    }
+    let mut briefing = Briefing::write(&context.log, None)?;
+    briefing.origin.unattended |= context.can.attendance == Attendance::Nobody;
+    if rewarm_handoff::has_real_work(&briefing.session) {
+        briefs::save_automatic(&context.app.paths, &briefing.origin, &briefing.brief.text)?;
+    }
+    store::sweep(&context.app.paths);
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! What goes into the flow and what comes out, in words that belong to no harness.
+//! The plugins' types in hooks/protocol.d.ts are generated from these.
+
+use rewarm_economics::Way;
+use serde::{Deserialize, Serialize};
+
+/// Something that happened in a harness.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Event {
+    /// A prompt is about to be sent. It goes once the effects are done, unless one of them is `block`.
+    Prompt {
+        text: String,
+        /// The harness's id for the prompt. A prompt that is reported twice gets the same answer.
+        #[serde(skip)]
+        id: String,
+    },
+    /// The same on a screen that has no session yet.
+    FirstPrompt,
+    /// A program sent this prompt, so no other hook of the harness may hold it either.
+    UnattendedPrompt {
+        text: String,
+    },
+    /// The person chose from the menu of an `ask`. The prompt then goes on as for `prompt`.
+    Chose {
+        #[cfg_attr(test, ts(type = "string"))]
+        choice: Way,
+    },
+    /// One of rewarm's commands, with the words after it.
+    Command {
+        command: Command,
+        text: String,
+    },
+    /// A reply ended.
+    Stop {
+        /// Prompts that the harness will send on a schedule.
+        #[serde(skip)]
+        scheduled: Vec<String>,
+    },
+    /// A new session began, and replaced none.
+    Started,
+    /// A new session replaced the last one in this terminal.
+    Cleared,
+    Resumed,
+    Compacting,
+    Compacted,
+    End,
+    /// A request of an unattended run ended, and another follows.
+    WorkerStep,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Command {
+    Advise,
+    Handoff,
+    Pickup,
+}
+
+impl Command {
+    pub fn named(name: &str) -> Option<Command> {
+        serde_json::from_value(name.into()).ok()
+    }
+}
+
+/// Something for the harness to do. If one fails, the rest are left undone.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "do", rename_all = "kebab-case")]
+pub enum Effect {
+    /// Send nothing, give the prompt back, and show why.
+    Block { text: String },
+    /// Show a menu, and report the choice as `chose`.
+    Ask { title: String, options: Vec<MenuOption>, dismissed: Vec<Effect> },
+    /// Show a line that the model never sees.
+    Notify { text: String },
+    /// Show a command's output, which the model never sees.
+    Answer { text: String },
+    /// Put text before the model, with no request.
+    Supply { text: String },
+    /// Start a compaction. Without a summary the model writes one.
+    Compact { summary: Option<String> },
+    /// Use this as the summary of the compaction that is under way or due.
+    Summarise { text: String },
+    /// Move the prompt to a new session, which starts with `context`.
+    NewSession { context: Option<String>, notice: Option<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct MenuOption {
+    #[cfg_attr(test, ts(type = "string"))]
+    pub choice: Way,
+    pub label: String,
+    /// What to do if reporting this choice gets no answer.
+    pub unanswered: Vec<Effect>,
+}

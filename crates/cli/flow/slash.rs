@@ -1,0 +1,94 @@
+//! `/advise`, `/handoff` and `/pickup`. Each is answered here, so none sends a request.
+
+use anyhow::{Context, Result};
+
+use super::{
+    context::HookContext,
+    pending_brief,
+    pickup::{self, Choice},
+    protocol::Command,
+};
+use crate::{
+    briefing::Briefing,
+    files, locate,
+    show::{clipped, printable, wrapped},
+    store::{briefs, terminals::Pickup},
+    survey::Survey,
+};
+
+const MOST_RULES_NAMED: usize = 5;
+
+/// An error is an answer too: left unanswered, the command would go to the model.
+pub fn answer(context: &HookContext, command: Command, words: &str) -> String {
+    let answer = match command {
+        Command::Advise => advise(context),
+        Command::Handoff => handoff(context, words),
+        Command::Pickup => pick_up(context, words),
+    };
+    answer.unwrap_or_else(|error| wrapped(&format!("rewarm: {}", rewarm_handoff::redact(&format!("{error:#}")))))
+}
+
+fn advise(context: &HookContext) -> Result<String> {
+    let (mut survey, opening) = match context.survey()?.filter(|survey| !survey.session.last_request().is_empty()) {
+        Some(survey) => (survey, String::new()),
+        None => {
+            let last = locate::newest_in(context.app, Some(context.log.harness), &context.start_folder(), |it| {
+                it.id != context.session
+            });
+            let survey = Survey::take(&last.context("this session is empty, and this folder has no earlier one")?)?;
+            let opening = format!(
+                "This session is empty, so this is about the last one in this folder ({}). The keys apply once you \
+                 resume it; {}pickup hands it off to this one.",
+                clipped(&survey.session.id, 40),
+                context.can.sigil,
+            );
+            (survey, wrapped(&opening) + "\n\n")
+        }
+    };
+    let advice = survey.advise(&context.advisor()?, context.app.now)?;
+    Ok(opening + &context.shown(&advice)?.report(&survey.snapshot, &|way| context.can.keys.of(way)))
+}
+
+fn handoff(context: &HookContext, focus: &str) -> Result<String> {
+    context.glance()?.context("this session has nothing to hand off yet")?;
+    let Briefing { brief, origin, session } = Briefing::asked(&context.log, Some(focus))?;
+    let path = briefs::save_asked(&context.app.paths, &origin, &brief.text)?;
+    pending_brief::arm(context, &context.lock()?, path.clone(), &session)?;
+
+    let clear = context.can.keys.fresh;
+    let mut answer = wrapped(&format!(
+        "Brief written, at no cost in tokens:\n{}\nNow {clear} starts a new session with it. You can edit it first.",
+        context.app.paths.show(&path)
+    ));
+    let files = crate::hosts::of(context.log.harness).instruction_files(&context.app.paths, &context.start_folder());
+    let instructions: String = files.iter().filter_map(|file| files::text_file(file).ok().flatten()).collect();
+    let missing = rewarm_handoff::missing_rules(&brief.rules, &instructions);
+    if let Some(name) = files.first().and_then(|file| file.file_name()).filter(|_| !missing.is_empty()) {
+        answer += &format!("\n\nRules that {} lacks, and would keep for every session:", name.display());
+        answer.extend(missing.iter().take(MOST_RULES_NAMED).map(|rule| format!("\n- {}", clipped(rule, 200))));
+        if missing.len() > MOST_RULES_NAMED {
+            answer += &format!("\n- and {} more, in the brief", missing.len() - MOST_RULES_NAMED);
+        }
+    }
+    Ok(answer)
+}
+
+fn pick_up(context: &HookContext, words: &str) -> Result<String> {
+    let Choice { taken, others } = pickup::choose(context.app, &context.start_folder(), &context.session, words)?;
+    context.lock()?.terminal(context.terminal(), |state| {
+        state.for_prompt = Some(Pickup { at: context.app.now, brief: taken.path.clone() })
+    })?;
+    if let Some(origin) = taken.origin.as_ref().filter(|_| context.terminal.is_none()) {
+        context.lock()?.terminal(&origin.session, |state| state.for_clear = None)?;
+    }
+    let mut answer = format!(
+        "Your next prompt takes this brief along:\n{}\n{}",
+        pickup::describe(context.app, &taken),
+        context.app.paths.show(&taken.path)
+    );
+    if !others.is_empty() {
+        answer += &format!("\n\nThese fit too; {}pickup WORDS takes one instead:", context.can.sigil);
+        answer.extend(others.iter().map(|other| format!("\n{}", printable(&pickup::describe(context.app, other)))));
+    }
+    Ok(answer)
+}
