@@ -1,4 +1,5 @@
 //! Whatever stands around a token, it does not survive, and no control character does.
+//! Redacting again changes nothing.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -9,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     );
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
     let redacted = rewarm_handoff::redact(&format!("{before} ghp_{secret} {after}"));
-    assert!(!redacted.chars().any(|c| c.is_control() && c != '\n'), "{redacted:?}");
+    assert!(!redacted.chars().any(|c| c.is_control() && c != '\n' && c != '\t'), "{redacted:?}");
     assert!(!redacted.contains(&secret), "{redacted:?}");
-    assert!(rewarm_handoff::fit(&redacted, 500, Some(600)).len() <= 600);
+    assert_eq!(rewarm_handoff::redact(&redacted), redacted);
 });

@@ -1,1 +1,64 @@
 //! Secrets stay out of all that rewarm stores or passes on.
+
+use serde_json::json;
+
+use crate::support::{Scene, context_of, files_under};
+
+/// Made up. Its middle is looked for, so that a value that was cut in two is noticed.
+const SECRET: &str = "Qx7madeUp4Test9Zk2";
+
+fn assert_clean(place: &str, text: &str) {
+    assert!(!text.contains(&SECRET[3..11]), "{place}: {text}");
+}
+
+/// A session in which each kind of event holds the secret, often a line or a sentence away from its name.
+fn careless_session() -> Scene {
+    let mut scene = Scene::empty();
+    scene.log.turn(&format!("Move staging to the new host. The password for its db is {SECRET}"), 60_000);
+    scene.log.turn(&format!("Always deploy with API_KEY={SECRET} from now on."), 61_000);
+    scene.log.turn(&format!("Never change this:\n- name: DB_PASSWORD\n  value: {SECRET}"), 62_000);
+    let command = format!("echo '{SECRET}' | sudo -S make test");
+    let output = format!("error: staging refused this password:\n  {SECRET}\n1 failed");
+    scene.log.call(63_000, "Bash", json!({"command": command}), Err(&output));
+    let content = format!("staging:\n  password:\n    {SECRET}\n");
+    scene.log.call(64_000, "Write", json!({"file_path": scene.project.join("db.yml"), "content": content}), Ok("Done"));
+    scene.log.respond(65_000, json!({"type": "text", "text": format!("Staging works with app:{SECRET}@tcp(db)/app.")}));
+    scene
+}
+
+#[test]
+fn no_secret_reaches_a_brief_a_suggestion_a_reminder_or_a_stored_file() {
+    let mut scene = careless_session();
+    assert_clean("the answer to /handoff", &scene.slash("handoff", &format!("rotate the token {SECRET}")));
+    assert_clean("the list of briefs", &scene.ok(&["handoff", "--list"]));
+    scene.hook("PreCompact", json!({}));
+    scene.log.compact();
+    let reminder = context_of(&scene.hook("SessionStart", json!({"source": "compact"}))).unwrap();
+    assert!(reminder.contains("API_KEY=[redacted]"), "{reminder}");
+    assert_clean("the reminder", &reminder);
+    assert!(!scene.briefs().is_empty());
+    for (path, bytes) in files_under(&scene.data()).into_iter().chain(files_under(&scene.state())) {
+        assert_clean(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn recall_neither_shows_nor_confirms_a_secret() {
+    let scene = careless_session();
+    let recall = |word| scene.run(&["recall", word, "--transcript", scene.log.path.to_str().unwrap()], "").stdout;
+    for word in ["staging", "value", "sudo"] {
+        let found = String::from_utf8(recall(word)).unwrap();
+        assert!(found.contains("[redacted]"), "{found}");
+        assert_clean(word, &found);
+    }
+    assert_clean("a search for its start", &String::from_utf8(recall(&SECRET[..6])).unwrap());
+}
+
+#[test]
+fn a_logged_error_quotes_no_secret() {
+    let scene = Scene::warm(90_000);
+    crate::support::write(&scene.config(), format!("hold = \"password={SECRET}\n"));
+    scene.submit("Go on.");
+    scene.hook_with(&format!("password={SECRET}"));
+    assert_clean("errors.json", &std::fs::read_to_string(scene.state().join("errors.json")).unwrap());
+}

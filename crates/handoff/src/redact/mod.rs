@@ -1,112 +1,86 @@
 //! Takes secrets and control characters out of text.
+//!
+//! One pass finds the cues, and each cue looks a bounded way around itself. No pattern is compiled.
 
-mod kinds;
+mod commands;
+mod cues;
+mod named;
+mod printable;
+mod shapes;
+mod value;
 
-use std::{
-    borrow::Cow,
-    sync::{LazyLock, OnceLock},
-};
+use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use regex::bytes::{Regex, RegexBuilder};
-
-use self::kinds::{KINDS, Kind};
+use self::cues::Cue;
+pub use self::printable::printable;
 
 const MARK: &str = "[redacted]";
 
-/// Replaces the value of each secret of a usual kind, and removes control characters other than the newline.
-/// Names, hashes and identifiers stay.
+/// How far a cue looks along its line, in bytes.
+const REACH: usize = 256;
+
+/// Replaces the value of each secret, and cleans the text as [`printable`] does. Names, hashes and identifiers stay.
 pub fn redact(text: &str) -> String {
-    static PATTERNS: [OnceLock<Regex>; KINDS.len()] = [const { OnceLock::new() }; KINDS.len()];
     // Control characters go first, since one inside a secret would hide it.
     let mut text = printable(text).into_owned();
-    let hinted = hinted_kinds(&text);
-    for (index, kind) in KINDS.iter().enumerate().filter(|(index, _)| hinted[*index]) {
-        text = hide(&text, kind, PATTERNS[index].get_or_init(|| compile(kind.pattern)));
+    // Taking out a secret can bring another within a cue's reach. The limit keeps the time linear.
+    for _ in 0..4 {
+        let Some(hidden) = hide(&text) else { break };
+        text = hidden;
     }
-    hide_key_lines(text)
+    text
 }
 
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the patterns are constants, and tested")
-}
-
-/// Compiling every pattern takes longer than writing a brief, so each waits until one of its hints is seen.
-fn hinted_kinds(text: &str) -> [bool; KINDS.len()] {
-    static HINTS: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
-        let hints =
-            KINDS.iter().enumerate().flat_map(|(index, kind)| kind.hints.split('|').map(move |hint| (hint, index)));
-        let (hints, owners): (Vec<_>, _) = hints.unzip();
-        let mut builder = AhoCorasick::builder();
-        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA));
-        (builder.build(hints).expect("a few short hints"), owners)
-    });
-    let mut hinted = [false; KINDS.len()];
-    for found in HINTS.0.find_overlapping_iter(text) {
-        hinted[HINTS.1[found.pattern()]] = true;
-    }
-    hinted
-}
-
-fn hide(text: &str, kind: &Kind, pattern: &Regex) -> String {
-    let (mut hidden, mut copied, mut from) = (String::new(), 0, 0);
-    while let Some(found) = pattern.captures_at(text.as_bytes(), from) {
-        let whole = found.get_match();
-        let value = found.iter().flatten().last().unwrap_or(whole);
-        let (start, end) = (text.floor_char_boundary(value.start()), text.ceil_char_boundary(value.end()));
-        let lead = &text[text.floor_char_boundary(whole.start())..start];
-        if !text[start..].starts_with(&MARK[..MARK.len() - 1]) && (kind.is_secret)(lead, &text[start..end]) {
-            hidden += &text[copied..start];
-            hidden += MARK;
-            (copied, from) = (end, end);
-        } else {
-            // A short, harmless value may itself name the next secret, as in `token: password=…`.
-            from = if lead.is_empty() || end - start > 200 { end } else { start };
+/// `None` if there is nothing to hide.
+fn hide(text: &str) -> Option<String> {
+    let (mut secrets, mut covered): (Vec<_>, _) = (shapes::key_lines(text).collect(), 0..0);
+    for (at, cue) in cues::all(text) {
+        if covered.contains(&at.start) {
+            continue;
         }
+        let known = secrets.len();
+        match cue {
+            Cue::Word(rank) => secrets.extend(named::secrets(text, at, rank)),
+            Cue::Token(shape) => secrets.extend(shape.token(text, at)),
+            Cue::KeyBlock => secrets.extend(shapes::key_block(text, at.end)),
+            Cue::Program(option) => secrets.extend(commands::argument(text, at, option)),
+            Cue::Call => secrets.extend(commands::last_string(text, at.end)),
+            Cue::Pipe => secrets.extend(commands::piped(text, at)),
+        }
+        covered = secrets.get(known).cloned().unwrap_or(covered);
     }
-    hidden + &text[copied..]
+    secrets.extend(text.match_indices('@').filter_map(|(at, _)| commands::before_host(text, at)));
+    secrets.retain(|secret| text[secret.clone()] != *MARK);
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut hidden, mut copied) = (String::new(), 0);
+    for Range { start, end } in secrets {
+        if start > copied || hidden.is_empty() {
+            hidden.extend([&text[copied..start], MARK]);
+        }
+        copied = copied.max(end);
+    }
+    (copied > 0).then(|| hidden + &text[copied..])
 }
 
-/// The body of a key whose first line is not in view.
-fn hide_key_lines(text: String) -> String {
-    let is_key = |line: &str| {
-        let line = line.trim();
-        matches!(line.len(), 64 | 70 | 76)
-            && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
-            && kinds::is_mixed(line)
-    };
-    if !text.split('\n').any(is_key) {
-        return text;
-    }
-    text.split('\n').map(|line| if is_key(line) { MARK } else { line }).collect::<Vec<_>>().join("\n")
+/// The line up to `at`, as far as it is in reach.
+fn before(text: &str, at: usize) -> &str {
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at];
+    &near[near.rfind('\n').map_or(0, |end| end + 1)..]
 }
 
-/// The text without terminal escapes and control characters.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    // Narrower than the standard, so that a sequence that was cut off cannot swallow the first letter of a token.
-    static ESCAPE: LazyLock<Regex> =
-        LazyLock::new(|| compile(r"\x1b(?:\[(?:[0-?]+[@-~]|[HJKm])|\][ -~]*(?:\x07|\x1b\\))"));
-    if !text.contains(|c| c != '\n' && is_unprintable(c)) {
-        return text.into();
-    }
-    let mut text = text.replace("\r\n", "\n");
-    if text.contains('\x1b') {
-        text = String::from_utf8_lossy(&ESCAPE.replace_all(text.as_bytes(), b"")).into_owned();
-    }
-    let replace = |c| match c {
-        '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
-        '\t' => Some(' '),
-        _ => (!is_unprintable(c)).then_some(c),
-    };
-    text.chars().filter_map(replace).collect()
+/// The line from `at`, as far as it is in reach.
+fn after(text: &str, at: usize) -> &str {
+    let near = &text[at..text.floor_char_boundary(at + REACH)];
+    &near[..near.find('\n').unwrap_or(near.len())]
 }
 
-/// Also what reorders text or hides it from a person. Joiners stay, since some scripts and emoji need them.
-fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(
-            c,
-            '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{fff9}'..='\u{fffb}'
-        )
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+/// The length in bytes of the start of `text` whose characters all fit.
+fn run(text: &str, fits: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !fits(c)).unwrap_or(text.len())
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+fn place(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }

@@ -1,98 +1,285 @@
+use proptest::{prelude::*, test_runner::RngSeed};
 use rewarm_handoff::redact;
 
-/// Made up, and joined at run time so that no scanner takes this file for a leak.
+/// Made up, and joined to its name or prefix at run time so that no scanner takes this file for a leak.
 const RANDOM: &str = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Fj5Gs0YaTe2U";
+const HEX: &str = "0a1b2c3d4e5f60718293a4b5c6d7e8f9";
+const MACHINE_MADE: &[&str] =
+    &[RANDOM, HEX, "x7k2m9qp4w8zt3", "Zq9Pw4kkQa7Xv31", "qW3+zX8/kL5mN2vB7cR1tY==", "KqZxWvTbNmRpLdHsGfJcYw"];
+const PERSON_MADE: &[&str] =
+    &["madeup7", "Madeup2031!", "M@d3-up#pw", "n0tre4l", "Ab3#k9$Lm!2x", "notReal99", "$0meth1ng"];
 
-#[test]
-fn tokens_with_a_known_prefix_go() {
-    let prefixes = "ghp_ github_pat_ glpat- sk- sk-ant-api03- sk_live_ AIza xoxb- npm_ hf_ pypi-AgE dop_v1_ whsec_";
-    for prefix in prefixes.split(' ') {
-        for (before, after) in [("", ""), ("Try (", ")"), ("用", "部署")] {
-            assert_eq!(redact(&format!("{before}{prefix}{RANDOM}{after}")), format!("{before}[redacted]{after}"));
-        }
+/// In each form, `§` is a password, `¶` a line break, and the value is assigned.
+const PASSWORDS: &str = r#"DB_PASSWORD_STAGING=§
+export PGPASSWORD=§ && psql
+SMTP_PASS=§
+PASS=§
+DB_PW=§
+MYSQL_PWD=§ mysql shop
+pass: §
+password = §
+spring.datasource.password=§
+  password: § # staging
+password:¶  §
+password: |¶  §
+- name: DB_PASSWORD¶  value: §
+- name: DB_PASSWORD¶  value: "§"
+{"name": "DB_PASSWORD", "value": "§"}
+{"user":"app","password":"§","port":5432}
+"{\"password\": \"§\"}"
+password: str = "§"
+const dbPassword: string = '§';
+var password string = "§"
+static PASSWORD: &'static str = "§";
+let password = String::from("§");
+password := "§"
+password <- "§"
+:password => '§',
+$config['db']['password'] = '§';
+os.environ["DB_PASSWORD"] = "§"
+os.getenv("DB_PASSWORD", "§")
+process.env.DB_PASSWORD || '§'
+define('DB_PASSWORD', '§');
+#define WIFI_PASSWORD "§"
+config.setPassword("§");
+password = b"§"
+if (password == "§") {
+connect(user="app", password="§")
+variable "db_password" {¶  type = string¶  default = "§"
+ENV DB_PASSWORD §
+<password>§</password>
+<password><![CDATA[§]]></password>
+<add key="DbPassword" value="§"/>
+<property name="password" value="§"/>
+**Password:** §
+- **Password**: `§`
+| password | § |
+| User | Password |¶|---|---|¶| ann | § |
+user,password,role¶ann,§,admin
+The password for the staging db is §
+I changed the admin password to §.
+Use § as the password.
+Here is the password for staging:¶¶§
+login with user admin and password §
+Das Passwort ist §
+Das Datenbankpasswort lautet §
+Le mot de passe est §
+La contraseña de la base es §
+A senha é §
+Het wachtwoord is §
+Пароль от базы: §
+密码为§
+数据库密码是§，请连接
+パスワードは§です
+비밀번호는 § 입니다
+postgres://app:§@db.example.com/app
+redis://:§@cache:6379
+app:§@tcp(db:3306)/app
+Server=db;User Id=sa;Password=§;Encrypt=true
+Driver=x;Uid=sa;Pwd=§;
+host=db user=app password=§ sslmode=require
+jdbc:mysql://db/app?user=app&password=§&ssl=true
+CREATE USER app IDENTIFIED BY '§';
+ALTER ROLE app WITH PASSWORD '§';
+deploy --password § --force
+deploy --db-pass=§
+mysql -u root -p§ shop
+sqlcmd -S db -U sa -P '§'
+sshpass -p '§' ssh host
+docker login -u ann -p § registry.example.com
+redis-cli -h cache -a § ping
+curl -u ann:§ https://example.com
+htpasswd -bc users ann §
+keytool -list -storepass §
+openssl rsa -passin pass:§
+echo '§' | sudo -S apt update
+echo "§" | docker login -u ann --password-stdin
+echo 'root:§' | chpasswd
+sudo -S true <<< '§'
+machine example.com login ann password §
+requirepass §
+requests.get(url, auth=("ann", "§"))
+smtp.login("ann@example.com", "§")
+sqlplus scott/§@orcl
+INSERT INTO users (name, password) VALUES ('ann', '§');
+Password:¶```bash¶§¶```
+12	- name: DB_PASSWORD¶13	  value: §"#;
+
+const KEYS: &str = r#"export OPENAI_API_KEY=§ && make
+API_KEY_2=§
+STRIPE_KEY=§
+GH_PAT=§
+AWS_SECRET_ACCESS_KEY="§"
+{"apiKey": "§", "client_secret":"§"}
+key = "§"
+client-key-data: §
+//registry.example.com/:_authToken=§
+curl -H 'Authorization: Bearer §' example.com
+Authorization: Basic §
+X-Api-Key: §
+deploy --token §
+https://example.com/a?access_token=§&page=2
+my api key is §
+the token for the bot is `§`
+Der Schlüssel ist §
+トークン: §
+密钥：§"#;
+
+const HARMLESS: &str = r#"commit c8deac79b6b15bf15ce1785273c49737f4038928 in 797fa8b6-e95e-4431-beff-a14a09602bdc
+the token fix is in commit c8deac79b6b15bf15ce1785273c49737f4038928
+max_tokens=4096, token_count: 123456, max_tokens: 1000000
+Always set SORT_KEY=created_at, and keep the primary key user_id.
+cache_key = "0a1b2c3d4e5f60718293a4b5c6d7e8f9"
+let token = lexer.next_token(); password: String,
+token = lexer.next()
+def login(user: str, password: str, token: Optional[str] = None):
+password: SecretStr
+secret: Uint8Array;
+connect(user=user, password=password)
+connect(password=pw, host=host)
+self.password = password
+password = request.form["password"]
+password = input("Password: ") + suffix("x")
+if password1 != password2:
+const apiKey = process.env.API_KEY;
+API_KEY=$OPENAI_API_KEY PASSWORD=${DB_PASSWORD} token: <your token>
+password: ${{ secrets.DB_PASSWORD }}
+API_KEY=your-api-key-here
+PASSWORD_FILE=/run/secrets/db
+PASSWORD_MIN_LENGTH=12
+PWD=/home/ann/project2
+"password": "Enter your password"
+"password": {"type": "string"}
+["password", "username"]
+<input type="password" name="password" class="form-control" />
+password:¶  type: string
+The password is hashed with argon2id, and the token is signed with HS256.
+the password reset page needs a bearer token
+The password is wrong.
+see src/auth/token.rs:120 and tests/password2_test.py
+--- PASS: TestRound2Even
+12 passed, pass 2 of 3
+credentials: 'include'
+<li key={item.id} className="px-4">
+task-runner-configuration-v2 at http://localhost:8080/a@b
+sk-learn-pipeline-example-for-beginners
+http://localhost:3000/@vite/client
+ssh://git@example.com/r.git
+postgres://app:${DB_PASSWORD}@db/app
+docker run -p 5432:5432 mysql
+mysql -u root -p shop
+echo "$TOKEN" | docker login --password-stdin
+next_token_length_limit=3096
+HOST_PAT = r"[a-zA-Z0-9]+(?:x)*"
+import { envApiKeyAuth } from '@example/auth';
+t.Errorf("wrong creds: user=%q pass=%q", user, pass)
+👩‍💻 می‌خواهم"#;
+
+/// Fails with every text that does not come out as expected.
+fn assert_hidden(forms: &str, values: &[&str]) {
+    let mut wrong = Vec::new();
+    for form in forms.lines().map(|form| form.replace('¶', "\n")) {
+        let expected = form.replace('§', "[redacted]");
+        let texts = values.iter().map(|value| form.replace('§', value)).chain([expected.clone()]);
+        wrong.extend(texts.map(|text| redact(&text)).filter(|redacted| *redacted != expected));
     }
-    assert_eq!(redact(&["AKIA", "Q7LM2XV9RT4KP8WN"].concat()), "[redacted]");
-    assert_eq!(redact(&format!("eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}")), "[redacted]");
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
-fn a_value_goes_and_its_name_stays() {
-    for form in [
-        "export OPENAI_API_KEY=@@ && make",
-        "AWS_SECRET_ACCESS_KEY=\"@@\"",
-        r#"{"apiKey": "@@", "client_secret":"@@"}"#,
-        "password: @@",
-        "the password is @@",
-        "пароль: @@",
-        "deploy --token @@ --password @@",
-        "postgres://app:@@@db.example.com/app",
-        "curl -H 'Authorization: Bearer @@' -u me:@@ example.com",
-        "mysql -u root -p@@ shop",
-        "https://example.com/a?access_token=@@&page=2",
-        "Cookie: @@=1",
-    ] {
-        let expected = form.replace("@@=1", "@@").replace("@@", "[redacted]");
-        assert_eq!(redact(&form.replace("@@", RANDOM)), expected);
-        assert_eq!(redact(&expected), expected);
+fn a_password_goes_and_all_around_it_stays() {
+    assert_hidden(PASSWORDS, PERSON_MADE);
+    assert_hidden(PASSWORDS, &[RANDOM, "x7k2m9qp4w8zt3"]);
+}
+
+#[test]
+fn a_key_goes_and_all_around_it_stays() {
+    assert_hidden(KEYS, MACHINE_MADE);
+    assert_hidden("API_KEY=§\napi_key: '§'", &["797fa8b6-e95e-4431-beff-a14a09602bdc", "madeup77", "Ab3#madeup"]);
+    assert_hidden("APP_KEY=§", &[&format!("base64:{RANDOM}=")]);
+    assert_hidden("Cookie: §", &[&format!("id={RANDOM}; other={HEX}")]);
+    assert_hidden("https://§@example.com/r.git", &[RANDOM]);
+}
+
+#[test]
+fn plain_words_go_where_they_can_only_be_a_password() {
+    assert_hidden(
+        "DB_PASSWORD=§\npassword: §\n--password §\npassword = '§'\nmysql -p§",
+        &["swordfish", "made-up-words", "204816"],
+    );
+    assert_hidden("passphrase = \"§\"\nThe passphrase is '§'.\npassphrase: §", &["purple monkey dish washer"]);
+    assert_hidden("SECRET_KEY = '§'", &["django-insecure-k2#v8(7r!made)up"]);
+}
+
+#[test]
+fn tokens_with_a_known_prefix_go() {
+    let prefixes =
+        "ghp_ github_pat_ glpat- sk- sk-ant-api03- sk_live_ AIza xoxb- npm_ hf_ pypi-AgE dop_v1_ whsec_ pul-";
+    for prefix in prefixes.split(' ') {
+        assert_hidden("§\nTry (§).\n用§部署", &[&format!("{prefix}{RANDOM}")]);
     }
-    assert_eq!(redact("DB_PASSWORD=swordfish"), "DB_PASSWORD=[redacted]");
-    assert_eq!(redact("PGPASSWORD=open.sesame psql"), "PGPASSWORD=[redacted] psql");
+    assert_hidden("§", &[&["AKIA", "Q7LM2XV9RT4KP8WN"].concat(), &format!("eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}")]);
+    assert_hidden("§\ntoken=§", &[&format!("ghp_{}", RANDOM.repeat(40))]);
 }
 
 #[test]
 fn a_private_key_goes_even_in_part() {
     let body = format!("{RANDOM}{}\n", &RANDOM[..28]).repeat(3);
     let (begin, end) = (["-----BEGIN RSA PRIVATE", " KEY-----\n"].concat(), "-----END RSA PRIVATE KEY-----");
-    for key in [format!("{begin}{body}{end}"), format!("{begin}{body}"), format!("{body}{end}")] {
+    let whole = format!("{begin}{body}Zq7=\n{end}");
+    let (escaped, quoted) = (whole.replace('\n', "\\n"), whole.replace('\n', "\n> "));
+    for key in [whole, escaped, quoted, format!("{begin}{body}"), format!("{body}{end}")] {
         let text = redact(&format!("Here:\n{key}\nWhy?"));
         assert!(!text.contains("Zq7") && text.ends_with("Why?"), "{text}");
     }
 }
 
 #[test]
-fn names_hashes_and_code_stay() {
-    for text in [
-        "commit c8deac79b6b15bf15ce1785273c49737f4038928 in 797fa8b6-e95e-4431-beff-a14a09602bdc",
-        "max_tokens=4096, token_count: 123456",
-        "let token = lexer.next_token(); password: String,",
-        "API_KEY=$OPENAI_API_KEY PASSWORD=${DB_PASSWORD} token: <your token>",
-        "the password reset page needs a bearer token",
-        "task-runner-configuration-v2 at http://localhost:8080/a@b",
-        "👩‍💻 می‌خواهم",
-    ] {
-        assert_eq!(redact(text), text);
+fn settings_names_hashes_and_code_stay() {
+    assert_hidden(HARMLESS, &[]);
+}
+
+#[test]
+fn control_characters_and_escapes_leave_nothing_but_tabs_stay() {
+    assert_eq!(redact("\x1b[31mred\x1b(B\x1b[m\x07\0\u{202e}\r\nnext\tcolumn"), "red\nnext\tcolumn");
+    let escapes = "\x1b[?25l|\x1b[2 q|\x1b7|\x1b=|\x1bM|\x1b#8|\x1b]0;títle\x07|\x1b]8;;a\x1b\\|\x1bPq#0\x1b\\|\u{9b}1m|\u{200e}\u{ad}";
+    for escape in escapes.split('|') {
+        assert_eq!(redact(&format!("a{escape}b")), "ab", "{escape:?}");
     }
 }
 
 #[test]
-fn control_characters_go_and_hide_nothing() {
-    assert_eq!(redact("\x1b[31mred\x1b[0m\x07\0\u{202e}\r\nnext\tcolumn"), "red\nnext column");
+fn no_escape_hides_a_secret_even_if_cut_off() {
     assert_eq!(redact(&format!("gh\u{200b}p_\x1b[1m{RANDOM}")), "[redacted]");
-}
-
-#[test]
-fn hides_values_behind_short_and_foreign_names() {
-    let forms = "https://#@example.com/r.git|postgres://app:a/#@db|GH_PAT=#|PASS=#|DB_PW=#|<password>#</password>|\
-        redis-cli -a #|--pass #|client-key-data: #|Пароль: #|トークン: #|密钥：#";
-    for form in forms.split('|') {
-        let hidden = redact(&form.replace('#', "q7Zmade0up0Value42"));
-        assert!(hidden.contains("[redacted]") && !hidden.contains("made0up"), "{hidden}");
-    }
-    for plain in ["http://localhost:3000/@vite/client", "ssh://git@example.com/r.git", "--- PASS: TestRound2Even"] {
-        assert_eq!(redact(plain), plain);
+    for escape in ["\x1b", "\x1b(", "\x1b[ ", "\x1b[1; ", "\x1b[", "\x1b[3", "\x1b[31m", "\x1b]"] {
+        for secret in [format!("ghp_{RANDOM}"), format!("AIza{RANDOM}"), format!("password={RANDOM}")] {
+            let redacted = redact(&format!("use {escape}{secret}"));
+            assert!(!redacted.contains(RANDOM), "{redacted}");
+        }
     }
 }
 
-#[test]
-fn removes_direction_marks() {
-    assert_eq!(redact("a\u{200e}\u{200f}\u{61c}\u{206a}\u{fff9}\u{ad}b"), "ab");
+/// Pieces of the forms and values in any order, with any character between them.
+fn jumble() -> impl Strategy<Value = String> {
+    let forms =
+        [PASSWORDS, KEYS, HARMLESS].into_iter().flat_map(|forms| forms.split_inclusive([' ', '\n', '§', '=', '"']));
+    let values = [MACHINE_MADE, PERSON_MADE, &["\x1b", "\x1b[", "\\", "\n", "|", "@"]].concat();
+    let piece = prop_oneof![
+        6 => prop::sample::select(forms.collect::<Vec<_>>()).prop_map(|it| it.replace('§', "").replace('¶', "\n")),
+        2 => prop::sample::select(values).prop_map(String::from),
+        1 => any::<char>().prop_map(String::from),
+    ];
+    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }
 
-#[test]
-fn a_cut_off_escape_sequence_hides_no_token() {
-    let secret = "Zq8Kx2Lm9Rt4".repeat(3);
-    for escape in ["\x1b[ ", "\x1b[1; ", "\x1b[", "\x1b[31m"] {
-        let redacted = rewarm_handoff::redact(&format!("use {escape}ghp_{secret}"));
-        assert!(!redacted.contains(&secret), "{redacted}");
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn redacting_twice_changes_nothing_and_a_token_never_survives(before in jumble(), after in jumble()) {
+        let secret = "Wd7Nv3Hs5Bc1Yf6Pj0GtWd7Nv3Hs5Bc1Yf6P";
+        let once = redact(&format!("{before} ghp_{secret} {after}"));
+        prop_assert!(!once.contains(secret) && !once.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+        prop_assert_eq!(redact(&once), once);
     }
 }
