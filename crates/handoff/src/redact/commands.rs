@@ -22,7 +22,7 @@ pub fn before_host(text: &str, at: usize) -> Option<Range<usize>> {
         let is_port = password[run(password, char::is_numeric)..].starts_with('/');
         !(is_stand_in(password) || listed("password", password) || is_port || (in_url && user.contains('/')))
     } else {
-        let is_host = host.starts_with(is_letter) && !host.starts_with("sha256") && !user.ends_with("mailto");
+        let is_host = host.starts_with(is_letter) && !host.starts_with("sha256") && !matches!(user, "mailto" | "npm");
         is_host && user.ends_with(is_letter) && !password.contains([':', '/']) && look(password, false) >= Look::Weak
     };
     is_secret.then(|| place(text, password))
@@ -34,7 +34,7 @@ pub fn argument(text: &str, name: Range<usize>, option: &str) -> Option<Range<us
     let is_option = |at: &usize| line[..*at].ends_with(' ') && !line[at + option.len()..].starts_with('-');
     let at = line.match_indices(option).map(|it| it.0).find(is_option)?;
     let rest = &line[at + option.len()..];
-    let is_inside_word = before(text, name.start).ends_with(is_letter) && program != "zip";
+    let is_inside_word = before(text, name.start).trim_end_matches("un").ends_with(|c| is_letter(c) || c == '.');
     // With these, a word after a space is a database or a file.
     let is_prompted = ["mysql", "mariadb", "7z ", "rar"].contains(&program) && rest.starts_with(' ');
     if is_inside_word || is_prompted || line[..at].contains(['|', ';', '&', '`']) {

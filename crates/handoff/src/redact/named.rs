@@ -176,7 +176,7 @@ impl<'a> Name<'a> {
     /// The secrets below, if the name heads a column of a Markdown table or of CSV.
     fn column(&self) -> Option<Vec<Range<usize>>> {
         let (text, head, tail) = (self.text, before(self.text, self.at.start), after(self.text, self.at.end));
-        let below = text[self.at.end + tail.len()..].strip_prefix('\n')?;
+        let below = text[self.at.end + tail.len()..].strip_prefix('\n').filter(|_| self.rank > Rank::Hint)?;
         let rule = after(below, 0);
         let is_ruled = rule.contains("--") && rule.chars().all(|c| "|+-: ".contains(c));
         let is_csv = || head.chars().chain(tail.chars()).all(|c| in_name(c) || c == ',') && rule.contains(',');
@@ -211,7 +211,7 @@ impl<'a> Name<'a> {
             (Look::Weak, _) if !is_data && is_numbered() && tells(text) => false,
             (Look::Weak, Tie::Near) => is_password && text.len() >= 6 && !is_name() && is_string,
             (Look::Weak, Tie::Beside) => is_password && text.len() >= 6 && !is_name(),
-            (Look::Weak, _) => self.sure || (text.len() >= 7 && text.contains(char::is_numeric) && !is_name()),
+            (Look::Weak, _) => self.sure || (text.len() >= 6 && text.contains(char::is_numeric) && !is_name()),
             (_, _) if !self.sure || tie < Tie::Told => false,
             (Look::Number, _) => text.len() >= if is_password { 4 } else { 10 },
             (Look::Words, _) if is_password => self.is_passphrase(value, tie, is_data),
@@ -228,7 +228,7 @@ impl<'a> Name<'a> {
         match () {
             () if !text.is_ascii() || text.ends_with([':', '.']) || listed("about", text) => false,
             () if text.contains(' ') => !(text.starts_with(char::is_uppercase) && is_prose()),
-            () if text.contains(char::is_numeric) && text.matches(is_letter).count() > 4 => true,
+            () if text.contains(char::is_numeric) && text.matches(char::is_alphabetic).count() > 2 => true,
             () if tells(text) => in_environment && !text.contains('_'),
             () if is_data => tie > Tie::Told || !self.text[..value.start].ends_with('`'),
             () if tie == Tie::Told => is_lower && text.matches('-').count() >= 3,
@@ -249,22 +249,15 @@ fn assigns(gap: &str) -> bool {
 
 /// The punctuation from `at` on, and the value after it.
 fn next_value(text: &str, at: usize) -> Option<(&str, Value<'_>)> {
-    for (offset, c) in text[at..].char_indices().take(80) {
+    text[at..].char_indices().take(80).find_map(|(offset, c)| {
         let (start, gap) = (at + offset, &text[at..at + offset]);
-        let closes = offset == 0 && !text[..at].ends_with([' ', 'b', 'r', 'f', 'N']) || gap == "\\";
-        let spaced = gap.ends_with([' ', '=', ':'])
-            && text[start + c.len_utf8()..].starts_with(|c: char| is_letter(c) || "{(!@#$%^&".contains(c));
-        if !closes
-            && !is_letter(c)
-            && let Some(value) = Value::quoted(text, start)
-        {
-            return Some((gap, value));
-        } else if (is_letter(c) && !gap.ends_with('\\'))
-            || text[start..].starts_with(MARK)
-            || (spaced && "!@#$%^&*+/~._<{-".contains(c))
-        {
-            return Some((gap, Value::bare(text, start)));
-        }
-    }
-    None
+        // A quote right after a word closes it, unless the word is a string's prefix.
+        let closes = (offset == 0 && !text[..at].ends_with([' ', 'b', 'r', 'f', 'N'])) || gap == "\\";
+        let is_sign =
+            ("$#".contains(c) && offset > 0) || ("!@%^&*+/~._<{-".contains(c) && gap.ends_with([' ', '=', ':']));
+        let leads = is_sign && text[start + 1..].starts_with(|c: char| is_letter(c) || "{(!@#$%^&".contains(c));
+        let is_bare = (is_letter(c) && !gap.ends_with('\\')) || leads || text[start..].starts_with(MARK);
+        let quoted = if closes || is_letter(c) { None } else { Value::quoted(text, start) };
+        Some((gap, quoted.or_else(|| is_bare.then(|| Value::bare(text, start)))?))
+    })
 }

@@ -97,12 +97,13 @@ pub fn look(text: &str, quoted: bool) -> Look {
     let has_digit = text.contains(char::is_numeric);
     let has_symbol =
         text.trim_matches(['!', '*', '&', '#']).contains(|c| "!@#$^&*".contains(c) || (c == '%' && has_digit));
-    let has_symbol = has_symbol && text.matches(is_letter).count() > 2;
+    let has_symbol = has_symbol && text.matches(char::is_alphabetic).count() > 2;
     let longest = text.split(['-', '_', '.', ':']).max_by_key(|chunk| chunk.len()).unwrap_or_default();
     match () {
         () if text.len() < 3 || (!quoted && is_code(text)) || listed("plain", text) => Look::Harmless,
         () if is_stand_in(text) || is_path(text) || (has_digit && text.len() < 32 && has_term(text)) => Look::Harmless,
         () if text.bytes().all(|byte| byte.is_ascii_digit()) => Look::Number,
+        () if text.contains(":\"") || is_dotted(text) => Look::Harmless,
         () if text.contains(' ') => Look::Words,
         () if text.len() >= 16 && is_hex(text) => Look::Hash,
         () if is_random(text) && is_hex(longest) => Look::Weak,
@@ -138,6 +139,12 @@ pub fn is_path(text: &str) -> bool {
     let ending = text.split([':', '#']).next().and_then(|it| it.rsplit_once('.')).map_or("", |it| it.1);
     let is_file = (2..=4).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
     text.contains("://") || words >= 2 || (is_file && !text.contains(['!', '$', ' ']))
+}
+
+/// A version, or a qualified name.
+fn is_dotted(text: &str) -> bool {
+    let is_plain = |part: &str| part.parse::<u16>().is_ok() || part.bytes().all(|byte| byte.is_ascii_lowercase());
+    text.rsplit_once('.').is_some_and(|(head, _)| head.contains('.') && head.split('.').all(is_plain))
 }
 
 /// A name followed by a call, an index, a field or a type's parameters.

@@ -170,6 +170,9 @@ docker run -p 5432:5432 mysql
 mysql -u root -p shop
 echo "$TOKEN" | docker login --password-stdin
 next_token_length_limit=3096
+Password string `json:"password" binding:"required"`
+"js-tokens": "^4.0.0", "cookie": "0.7.1-beta2"
+PASSWORD_BACKEND = "app.auth.backends.Plain2Backend"
 HOST_PAT = r"[a-zA-Z0-9]+(?:x)*"
 import { envApiKeyAuth } from '@example/auth';
 t.Errorf("wrong creds: user=%q pass=%q", user, pass)
