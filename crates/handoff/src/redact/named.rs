@@ -101,7 +101,8 @@ impl<'a> Name<'a> {
             let opens_block = (step == 0 && lead.starts_with("##")) || (direct && assigned && wrapped);
             let is_over = (breaks && !assigns && !opens_block) || (parted && (assigned || !gap.contains(',')));
             let is_part = step == 0 && [".", "/", "@"].contains(&gap);
-            if (is_over && !is_field) || is_part || text[value.start..].starts_with(MARK) {
+            let is_inner_name = gap.contains('{') && value.quoted && !is_filler && text[value.next..].starts_with(':');
+            if (is_over && !is_field) || is_part || is_inner_name || text[value.start..].starts_with(MARK) {
                 return None;
             }
             let is_typed = assigned && step <= 3 && gap.ends_with(" = ");

@@ -95,6 +95,8 @@ pub fn look(text: &str, quoted: bool) -> Look {
     let is_hex = |text: &str| text.trim_start_matches("0x").bytes().all(|it| it.is_ascii_hexdigit() || it == b'-');
     let is_mixed = |it: &str| it.len() >= 5 && it.contains(char::is_numeric) && it.contains(char::is_alphabetic);
     let has_digit = text.contains(char::is_numeric);
+    let is_typed_number =
+        matches!(text.trim_start_matches(char::is_numeric), "u8" | "u16" | "u32" | "u64" | "i32" | "i64");
     let has_symbol =
         text.trim_matches(['!', '*', '&', '#']).contains(|c| "!@#$^&*".contains(c) || (c == '%' && has_digit));
     let has_symbol = has_symbol && text.matches(char::is_alphabetic).count() > 2;
@@ -103,6 +105,7 @@ pub fn look(text: &str, quoted: bool) -> Look {
         () if text.len() < 3 || (!quoted && is_code(text)) || listed("plain", text) => Look::Harmless,
         () if is_stand_in(text) || is_path(text) || (has_digit && text.len() < 32 && has_term(text)) => Look::Harmless,
         () if text.bytes().all(|byte| byte.is_ascii_digit()) => Look::Number,
+        () if is_typed_number => Look::Harmless,
         () if text.contains(":\"") || is_dotted(text) => Look::Harmless,
         () if text.contains(' ') => Look::Words,
         () if text.len() >= 16 && is_hex(text) => Look::Hash,
@@ -153,7 +156,7 @@ fn is_code(text: &str) -> bool {
     let (name, rest) = text.split_at(run(text, |c| is_letter(c) || c == '_'));
     let goes_on = ["(", "[", "<", "{", "::", "->", "?.", "!.", "!(", "**"].iter().any(|it| rest.starts_with(it));
     let is_field = rest.starts_with('.') && !rest.split(|c| !is_letter(c)).any(is_random);
-    (goes_on || is_field) && !is_random(name) && !rest.contains(['#', '^', '@', '%', '~'])
+    (goes_on || is_field) && !is_random(name) && !is_random(text) && !rest.contains(['#', '^', '@', '%', '~'])
 }
 
 /// Whether the kind of character changes more often, or vowels are rarer, than in names made of words.

@@ -7,7 +7,7 @@ const HEX: &str = "0a1b2c3d4e5f60718293a4b5c6d7e8f9";
 const MACHINE_MADE: &[&str] =
     &[RANDOM, HEX, "x7k2m9qp4w8zt3", "Zq9Pw4kkQa7Xv31", "qW3+zX8/kL5mN2vB7cR1tY==", "KqZxWvTbNmRpLdHsGfJcYw"];
 const PERSON_MADE: &[&str] =
-    &["madeup7", "Madeup2031!", "M@d3-up#pw", "n0tre4l", "Ab3#k9$Lm!2x", "notReal99", "$0meth1ng"];
+    &["madeup7", "Madeup2031!", "M@d3-up#pw", "n0tre4l", "Ab3#k9$Lm!2x", "notReal99", "$0meth1ng", "k7[Qx2Zr9v"];
 
 /// In each form, `§` is a password, `¶` a line break, and the value is assigned.
 const PASSWORDS: &str = r#"DB_PASSWORD_STAGING=§
@@ -170,6 +170,8 @@ docker run -p 5432:5432 mysql
 mysql -u root -p shop
 echo "$TOKEN" | docker login --password-stdin
 next_token_length_limit=3096
+const VK_ADD: VIRTUAL_KEY = 107u16;
+MODEL_TOKENS = { 'model-4@20310514': 8192 }
 Password string `json:"password" binding:"required"`
 "js-tokens": "^4.0.0", "cookie": "0.7.1-beta2"
 PASSWORD_BACKEND = "app.auth.backends.Plain2Backend"
