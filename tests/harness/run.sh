@@ -33,21 +33,7 @@ for needed in "$repo" "$harnesses" "$node" "${node%/*/*}/lib" "${tests%/*/*}"; d
   mounts+=(--ro-bind-try "$needed" "$needed")
 done
 
-isolated() {
-  bwrap "${mounts[@]}" --chdir "$repo" --unshare-net --unshare-pid --unshare-ipc --die-with-parent \
-    --clearenv --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv RUST_BACKTRACE "${RUST_BACKTRACE:-0}" \
-    --setenv REWARM_HARNESSES "$harnesses" --setenv REWARM_TEST_HOMES /home \
-    "$tests" --test-threads 2 "$@"
-}
-
-report=$(mktemp)
-trap 'rm -f "$report"' EXIT
-isolated "$@" | tee "$report" && exit 0
-
-# A terminal UI can lose a key on a busy machine, so a few failed tests get one more try, each by itself.
-mapfile -t failed < <(sed -n 's/^test \(.*\) \.\.\. FAILED$/\1/p' "$report")
-[ ${#failed[@]} -ge 1 ] && [ ${#failed[@]} -le 4 ] || exit 1
-for name in "${failed[@]}"; do
-  echo "Trying $name once more."
-  isolated --exact "$name"
-done
+exec bwrap "${mounts[@]}" --chdir "$repo" --unshare-net --unshare-pid --unshare-ipc --die-with-parent \
+  --clearenv --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv RUST_BACKTRACE "${RUST_BACKTRACE:-0}" \
+  --setenv REWARM_HARNESSES "$harnesses" --setenv REWARM_TEST_HOMES /home \
+  "$tests" --test-threads 2 "$@"

@@ -102,6 +102,7 @@ struct State {
     requests: Vec<Request>,
     replies: Vec<String>,
     script: VecDeque<Reply>,
+    open_call: Option<String>,
     usage: Usage,
 }
 
@@ -162,6 +163,11 @@ impl Api {
         self.state().replies.clone()
     }
 
+    /// The id of the tool call that ended the latest reply, if one did.
+    pub(super) fn open_call(&self) -> Option<String> {
+        self.state().open_call.clone()
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
@@ -185,7 +191,9 @@ impl State {
             Kind::Conversation => {
                 let unscripted = Reply::Text(format!("Mock reply {}.", self.replies.len() + 1));
                 let reply = self.script.pop_front().unwrap_or(unscripted);
+                self.open_call = Some(wire::call_id(self.requests.len()));
                 if let Reply::Text(text) = &reply {
+                    self.open_call = None;
                     self.replies.push(text.clone());
                 }
                 (reply, self.usage)

@@ -33,6 +33,10 @@ impl Harness for ClaudeCode {
         terminal.wait_for_input();
     }
 
+    fn working_mark(&self) -> &'static str {
+        "esc to interrupt"
+    }
+
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
         if resume { &["--continue", "--print"] } else { &["--print"] }
     }

@@ -16,6 +16,8 @@ impl Harness for Codex {
         let config = format!(
             r#"approval_policy = "never"
 check_for_update_on_startup = false
+# Otherwise an Enter that comes soon after fast typing is taken for part of a paste.
+disable_paste_burst = true
 model_provider = "mock"
 sandbox_mode = "danger-full-access"
 
@@ -39,12 +41,18 @@ trust_level = "trusted"
         let started = |screen: &str| screen.contains(REVIEW) || screen.to_lowercase().contains("gpt-");
         terminal.wait_until("Codex to start", started);
         terminal.settle();
-        if terminal.screen().contains(REVIEW) {
+        let first = terminal.screen();
+        if first.contains(REVIEW) {
             terminal.press("Down");
+            terminal.wait_until("the choice to move", |screen| screen != first);
             terminal.press("Enter");
             terminal.wait_until("the review to close", |screen| !screen.contains(REVIEW));
         }
         terminal.wait_for_input();
+    }
+
+    fn working_mark(&self) -> &'static str {
+        "esc to interrupt"
     }
 
     /// Without the flag, hooks that nobody has reviewed would be skipped and so go untested.

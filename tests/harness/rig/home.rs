@@ -57,6 +57,10 @@ impl Home {
         self.root.path().join(relative)
     }
 
+    pub(super) fn root(&self) -> &Path {
+        self.root.path()
+    }
+
     pub fn project(&self) -> PathBuf {
         self.path("project")
     }

@@ -28,9 +28,8 @@ pub fn folder(variable: &str) -> PathBuf {
 
 /// Daemons leave their parent and their process group, but they keep the home they were given.
 pub fn end_processes(home: &Path) {
-    let mark = format!("HOME={}", home.display());
     let _ = wait::until(|| {
-        let ids = processes_with(&mark);
+        let ids = processes_of(home);
         for id in &ids {
             let _ = Command::new("sh").args(["-c", "kill -KILL $0", id]).output();
         }
@@ -38,7 +37,16 @@ pub fn end_processes(home: &Path) {
     });
 }
 
-fn processes_with(variable: &str) -> Vec<String> {
+/// Whether a thread of one of this home's programs is on a core, or waits for one or for the disk.
+pub fn is_any_running(home: &Path) -> bool {
+    let threads = processes_of(home).into_iter().flat_map(|id| fs::read_dir(format!("/proc/{id}/task"))).flatten();
+    let mut stats = threads.flatten().flat_map(|thread| fs::read_to_string(thread.path().join("stat")));
+    // The state follows the name, which is in brackets and may hold any.
+    stats.any(|stat| stat.rsplit_once(") ").is_some_and(|(_, state)| state.starts_with(['R', 'D'])))
+}
+
+fn processes_of(home: &Path) -> Vec<String> {
+    let variable = format!("HOME={}", home.display());
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries
         .filter_map(|entry| entry.file_name().into_string().ok())

@@ -22,6 +22,7 @@ impl Log {
                 let files = jsonl_files(folder).into_iter().flat_map(fs::read);
                 String::from_utf8_lossy(&files.collect::<Vec<_>>().concat()).into_owned()
             }
+            Self::Database(path) if !path.exists() => String::new(),
             Self::Database(path) => {
                 let db = open(path);
                 let tables = columns(&db, "data");

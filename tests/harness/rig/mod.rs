@@ -43,6 +43,8 @@ pub trait Harness {
     /// Points the harness at the mock, and answers its first-run questions in advance.
     fn configure(&self, home: &mut Home, url: &str);
     fn wait_until_ready(&self, terminal: &Terminal);
+    /// What the screen shows only while a turn runs.
+    fn working_mark(&self) -> &'static str;
     /// The arguments that go before an unattended prompt.
     fn headless_args(&self, resume: bool) -> &'static [&'static str];
     fn quit_command(&self) -> &'static str;
@@ -92,7 +94,7 @@ impl Rig {
 
     /// Does something that starts a turn, then waits until the reply is shown and logged.
     pub fn turn(&self, start: impl FnOnce(&Terminal)) {
-        let (terminal, before) = (self.terminal(), self.api.replies().len());
+        let (terminal, before, old_log) = (self.terminal(), self.api.replies().len(), self.log());
         start(terminal);
         terminal.wait_until("a reply from the API", |_| self.api.replies().len() > before);
         // The last words, since the rest may have scrolled away or been rendered as Markdown.
@@ -102,7 +104,14 @@ impl Rig {
         terminal.wait_for(&ending);
         let quoted = serde_json::json!(ending).to_string();
         let logged = &quoted[1..quoted.len() - 1];
-        terminal.wait_until("the reply in the log", |_| self.log().contains(logged));
+        // An earlier reply may have ended in the same words.
+        let earlier = old_log.matches(logged).count();
+        terminal.wait_until("the reply in the log", |_| self.log().matches(logged).count() > earlier);
+        self.wait_for_rest();
+    }
+
+    fn wait_for_rest(&self) {
+        self.terminal().wait_until("the turn to end", |screen| !screen.contains(self.harness.working_mark()));
         self.settle();
     }
 
@@ -112,7 +121,7 @@ impl Rig {
         let (terminal, before) = (self.terminal(), summaries());
         terminal.submit("/compact");
         terminal.wait_until("a new summary in the log", |_| summaries() > before);
-        self.settle();
+        self.wait_for_rest();
     }
 
     pub fn quit(&mut self) {
@@ -139,6 +148,11 @@ impl Rig {
     /// Makes every session in this home look older to a reader of the logs. What the harness
     /// holds in memory, and rewarm's own state, stay as they are.
     pub fn age(&self, by: Duration) {
+        // A row that is written afterwards would make the session look fresh again.
+        if let Some(call) = self.api.open_call() {
+            assert!(wait::until(|| self.log().contains(&call)), "the running call {call} is not in the log");
+        }
+        wait::until_still(self.home.root(), || self.log());
         self.harness.log(&self.home).age(by);
     }
 
@@ -154,6 +168,6 @@ impl Rig {
     /// Waits for the screen and the log to stop changing. Hooks and bookkeeping follow a reply,
     /// and a prompt typed meanwhile would count as mid-turn.
     pub fn settle(&self) {
-        wait::until_still(|| (self.log(), self.terminal().screen()));
+        wait::until_still(self.home.root(), || (self.log(), self.terminal().screen()));
     }
 }

@@ -43,6 +43,10 @@ impl Harness for OpenCode {
         terminal.wait_for_input();
     }
 
+    fn working_mark(&self) -> &'static str {
+        "esc interrupt"
+    }
+
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
         if resume { &["run", "--continue"] } else { &["run"] }
     }

@@ -31,6 +31,10 @@ impl Harness for Pi {
         terminal.wait_for_input();
     }
 
+    fn working_mark(&self) -> &'static str {
+        "Working"
+    }
+
     fn headless_args(&self, resume: bool) -> &'static [&'static str] {
         if resume { &["--continue", "--print"] } else { &["--print"] }
     }

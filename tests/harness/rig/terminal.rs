@@ -9,6 +9,14 @@ use super::{Home, wait};
 
 pub struct Terminal {
     socket: PathBuf,
+    home: PathBuf,
+}
+
+/// The terminal at one instant.
+struct Frame {
+    screen: String,
+    cursor_row: usize,
+    has_exited: bool,
 }
 
 impl Terminal {
@@ -22,11 +30,11 @@ impl Terminal {
         tmux.arg("-S").arg(&socket).arg("-f").arg(home.path("tmp/tmux.conf"));
         tmux.args(["new-session", "-d", "-x", "120", "-y", "50", "env"]);
         home.stdout(tmux.arg(home.harness()).args(args));
-        Self { socket }
+        Self { socket, home: home.root().to_owned() }
     }
 
     pub fn screen(&self) -> String {
-        self.tmux(&["capture-pane", "-p"])
+        self.frame().screen
     }
 
     pub fn resize(&self, columns: u16, rows: u16) {
@@ -34,19 +42,33 @@ impl Terminal {
         self.settle();
     }
 
-    /// Types, and lets the screen settle: an Enter that comes with the text is taken for a paste.
+    /// Types, and waits until the text is in the box: an Enter that is read with the text is taken for a paste.
     pub fn type_text(&self, text: &str) {
+        /// Harnesses show a label in place of a much longer text, as they do for a paste.
+        const LONGEST_SHOWN: usize = 500;
         let before = self.screen();
         // tmux reads a final semicolon as the end of its own command.
-        let text = text.strip_suffix(';').map_or(text.to_owned(), |rest| format!("{rest}\\;"));
-        self.tmux(&["send-keys", "-l", "--", &text]);
-        self.wait_until("the typed text", |screen| screen != before);
-        self.settle();
+        let keys = text.strip_suffix(';').map_or(text.to_owned(), |rest| format!("{rest}\\;"));
+        self.tmux(&["send-keys", "-l", "--", &keys]);
+        let is_paste = text.contains('\x1b') || text.len() > LONGEST_SHOWN;
+        let last_word = text.split_whitespace().last().filter(|_| !is_paste).unwrap_or_default();
+        self.wait_for_frame("the typed text", |Frame { screen, cursor_row, .. }| {
+            let is_at_cursor = screen.lines().nth(*cursor_row).is_some_and(|line| line.contains(last_word));
+            *screen != before && (is_at_cursor || screen.matches(last_word).count() > before.matches(last_word).count())
+        });
+        // These open a list of completions, which Enter picks from and which lags behind the text.
+        if is_paste || text.contains(['/', '$', '@']) {
+            self.settle();
+        }
     }
 
     /// Presses one key, by its tmux name: `Enter`, `Down`, `Escape`, `C-s`.
     pub fn press(&self, key: &str) {
         self.tmux(&["send-keys", key]);
+        // Read together with the next key, it would mean Alt and that key.
+        if key == "Escape" {
+            wait::until_still(&self.home, || ());
+        }
     }
 
     /// Types and presses Enter, without waiting for what follows.
@@ -56,7 +78,7 @@ impl Terminal {
     }
 
     pub fn settle(&self) {
-        wait::until_still(|| self.screen());
+        wait::until_still(&self.home, || self.screen());
     }
 
     /// Waits for text that is on one line, and returns the screen.
@@ -67,37 +89,47 @@ impl Terminal {
 
     #[track_caller]
     pub fn wait_until(&self, what: &str, mut condition: impl FnMut(&str) -> bool) -> String {
+        self.wait_for_frame(what, |frame| condition(&frame.screen))
+    }
+
+    #[track_caller]
+    fn wait_for_frame(&self, what: &str, mut condition: impl FnMut(&Frame) -> bool) -> String {
         let (mut screen, mut met) = (String::new(), false);
         let _ = wait::until(|| {
-            let exited = self.has_exited();
-            screen = self.screen();
-            met = condition(&screen);
-            met || exited
+            let frame = self.frame();
+            met = condition(&frame);
+            screen = frame.screen;
+            met || frame.has_exited
         });
         assert!(met, "gave up waiting for {what}. The screen:\n{}", screen.trim_end());
         screen
     }
 
     pub(super) fn wait_for_exit(&self) {
-        self.wait_until("the program to exit", |_| self.has_exited());
+        self.wait_for_frame("the program to exit", |frame| frame.has_exited);
     }
 
     /// Harnesses draw their input box before they read keys, so this types until a key shows.
     pub(super) fn wait_for_input(&self) {
         const PROBE: &str = "§";
+        let mut typed = 0;
         self.wait_until("the input box to take keys", |_| {
             self.press(PROBE);
+            typed += 1;
             wait::within(Duration::from_secs(1), || self.screen().contains(PROBE))
         });
-        self.wait_until("an empty input box", |_| {
-            self.press("BSpace");
-            self.settle();
-            !self.screen().contains(PROBE)
-        });
+        // Keys arrive in order, so once this one shows no probe is still on its way.
+        self.type_text("¶");
+        (0..=typed).for_each(|_| self.press("BSpace"));
+        self.wait_until("an empty input box", |screen| !screen.contains(['§', '¶']));
+        self.settle();
     }
 
-    fn has_exited(&self) -> bool {
-        self.tmux(&["display-message", "-p", "#{pane_dead}"]).trim() == "1"
+    fn frame(&self) -> Frame {
+        let text = self.tmux(&["display-message", "-p", "#{pane_dead} #{cursor_y}", ";", "capture-pane", "-p"]);
+        let (facts, screen) = text.split_once('\n').unwrap();
+        let (dead, row) = facts.split_once(' ').unwrap();
+        Frame { screen: screen.to_owned(), cursor_row: row.parse().unwrap(), has_exited: dead == "1" }
     }
 
     fn tmux(&self, args: &[&str]) -> String {

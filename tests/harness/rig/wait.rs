@@ -1,10 +1,17 @@
 //! Polling, so that tests are quick on an idle machine and still pass on a busy one.
 
+use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use super::isolation;
+
 const PATIENCE: Duration = Duration::from_secs(90);
-const STEP: Duration = Duration::from_millis(100);
+const STEP: Duration = Duration::from_millis(50);
+/// Together they outlast the timers by which harnesses batch their drawing and logging.
+const IDLE_STEPS: u32 = 6;
+/// What changes this often with no work behind it is a spinner or a clock.
+const ANIMATION_FRAMES: u32 = 40;
 
 /// Returns whether the condition came true in time.
 #[must_use]
@@ -24,14 +31,19 @@ pub fn within(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
     true
 }
 
-/// Waits for a value to stop changing. An animation may never stop, so giving up is no failure.
-pub fn until_still<T: PartialEq>(mut read: impl FnMut() -> T) {
-    let (mut last, mut since) = (read(), Instant::now());
-    let _ = within(Duration::from_secs(10), || {
+/// Waits for a value to stop changing. Only time in which the programs of `home` have nothing to do counts, since
+/// one that waits for a core shows no change either. An animation may never stop, so giving up is no failure.
+pub fn until_still<T: PartialEq>(home: &Path, mut read: impl FnMut() -> T) {
+    let (mut last, mut idle_steps, mut changes) = (read(), 0, 0);
+    let _ = within(PATIENCE / 3, || {
+        let is_idle = !isolation::is_any_running(home);
         let now = read();
         if now != last {
-            (last, since) = (now, Instant::now());
+            (last, idle_steps) = (now, 0);
+            changes += u32::from(is_idle);
+        } else if is_idle {
+            idle_steps += 1;
         }
-        since.elapsed() > 6 * STEP
+        idle_steps > IDLE_STEPS || changes > ANIMATION_FRAMES
     });
 }

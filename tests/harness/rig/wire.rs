@@ -43,13 +43,17 @@ pub fn last_message(body: &Value) -> String {
     last.map(|message| message["content"].to_string()).unwrap_or_default()
 }
 
+pub fn call_id(request: usize) -> String {
+    format!("call_{request:04}")
+}
+
 pub fn messages(request: &Request, id: usize, reply: Reply, usage: Usage) -> String {
     let (block, delta, stop) = match resolve(reply, &request.body) {
         Content::Text(text) => {
             (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), "end_turn")
         }
         Content::Call(name, input) => (
-            json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}}),
+            json!({"type": "tool_use", "id": call_id(id), "name": name, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": input.to_string()}),
             "tool_use",
         ),
@@ -82,7 +86,7 @@ pub fn messages(request: &Request, id: usize, reply: Reply, usage: Usage) -> Str
 }
 
 pub fn responses(request: &Request, id: usize, reply: Reply, usage: Usage) -> String {
-    let (item_id, call_id) = (format!("item_{id}"), format!("call_{id}"));
+    let (item_id, call_id) = (format!("item_{id}"), call_id(id));
     let last_input = request.body["input"].as_array().and_then(|items| items.last());
     let remote = last_input.is_some_and(|item| item["type"] == "compaction_trigger");
     let item = match resolve(reply, &request.body) {
