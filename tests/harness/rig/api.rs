@@ -7,10 +7,13 @@ use std::thread;
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
+use super::history::{self, Message, Signatures};
 use super::wire;
 
 /// A sentence of every summary, by which a test can follow one into later requests.
 pub const SUMMARY_MARK: &str = "The mock summarised this session.";
+/// The text of every thinking block.
+pub const THOUGHT: &str = "The mock thought this over.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -32,6 +35,18 @@ impl Request {
     pub fn contains(&self, text: &str) -> bool {
         let quoted = json!(text).to_string();
         self.body.to_string().contains(&quoted[1..quoted.len() - 1])
+    }
+
+    pub fn messages(&self) -> Vec<Message> {
+        history::messages(&self.body)
+    }
+
+    /// Whether it starts with all of `earlier`, so that a cache would serve that part. Cache-control marks may move.
+    pub fn extends(&self, earlier: &Request) -> bool {
+        let is_kept = |key: &&str| history::unmarked(&self.body[key]) == history::unmarked(&earlier.body[key]);
+        let (now, before) = (self.messages(), earlier.messages());
+        ["model", "tools", "system", "instructions"].iter().all(is_kept)
+            && history::blocks(&now).take(history::blocks(&before).count()).eq(history::blocks(&before))
     }
 }
 
@@ -104,6 +119,9 @@ struct State {
     script: VecDeque<Reply>,
     open_call: Option<String>,
     usage: Usage,
+    thinks: bool,
+    signatures: Signatures,
+    refusals: Vec<String>,
 }
 
 pub struct Api {
@@ -134,6 +152,16 @@ impl Api {
     /// Scripts the next reply in the conversation. Unscripted ones say "Mock reply N."
     pub fn queue(&self, reply: Reply) {
         self.state().script.push_back(reply);
+    }
+
+    /// From now on each reply in the conversation starts with a signed thinking block, in Anthropic's format.
+    pub fn think(&self) {
+        self.state().thinks = true;
+    }
+
+    /// Why requests got a 400. A harness may mend one and send it again, so any that are not taken fail the test.
+    pub fn take_refusals(&self) -> Vec<String> {
+        std::mem::take(&mut self.state().refusals)
     }
 
     pub fn all(&self) -> Vec<Request> {
@@ -181,11 +209,44 @@ impl Drop for Api {
             for Request { kind, path, body } in &state.requests {
                 eprintln!("{kind:?} {path} {:.300}", wire::last_message(body));
             }
+            state.refusals.iter().for_each(|reason| eprintln!("Refused: {reason}"));
+        } else {
+            assert_eq!(self.take_refusals(), [""; 0], "the API refused requests");
         }
     }
 }
 
 impl State {
+    /// The status, the media type and the body.
+    fn respond(&mut self, request: &Request) -> (u16, &'static str, String) {
+        const JSON: &str = "application/json";
+        let is_anthropic = match request.path.as_str() {
+            "/v1/messages" => true,
+            "/v1/responses" => false,
+            "/v1/messages/count_tokens" => {
+                return (200, JSON, json!({"input_tokens": request.body.to_string().len() / 4}).to_string());
+            }
+            _ => return (404, JSON, "{}".to_owned()),
+        };
+        let messages = request.messages();
+        // A request may ask for stale thinking to be dropped instead.
+        let is_strict = request.body["thinking"]["block_binding"]["prefix_mismatch_behavior"] != "drop_block";
+        let stale = || self.signatures.stale(&messages).filter(|_| is_strict);
+        if let Some(reason) = history::broken_pair(&messages, is_anthropic).or_else(stale) {
+            let error = json!({"type": "error", "error": {"type": "invalid_request_error", "message": reason}});
+            self.refusals.push(reason);
+            return (400, JSON, error.to_string());
+        }
+        let (id, (reply, usage)) = (self.requests.len(), self.answer(request));
+        let events = if is_anthropic {
+            let signature = (self.thinks && request.kind == Kind::Conversation).then(|| self.signatures.sign(messages));
+            wire::messages(request, id, signature, reply, usage)
+        } else {
+            wire::responses(request, id, reply, usage)
+        };
+        (200, "text/event-stream", events)
+    }
+
     fn answer(&mut self, request: &Request) -> (Reply, Usage) {
         match request.kind {
             Kind::Conversation => {
@@ -230,14 +291,7 @@ fn serve(mut http: tiny_http::Request, state: &Mutex<State>) {
     let request = Request { kind: wire::classify(&path, http.headers(), &body), path, body };
 
     let mut state = state.lock().unwrap();
-    let (reply, usage) = state.answer(&request);
-    let id = state.requests.len();
-    let (status, media, text) = match request.path.as_str() {
-        "/v1/messages" => (200, "text/event-stream", wire::messages(&request, id, reply, usage)),
-        "/v1/responses" => (200, "text/event-stream", wire::responses(&request, id, reply, usage)),
-        "/v1/messages/count_tokens" => (200, "application/json", json!({"input_tokens": bytes.len() / 4}).to_string()),
-        _ => (404, "application/json", "{}".to_owned()),
-    };
+    let (status, media, text) = state.respond(&request);
     state.requests.push(request);
     drop(state);
 

@@ -14,12 +14,14 @@
 mod api;
 mod claude_code;
 mod codex;
+mod history;
 mod home;
 mod isolation;
 mod log;
 mod opencode;
 mod pi;
 mod terminal;
+mod tests;
 mod wait;
 mod wire;
 
@@ -27,9 +29,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use api::{Api, Kind, Reply, Request, SUMMARY_MARK, Ttl, Usage};
+pub use api::{Api, Kind, Reply, Request, SUMMARY_MARK, THOUGHT, Ttl, Usage};
 pub use claude_code::ClaudeCode;
 pub use codex::Codex;
+pub use history::Message;
 pub use home::Home;
 pub use log::Log;
 pub use opencode::OpenCode;

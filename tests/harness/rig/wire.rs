@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tiny_http::Header;
 
-use super::{Kind, Reply, Request, Ttl, Usage};
+use super::{Kind, Reply, Request, THOUGHT, Ttl, Usage};
 
 /// Only Codex labels its summary calls. The others are known by how they ask.
 const ASKS_FOR_SUMMARY: [&str; 5] = [
@@ -29,7 +29,7 @@ pub fn classify(path: &str, headers: &[Header], body: &Value) -> Kind {
     let last = last_message(body);
     if ASKS_FOR_SUMMARY.iter().any(|words| last.contains(words)) {
         Kind::Summary
-    } else if tools(body).next().is_none() || body["max_tokens"] == 1 {
+    } else if !offers_tools(body) || body["max_tokens"] == 1 {
         Kind::Other
     } else {
         Kind::Conversation
@@ -47,7 +47,8 @@ pub fn call_id(request: usize) -> String {
     format!("call_{request:04}")
 }
 
-pub fn messages(request: &Request, id: usize, reply: Reply, usage: Usage) -> String {
+/// With a signature, a thinking block comes first.
+pub fn messages(request: &Request, id: usize, signature: Option<String>, reply: Reply, usage: Usage) -> String {
     let (block, delta, stop) = match resolve(reply, &request.body) {
         Content::Text(text) => {
             (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), "end_turn")
@@ -71,18 +72,26 @@ pub fn messages(request: &Request, id: usize, reply: Reply, usage: Usage) -> Str
         },
         "output_tokens": 1,
     });
-    stream([
-        json!({"type": "message_start", "message": {
-            "id": format!("msg_{id}"), "type": "message", "role": "assistant",
-            "model": request.body["model"], "content": [], "usage": counts,
-        }}),
-        json!({"type": "content_block_start", "index": 0, "content_block": block}),
-        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
-        json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop},
-            "usage": {"output_tokens": usage.output}}),
-        json!({"type": "message_stop"}),
-    ])
+    let thinking = signature.map(|signature| {
+        let thought = json!({"type": "thinking_delta", "thinking": THOUGHT});
+        let deltas = vec![thought, json!({"type": "signature_delta", "signature": signature})];
+        (json!({"type": "thinking", "thinking": "", "signature": ""}), deltas)
+    });
+    let mut events = vec![json!({"type": "message_start", "message": {
+        "id": format!("msg_{id}"), "type": "message", "role": "assistant",
+        "model": request.body["model"], "content": [], "usage": counts,
+    }})];
+    for (index, (block, deltas)) in thinking.into_iter().chain([(block, vec![delta])]).enumerate() {
+        events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
+        events
+            .extend(deltas.iter().map(|delta| json!({"type": "content_block_delta", "index": index, "delta": delta})));
+        events.push(json!({"type": "content_block_stop", "index": index}));
+    }
+    events.push(
+        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": usage.output}}),
+    );
+    events.push(json!({"type": "message_stop"}));
+    stream(events)
 }
 
 pub fn responses(request: &Request, id: usize, reply: Reply, usage: Usage) -> String {
@@ -154,6 +163,11 @@ fn resolve(reply: Reply, body: &Value) -> Content {
         _ => json!({"command": command, "description": "Run a command"}),
     };
     Content::Call(name.to_owned(), input)
+}
+
+/// OpenAI's newer models get theirs in an item of the input.
+fn offers_tools(body: &Value) -> bool {
+    body["input"].as_array().into_iter().flatten().chain([body]).any(|part| part["tools"][0].is_object())
 }
 
 fn tools(body: &Value) -> impl Iterator<Item = &str> {
