@@ -1,19 +1,36 @@
 //! Claude Code's folders and settings.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use rewarm_economics::HostSettings;
+use anyhow::{Result, ensure};
+use rewarm_economics::{HostSettings, canonical};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde_json::Value;
 
-use super::{Host, in_and_above};
+use super::{
+    Host, Model, NEVER, Target, in_and_above, is_on,
+    layers::{Layers, system_folder},
+};
 use crate::{
+    git,
     paths::{Paths, variable},
     setup,
 };
 
-/// The range that `/autocompact` takes.
-const WINDOWS: (Tokens, Tokens) = (Tokens(100_000), Tokens(1_000_000));
+const STANDARD_WINDOW: Tokens = Tokens(200_000);
+const LONG_WINDOW: Tokens = Tokens(1_000_000);
+/// These have the long window only as `MODEL[1m]`, which a response does not repeat.
+const LONG_ON_REQUEST: [&str; 4] = ["claude-opus-4-6", "claude-sonnet-4-6", "claude-sonnet-4-5", "claude-sonnet-4"];
+/// The least that `/autocompact` takes.
+const SMALLEST_SIZE: Tokens = Tokens(100_000);
+/// It keeps room for a reply of up to this size, and the margin besides.
+const REPLY_ROOM: Tokens = Tokens(20_000);
+const MARGIN: Tokens = Tokens(13_000);
+const SIZE_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
 
 pub struct ClaudeCode;
 
@@ -44,21 +61,137 @@ impl Host for ClaudeCode {
         files
     }
 
-    fn settings(&self, paths: &Paths, _folder: &Path, _model: &str) -> HostSettings {
-        let is_off = variable("DISABLE_AUTO_COMPACT").is_some_and(|set| set != "0" && set != "false");
-        let in_settings = || settings(paths)?["autoCompactWindow"].as_u64().map(Tokens);
-        let window = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").and_then(|set| set.parse().ok()).or_else(in_settings);
-        let set = window.map(|window| AutoCompaction { window: Some(window), ..Harness::ClaudeCode.compactor().auto });
-        let off = is_off.then_some(AutoCompaction { window: None, share: 1.0, reserve: Tokens::ZERO });
-        HostSettings { auto_compaction: set.or(off), ..HostSettings::default() }
+    fn harness(&self) -> Harness {
+        Harness::ClaudeCode
+    }
+
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
+        let settings = Settings::read(paths, folder);
+        let (window, is_enabled) = (settings.window(model), settings.is_enabled());
+        let rule = if is_enabled { settings.rule(model, window) } else { NEVER };
+        HostSettings {
+            window,
+            auto_compaction: Some(rule),
+            compacts_when_idle: is_enabled
+                && settings.0.get(&["idleCompaction"]) != Some(false)
+                && !settings.pays_by_the_token(),
+        }
     }
 
     fn lowest_auto_compaction(&self) -> Tokens {
-        WINDOWS.0 - Harness::ClaudeCode.compactor().auto.reserve
+        SMALLEST_SIZE - REPLY_ROOM - MARGIN
     }
 
-    fn auto_compact_setting(&self, threshold: Tokens, _window: Option<Tokens>) -> String {
-        let window = (threshold + Harness::ClaudeCode.compactor().auto.reserve).clamp(WINDOWS.0, WINDOWS.1);
-        format!("/autocompact {}k", window.0.div_ceil(1_000))
+    fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String> {
+        let (settings, model) = (Settings::read(paths, target.folder), &target.model);
+        ensure!(settings.is_enabled(), "auto-compact is turned off");
+        for name in [SIZE_VARIABLE, PERCENT_VARIABLE] {
+            ensure!(settings.variable(name).is_none(), "{name} decides where it compacts: unset that first");
+        }
+        let above_own = Settings(stronger_layers(paths, target.folder));
+        ensure!(above_own.size(model).is_none(), "a project's or a managed autoCompactWindow goes before /autocompact");
+        let reserve = settings.reply_room() + MARGIN;
+        target.fits(settings.window(model).or(target.listed_window).unwrap_or(LONG_WINDOW) - reserve)?;
+        let size = target.threshold + reserve;
+        ensure!(size >= SMALLEST_SIZE, "it cannot be set to compact before {}", SMALLEST_SIZE - reserve);
+        Ok(format!("/autocompact {}k", size.0.div_ceil(1_000)))
     }
+}
+
+/// The managed, local and project settings, which all go before the person's own.
+fn stronger_layers(paths: &Paths, folder: &Path) -> Layers {
+    let managed =
+        system_folder("claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode");
+    let drop_ins = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
+    let mut files: Vec<_> = drop_ins.map(|entry| entry.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.sort_unstable_by(|a, b| b.cmp(a));
+    files.push(managed.join("managed-settings.json"));
+    // Local settings belong to the whole work tree, and shared ones to the folder alone.
+    files.extend(git::root(folder).into_iter().chain([folder]).map(|it| it.join(".claude/settings.local.json")));
+    files.dedup();
+    files.extend(Some(folder.join(".claude/settings.json")).filter(|file| *file != settings_path(paths)));
+    Layers::json(files)
+}
+
+struct Settings(Layers);
+
+impl Settings {
+    fn read(paths: &Paths, folder: &Path) -> Settings {
+        Settings(stronger_layers(paths, folder).over(Layers::json([settings_path(paths)])))
+    }
+
+    /// The settings' `env` block goes before the shell's environment.
+    fn variable(&self, name: &str) -> Option<String> {
+        let as_text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        self.0.get(&["env", name]).map(as_text).or_else(|| variable(name)).filter(|value| !value.is_empty())
+    }
+
+    fn tokens(&self, name: &str) -> Option<Tokens> {
+        self.variable(name)?.parse().ok().filter(|&tokens| tokens > Tokens::ZERO)
+    }
+
+    fn is_enabled(&self) -> bool {
+        self.0.get(&["autoCompactEnabled"]) != Some(false)
+            && !["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"].iter().any(|name| is_on(self.variable(name)))
+    }
+
+    /// Idle compaction is for subscribers only.
+    fn pays_by_the_token(&self) -> bool {
+        ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"].iter().any(|name| self.variable(name).is_some())
+            || ["BEDROCK", "VERTEX", "FOUNDRY"].iter().any(|it| is_on(self.variable(&format!("CLAUDE_CODE_USE_{it}"))))
+            || self.0.get::<String>(&["apiKeyHelper"]).is_some()
+    }
+
+    /// `None` where it takes the model's whole window.
+    fn window(&self, model: &Model) -> Option<Tokens> {
+        let id = canonical(model.id);
+        if !id.starts_with("claude") {
+            return self.tokens("CLAUDE_CODE_MAX_CONTEXT_TOKENS");
+        } else if is_on(self.variable("CLAUDE_CODE_DISABLE_1M_CONTEXT")) {
+            return Some(STANDARD_WINDOW);
+        }
+        LONG_ON_REQUEST.contains(&&*id).then(|| {
+            let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.0.get(&["model"])).unwrap_or_default();
+            let asked_long = [model.id, &chosen].iter().any(|name| name.ends_with("[1m]") && names(name, &id));
+            if asked_long || model.context > STANDARD_WINDOW { LONG_WINDOW } else { STANDARD_WINDOW }
+        })
+    }
+
+    /// The `autoCompactWindow` in force, which is `Some(None)` for "auto". Within one file the model's own goes first.
+    fn size(&self, model: &Model) -> Option<Option<Tokens>> {
+        let id = canonical(model.id);
+        let size_in = |settings: &Value| match &settings["autoCompactWindow"] {
+            auto if auto == "auto" => Some(None),
+            size => size.as_u64().map(Tokens).filter(|&size| size >= SMALLEST_SIZE).map(Some),
+        };
+        self.0.find(|layer| {
+            let models = || layer["modelSettings"].as_object().into_iter().flatten();
+            let by_id = models().filter(|(name, _)| canonical(name) == id);
+            let by_family = models().filter(|(name, _)| names(name, &id));
+            by_id.chain(by_family).map(|(_, settings)| settings).chain([layer]).find_map(size_in)
+        })
+    }
+
+    fn reply_room(&self) -> Tokens {
+        self.tokens("CLAUDE_CODE_MAX_OUTPUT_TOKENS").map_or(REPLY_ROOM, |most| most.min(REPLY_ROOM))
+    }
+
+    fn rule(&self, model: &Model, window: Option<Tokens>) -> AutoCompaction {
+        let percent = self.variable(PERCENT_VARIABLE).and_then(|set| set.trim().parse::<f64>().ok());
+        let share = percent.filter(|&percent| percent > 0.0 && percent <= 100.0).map(|percent| percent / 100.0);
+        let set = self.tokens(SIZE_VARIABLE).map(|size| size.max(SMALLEST_SIZE)).or_else(|| self.size(model)?);
+        // The default size gives way to a percentage, and to a window that was asked for.
+        let usual = Harness::ClaudeCode.compactor().auto.window.filter(|_| share.is_none() && window.is_none());
+        let plain = AutoCompaction { window: set.or(usual), share: 1.0, reserve: self.reply_room() + MARGIN };
+        let lowered = share.map(|share| AutoCompaction { share, reserve: self.reply_room().times(share), ..plain });
+        let window = window.unwrap_or(LONG_WINDOW);
+        lowered.filter(|lowered| lowered.threshold(window) < plain.threshold(window)).unwrap_or(plain)
+    }
+}
+
+/// Whether `name` means the model with this canonical id, in any spelling or by its family, as `opus` does.
+fn names(name: &str, id: &str) -> bool {
+    let name = canonical(name);
+    name == id || id.split('-').nth(1) == Some(&name)
 }

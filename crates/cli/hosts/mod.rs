@@ -2,15 +2,41 @@
 
 pub mod claude_code;
 pub mod codex;
+mod layers;
 pub mod opencode;
 pub mod pi;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
 use rewarm_economics::HostSettings;
-use rewarm_session::{Harness, Tokens};
+use rewarm_session::{AutoCompaction, Compactor, Event, Harness, Session, Tokens};
+use serde_json::Value;
 
 use crate::{git, paths::Paths};
+
+/// With auto-compaction off, only the window ends a session.
+const NEVER: AutoCompaction = AutoCompaction { window: None, share: 1.0, reserve: Tokens::ZERO };
+
+/// A model as a session's log shows it.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    pub id: &'a str,
+    pub provider: Option<&'a str>,
+    /// It tells the harness's version, and in Codex the window.
+    pub compactor: &'a Compactor,
+    /// A context that it has taken, which its window therefore holds.
+    pub context: Tokens,
+}
+
+impl Model<'_> {
+    /// That of the session's last request.
+    pub fn of(session: &Session) -> Option<Model<'_>> {
+        let request = session.events.iter().rev().find_map(Event::work)?;
+        let provider = request.provider.as_deref();
+        Some(Model { id: &request.model, provider, compactor: &session.compactor, context: request.context })
+    }
+}
 
 pub fn of(harness: Harness) -> &'static dyn Host {
     match harness {
@@ -34,25 +60,60 @@ pub trait Host {
     fn instruction_files(&self, paths: &Paths, folder: &Path) -> Vec<PathBuf>;
 
     /// What holds for a session on `model` that was started in `folder`.
-    fn settings(&self, paths: &Paths, folder: &Path, model: &str) -> HostSettings;
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings;
+
+    /// The same where only the model's id is known.
+    fn settings(&self, paths: &Paths, folder: &Path, id: &str) -> HostSettings {
+        let compactor = self.harness().compactor();
+        self.settings_for(paths, folder, &Model { id, provider: None, compactor, context: Tokens::ZERO })
+    }
+
+    fn harness(&self) -> Harness;
 
     /// The smallest context at which it can be set to compact.
     fn lowest_auto_compaction(&self) -> Tokens {
         Tokens::ZERO
     }
 
-    /// How to make it compact at `threshold`, on a model with this window.
-    fn auto_compact_setting(&self, threshold: Tokens, window: Option<Tokens>) -> String;
+    /// What to type or save so that it compacts at the target's threshold. The error says why nothing would.
+    fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String>;
 }
 
-/// The value for a setting that says how much of the window stays free.
-fn room_above(threshold: Tokens, window: Option<Tokens>) -> String {
-    window.map_or_else(|| format!("<the window less {}>", threshold.0), |window| (window - threshold).0.to_string())
+/// Where someone wants a harness to compact.
+pub struct Target<'a> {
+    pub threshold: Tokens,
+    pub model: Model<'a>,
+    /// The window in the price table, which may be more than the harness uses.
+    pub listed_window: Option<Tokens>,
+    /// The project whose settings count.
+    pub folder: &'a Path,
 }
 
-/// Each of `names` in `folder` and in the folders above it in the same work tree.
-pub fn in_and_above(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+impl Target<'_> {
+    /// `latest` is the largest context at which the harness can be set to compact on this model.
+    fn fits(&self, latest: Tokens) -> Result<()> {
+        ensure!(self.threshold <= latest, "on {} it compacts by {latest} at the latest", self.model.id);
+        Ok(())
+    }
+}
+
+/// A member to merge into a JSON file, such as `"a": {"b":1} in FILE`.
+fn json_setting(key: &str, value: &Value, paths: &Paths, file: &Path) -> String {
+    format!("\"{key}\": {value} in {}", paths.show(file))
+}
+
+/// Whether the value of an environment variable switches something on.
+fn is_on(value: Option<String>) -> bool {
+    value.is_some_and(|value| matches!(&*value.trim().to_lowercase(), "1" | "true" | "yes" | "on"))
+}
+
+/// `folder` and the folders above it in the same work tree, nearest first.
+pub fn up_to_top(folder: &Path) -> impl Iterator<Item = &Path> {
     let top = git::root(folder).unwrap_or(folder);
-    let folders = folder.ancestors().take_while(|above| above.starts_with(top));
-    folders.flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
+    folder.ancestors().take_while(move |above| above.starts_with(top))
+}
+
+/// Each of `names` in each of those folders.
+pub fn in_and_above(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
+    up_to_top(folder).flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
 }

@@ -1,16 +1,32 @@
 //! OpenCode's folders and settings.
 
-use std::path::{Path, PathBuf};
-
-use rewarm_economics::HostSettings;
-use rewarm_session::{AutoCompaction, Tokens};
-use serde_json::Value;
-
-use super::{Host, in_and_above};
-use crate::{
-    paths::{Paths, variable},
-    setup,
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
 };
+
+use anyhow::{Context, Result, ensure};
+use rewarm_economics::HostSettings;
+use rewarm_session::{AutoCompaction, Harness, Tokens};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Host, Model, NEVER, Target, in_and_above, is_on, json_setting,
+    layers::{Layers, system_folder, value_at},
+};
+use crate::{
+    files, git,
+    paths::{Paths, variable},
+    store::windows::{self, Limits},
+};
+
+/// Stronger first.
+const CONFIG_NAMES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
+/// Version 2 keeps at least this much free, in a window of twice the size or more.
+const LEAST_BUFFER: Tokens = Tokens(16_000);
+/// Version 1 keeps this much of an input limit free.
+const V1_BUFFER: Tokens = Tokens(20_000);
 
 pub struct OpenCode;
 
@@ -39,35 +55,145 @@ impl Host for OpenCode {
         files
     }
 
-    fn settings(&self, paths: &Paths, _folder: &Path, _model: &str) -> HostSettings {
-        HostSettings { auto_compaction: auto_compaction(paths), ..HostSettings::default() }
+    fn harness(&self) -> Harness {
+        Harness::OpenCode
     }
 
-    fn auto_compact_setting(&self, threshold: Tokens, window: Option<Tokens>) -> String {
-        // Version 1 keeps 20k of a model's input limit free.
-        format!(
-            r#""compaction": {{"buffer": {}}} in opencode.json (in 1.x, "input": {} in the model's "limit")"#,
-            super::room_above(threshold, window),
-            threshold.0 + 20_000
-        )
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
+        let config = Config::read(paths, folder, model);
+        let limits = config.limits().or(reported(paths, model));
+        HostSettings { window: window(limits), auto_compaction: Some(config.rule(limits)), compacts_when_idle: false }
+    }
+
+    /// It lowers the one model's input limit. `compaction.buffer` would count back from every model's window.
+    fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String> {
+        let (config, model) = (Config::read(paths, target.folder, &target.model), &target.model);
+        ensure!(config.is_enabled(), "auto-compaction is turned off");
+        let provider = model.provider.context("the log does not name the model's provider")?;
+        let listed = catalogued(paths, provider, model.id).unwrap_or_default();
+        let limits = config.limits().or(reported(paths, model)).or(listed);
+        let unknown = || format!("OpenCode has not told rewarm the limits of {} yet: send it one prompt", model.id);
+
+        // An input limit in the config is the one to replace, and so is no bound.
+        let input = if config.limits().input.is_some() { listed.input } else { limits.input };
+        let most = window(Limits { input, ..limits }).or(target.listed_window).with_context(unknown)?;
+        let rule_at = |input| config.rule(Limits { input: Some(input), context: Some(most), ..limits });
+        target.fits(rule_at(most).threshold(most))?;
+        let input_for = |rule: AutoCompaction| (target.threshold + rule.reserve).times(1.0 / rule.share);
+        // The rule depends on the limit, so a first estimate picks it.
+        let input = input_for(rule_at(input_for(rule_at(most))));
+
+        // Within a file, version 2 lets a provider's entry in the new form replace the whole of one in the old form.
+        let (key, limit) = if config.is_v1() || config.layers.get::<Value>(&["provider", provider]).is_some() {
+            let (context, output) = limits.context.zip(limits.output).with_context(unknown)?;
+            ("provider", json!({"context": context, "input": input, "output": output}))
+        } else {
+            ("providers", json!({"input": input}))
+        };
+        let sets_input = |file: &&PathBuf| limit_in(&Layers::json([(*file).clone()]), model, "input").is_some();
+        let own = CONFIG_NAMES.map(|name| home(paths).join(name));
+        let file = config.files.iter().find(sets_input).or(own.iter().find(|file| file.exists())).unwrap_or(&own[1]);
+        Ok(json_setting(key, &json!({provider: {"models": {model.id: {"limit": limit}}}}), paths, file))
     }
 }
 
-fn auto_compaction(paths: &Paths) -> Option<AutoCompaction> {
-    let setting = |pointer: &str| {
-        let names = ["opencode.jsonc", "opencode.json"];
-        let mut files = names.map(PathBuf::from).into_iter().chain(names.map(|name| home(paths).join(name)));
-        files.find_map(|file| setup::settings_in(&file)?.pointer(pointer).cloned())
-    };
-    let whole_window = AutoCompaction { window: None, share: 1.0, reserve: Tokens::ZERO };
-    if setting("/compaction/auto") == Some(Value::Bool(false)) {
-        return Some(whole_window);
+struct Config<'a> {
+    /// Strongest first.
+    files: Vec<PathBuf>,
+    layers: Layers,
+    model: &'a Model<'a>,
+}
+
+impl<'a> Config<'a> {
+    fn read(paths: &Paths, folder: &Path, model: &'a Model) -> Config<'a> {
+        let in_folder = |folder: PathBuf| CONFIG_NAMES.map(|name| folder.join(name));
+        // Version 1 stops at the top of a work tree.
+        let top = git::root(folder).filter(|_| is_v1(model));
+        let has_project = !is_on(variable("OPENCODE_DISABLE_PROJECT_CONFIG"));
+        let project = || folder.ancestors().take_while(|it| has_project && top.is_none_or(|top| it.starts_with(top)));
+        let system = system_folder("opencode", "/Library/Application Support/opencode", r"C:\ProgramData\opencode");
+        let managed = in_folder(system);
+        let mut files: Vec<_> = project().flat_map(|above| in_folder(above.join(".opencode"))).collect();
+        files.extend(project().flat_map(|above| in_folder(above.to_owned())));
+        files.extend(variable("OPENCODE_CONFIG").map(PathBuf::from));
+        files.extend(in_folder(home(paths)));
+        files.push(home(paths).join("config.json"));
+        let inline = variable("OPENCODE_CONFIG_CONTENT").and_then(|text| serde_json::from_str(&text).ok());
+        let layers = Layers::json(managed).over(Layers(Vec::from_iter(inline))).over(Layers::json(files.clone()));
+        Config { files, layers, model }
     }
-    Some(match setting("/compaction/buffer")? {
-        Value::String(share) => {
-            let percent = share.strip_suffix('%')?.parse::<f64>().ok().filter(|it| (0.0..100.0).contains(it))?;
-            AutoCompaction { share: 1.0 - percent / 100.0, ..whole_window }
+
+    fn is_v1(&self) -> bool {
+        is_v1(self.model)
+    }
+
+    fn is_enabled(&self) -> bool {
+        self.layers.get(&["compaction", "auto"]) != Some(false)
+            && !(self.is_v1() && is_on(variable("OPENCODE_DISABLE_AUTOCOMPACT")))
+    }
+
+    fn limits(&self) -> Limits {
+        let [context, input, output] = ["context", "input", "output"].map(|it| limit_in(&self.layers, self.model, it));
+        Limits { context, input, output }
+    }
+
+    fn rule(&self, limits: Limits) -> AutoCompaction {
+        let keeping = |reserve| AutoCompaction { reserve, ..NEVER };
+        let names = ["buffer", "reserved"];
+        let buffer: Option<Value> =
+            self.layers.find(|it| names.iter().find_map(|name| value_at(it, &["compaction", name])));
+        let tokens = buffer.as_ref().and_then(Value::as_u64).map(Tokens);
+        let usual = self.model.compactor.auto;
+        if !self.is_enabled() {
+            return NEVER;
+        } else if self.is_v1() {
+            // The buffer counts only for a model with an input limit.
+            let reply = limits.output.map_or(usual.reserve, |output| output.min(usual.reserve));
+            return keeping(if limits.input.is_some() { tokens.unwrap_or(reply.min(V1_BUFFER)) } else { reply });
         }
-        tokens => AutoCompaction { reserve: Tokens(tokens.as_u64()?), ..whole_window },
-    })
+        let percent =
+            || buffer?.as_str()?.strip_suffix('%')?.parse::<f64>().ok().filter(|it| (0.0..100.0).contains(it));
+        let window = window(limits);
+        let is_small =
+            |window: Tokens| window >= LEAST_BUFFER.times(2.0) && window - usual.threshold(window) < LEAST_BUFFER;
+        // A buffer that would take the whole window is ignored.
+        let set = tokens.filter(|&tokens| window.is_none_or(|window| tokens < window)).map(keeping);
+        set.or_else(|| percent().map(|percent| AutoCompaction { share: 1.0 - percent / 100.0, ..NEVER }))
+            .unwrap_or(if window.is_some_and(is_small) { keeping(LEAST_BUFFER) } else { usual })
+    }
+}
+
+/// Only version 2 lets a plugin supply a summary.
+fn is_v1(model: &Model) -> bool {
+    !model.compactor.takes_summary
+}
+
+/// A limit of 0 means that none is known.
+fn limit_in(layers: &Layers, model: &Model, name: &str) -> Option<Tokens> {
+    let forms: &[&str] = if is_v1(model) { &["provider"] } else { &["providers", "provider"] };
+    let in_form = |layer: &Value, form| value_at(layer, &[form, model.provider?, "models", model.id, "limit", name]);
+    layers.find(|layer| forms.iter().find_map(|form| in_form(layer, form))).filter(|&limit| limit > Tokens::ZERO)
+}
+
+fn window(limits: Limits) -> Option<Tokens> {
+    [limits.input, limits.context].into_iter().flatten().filter(|&limit| limit > Tokens::ZERO).min()
+}
+
+fn reported(paths: &Paths, model: &Model) -> Limits {
+    model.provider.and_then(|it| windows::recall(paths, Harness::OpenCode, it, model.id)).unwrap_or_default()
+}
+
+/// From the catalogue that version 1 caches. It has several megabytes, so no hook reads it.
+fn catalogued(paths: &Paths, provider: &str, model: &str) -> Option<Limits> {
+    #[derive(Deserialize)]
+    struct Provider {
+        models: BTreeMap<String, Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        limit: Option<Limits>,
+    }
+    let cached = || paths.named_or("XDG_CACHE_HOME", ".cache").join("opencode/models.json");
+    let bytes = files::small_file(&variable("OPENCODE_MODELS_PATH").map_or_else(cached, PathBuf::from)).ok()??;
+    serde_json::from_slice::<BTreeMap<String, Provider>>(&bytes).ok()?.get(provider)?.models.get(model)?.limit
 }

@@ -8,6 +8,7 @@ mod locked;
 pub mod pause;
 pub mod sessions;
 pub mod terminals;
+pub mod windows;
 
 use std::{
     fs,
