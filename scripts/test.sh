@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 scripts/need.sh bwrap=bubblewrap chromium git npm strace tmux
 cargo test --workspace --locked -- --include-ignored
+npm test --silent
 tests/harness/run.sh
 tests/installs.sh
 tests/windows.sh

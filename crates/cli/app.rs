@@ -23,7 +23,11 @@ impl App {
             (None, Some(set)) => times::instant(&set).map_err(anyhow::Error::msg).context("REWARM_NOW")?,
             (None, None) => Timestamp::now(),
         };
-        Ok(App { paths: Paths::find()?, now, config: OnceLock::new() })
+        Ok(App::at(Paths::find()?, now))
+    }
+
+    pub fn at(paths: Paths, now: Timestamp) -> App {
+        App { paths, now, config: OnceLock::new() }
     }
 
     /// Read on first use, since most prompts never need it.

@@ -110,7 +110,7 @@ fn the_brief_loads_once_and_only_in_its_folder() {
 }
 
 #[test]
-fn any_other_prompt_in_the_folder_cancels_the_brief() {
+fn once_another_session_is_in_use_a_clear_loads_nothing_by_itself() {
     for event in ["session-start-startup", "user-prompt-submit"] {
         let codex = Codex::cold("user");
         assert!(codex.holds("one"));
@@ -144,4 +144,47 @@ fn a_projects_skill_of_the_same_name_is_not_swallowed() {
 
     write(&codex.scene.project.join(".agents/skills/advise/SKILL.md"), "---\nname: advise\n---\nMine.\n");
     assert!(reason("$advise").is_null() && reason("$rewarm:advise").is_string());
+}
+
+/// Holds `prompt` in a second terminal of the same folder, whose session has another goal.
+fn hold_beside(codex: &Codex, prompt: &str) {
+    let rollout = codex.scene.home.join("beside.jsonl");
+    let text = fs::read_to_string(&codex.rollout).unwrap().replace(GOAL, "Speed up the exporter.");
+    write(&rollout, text.replace("01a2d4b8-a81a-73a1-8596-9e8ce44b0edb", "beside"));
+    let fields = json!({"session_id": "beside", "transcript_path": rollout, "prompt": prompt, "turn_id": "b"});
+    assert_eq!(codex.hook("user-prompt-submit", fields)["decision"], "block");
+}
+
+/// What a `/clear` and its first prompt are answered with.
+fn clear_and_send(codex: &Codex, prompt: &str) -> [Value; 2] {
+    let rollout = codex.scene.home.join("next.jsonl");
+    write(&rollout, format!("{}\n", json!({"type": "session_meta", "payload": {"id": "next"}})));
+    let fields = json!({"session_id": "next", "transcript_path": rollout, "prompt": prompt});
+    ["session-start-clear", "user-prompt-submit"].map(|event| codex.hook(event, fields.clone()))
+}
+
+#[test]
+fn of_two_held_terminals_the_resent_prompt_tells_which_was_cleared() {
+    let codex = Codex::cold("user");
+    assert_eq!(codex.hook("user-prompt-submit", json!({"prompt": "Add the tests."}))["decision"], "block");
+    hold_beside(&codex, "Now the importer.");
+    let [cleared, sent] = clear_and_send(&codex, "Add the tests.");
+    assert!(context_of(&cleared).is_none() && cleared["systemMessage"].as_str().unwrap().contains("$pickup beside"));
+    let brief = context_of(&sent).unwrap();
+    assert!(brief.contains(GOAL) && !brief.contains("exporter"), "{brief}");
+}
+
+#[test]
+fn where_nothing_tells_the_prompt_is_given_back_with_the_way_to_each_brief() {
+    let codex = Codex::cold("user");
+    assert_eq!(codex.hook("user-prompt-submit", json!({"prompt": "Go on."}))["decision"], "block");
+    hold_beside(&codex, "Go on.");
+    let [_, sent] = clear_and_send(&codex, "Go on.");
+    assert_eq!(sent["reason"].as_str().unwrap().matches("$pickup ").count(), 2, "{sent}");
+    let send = |prompt: &str| {
+        let rollout = codex.scene.home.join("next.jsonl");
+        codex.hook("user-prompt-submit", json!({"session_id": "next", "transcript_path": rollout, "prompt": prompt}))
+    };
+    send("$pickup beside");
+    assert!(context_of(&send("Go on.")).unwrap().contains("exporter"));
 }

@@ -223,7 +223,7 @@ fn a_transcript_that_is_no_regular_file_is_refused() {
 fn input_past_the_limits_is_refused_under_a_cap_on_memory_and_time() {
     let (scene, cap) = (Scene::cold(250_000), "ulimit -v 900000; ulimit -t 20");
     assert_eq!(answer(&limited(&scene, cap, &HOOK, &scene.prompt_event(&"word ".repeat(7 << 20)))), Value::Null);
-    assert!(["is over 32 MiB", "gave up"].iter().any(|cause| last_error(&scene).contains(cause)));
+    assert!(last_error(&scene).contains("is over 32 MiB"), "{}", last_error(&scene));
     File::options().write(true).open(&scene.log.path).unwrap().set_len(4 << 30).unwrap();
     for command in ["advise", "handoff"] {
         let output = limited(&scene, cap, &[command, "--transcript", scene.log.path.to_str().unwrap()], "");

@@ -14,6 +14,7 @@ mod harnesses;
 mod help;
 mod hold;
 mod install;
+mod losses;
 mod prices;
 mod reading;
 mod secrets;

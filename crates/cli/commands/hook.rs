@@ -2,13 +2,13 @@
 
 use std::{
     ffi::OsString,
-    io::{self, BufRead, Read, Write},
+    io::{self, BufRead, Write},
     panic::{self, UnwindSafe},
     process, thread,
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, ensure};
 use rewarm_session::Harness;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -18,7 +18,7 @@ use crate::{adapters, app::App, store, times};
 /// Well inside the time that the harnesses allow, after which they show an error.
 const DEADLINE: Duration = Duration::from_secs(2);
 /// A prompt that fills the largest window is about 4 MB.
-const LARGEST_EVENT: u64 = 32 << 20;
+const LARGEST_EVENT: usize = 32 << 20;
 
 /// Whatever goes wrong, it prints nothing and exits 0, so the prompt goes through.
 pub fn main(harness: Option<OsString>, now: Option<OsString>) -> ! {
@@ -54,15 +54,21 @@ fn caught<T>(work: impl FnOnce() -> Result<T> + UnwindSafe) -> Option<T> {
 
 /// One JSON value. It does not wait for the end of the input, which some harnesses never close.
 pub fn read_event() -> Result<Box<RawValue>> {
-    let mut input = io::BufReader::new(io::stdin().lock().take(LARGEST_EVENT));
-    if input.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
-        input.consume(3);
+    let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+    loop {
+        let arrived = input.fill_buf()?;
+        let size = arrived.len();
+        bytes.extend_from_slice(arrived);
+        input.consume(size);
+        ensure!(bytes.len() <= LARGEST_EVENT, "the event is over {} MiB", LARGEST_EVENT >> 20);
+        if size == 0 || bytes.trim_ascii_end().ends_with(b"}") {
+            let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+            match Deserialize::deserialize(&mut serde_json::Deserializer::from_slice(json)) {
+                Err(error) if error.is_eof() && size > 0 => {}
+                event => return event.context("the event on standard input is not JSON"),
+            }
+        }
     }
-    let event = Deserialize::deserialize(&mut serde_json::Deserializer::from_reader(&mut input));
-    event.map_err(|error| match input.get_ref().limit() {
-        0 => anyhow!("the event is over {} MiB", LARGEST_EVENT >> 20),
-        _ => anyhow!(error).context("the event on standard input is not JSON"),
-    })
 }
 
 #[cfg(test)]

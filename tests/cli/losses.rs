@@ -1,0 +1,198 @@
+//! What the person stored, wrote or chose is never lost.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{GOAL, HOUR, Scene, context_of, feed, files_under, write};
+
+const NOTE: &str = "The refunds table must not be migrated.";
+
+fn picked_up(scene: &mut Scene) -> String {
+    scene.switch_to(&format!("after-{}", scene.log.id));
+    let said = scene.slash("pickup", "");
+    context_of(&scene.hook_with(&scene.prompt_event("Where were we?"))).unwrap_or(said)
+}
+
+fn shell(scene: &Scene, script: &str) {
+    let script = script.replace("git ", "git -c user.name=dev -c user.email=dev@example.com ");
+    assert!(feed(scene.command("sh").args(["-c", &script]), "").status.success(), "{script}");
+}
+
+fn hold_another(scene: &mut Scene) {
+    scene.switch_to("second");
+    scene.log.turn(GOAL, 33_000).turn("More.", 250_000).wait(2 * HOUR);
+    assert!(scene.holds());
+}
+
+#[test]
+fn records_and_fields_that_cannot_be_read_stay_in_their_file() {
+    let mut scene = Scene::cold(250_000);
+    assert!(scene.holds());
+    let path = scene.data().join("holds.json");
+    let read = || serde_json::from_slice::<Value>(&fs::read(&path).unwrap()).unwrap();
+    let mut stored = read();
+    stored["holds"][0]["note"] = json!("mine");
+    stored["holds"].as_array_mut().unwrap().push(json!({"chosen": "teleport"}));
+    stored["extra"] = json!([1]);
+    write(&path, format!("\u{feff}{stored:#}"));
+    hold_another(&mut scene);
+    let after = read();
+    assert_eq!(after["holds"].as_array().unwrap()[..2], stored["holds"].as_array().unwrap()[..]);
+    assert_eq!((&after["extra"], &after["holds"][2]["session"]), (&json!([1]), &json!("second")));
+    assert_eq!(scene.json(&["audit"])["holds"]["shown"], 2);
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_copied_before_it_is_replaced() {
+    for damaged in [r#"{"format":1,"holds":[{"session":"cut"#, r#"{"format":1,"holds":"no list"}"#] {
+        let scene = Scene::cold(250_000);
+        write(&scene.data().join("holds.json"), damaged);
+        assert!(scene.holds());
+        assert!(files_under(&scene.data()).values().any(|bytes| bytes == damaged.as_bytes()), "{damaged}");
+    }
+}
+
+#[test]
+fn one_unreadable_field_of_a_terminals_state_spares_the_others() {
+    let mut scene = Scene::warm(90_000);
+    scene.slash("handoff", "");
+    let path = scene.state().join("terminals/claude-code-100.json");
+    write(&path, fs::read_to_string(&path).unwrap().replace(r#""for_prompt":null"#, r#""for_prompt":7"#));
+    assert!(scene.clear().unwrap().contains(GOAL));
+}
+
+#[test]
+fn what_the_person_asked_for_waits_over_a_weekend() {
+    let mut scene = Scene::warm(90_000);
+    scene.slash("handoff", "");
+    scene.log.wait(63 * HOUR);
+    assert!(scene.clear().unwrap().contains(GOAL));
+    scene.slash("pickup", "");
+    scene.log.wait(63 * HOUR);
+    assert!(context_of(&scene.hook_with(&scene.prompt_event("Go."))).unwrap().contains(GOAL));
+}
+
+#[test]
+fn a_clear_long_after_a_hold_says_how_to_get_the_brief() {
+    let mut scene = Scene::cold(250_000);
+    assert!(scene.holds());
+    scene.log.wait(63 * HOUR);
+    scene.switch_to("next");
+    let answer = scene.hook("SessionStart", json!({"source": "clear"}));
+    assert!(context_of(&answer).is_none() && answer["systemMessage"].as_str().unwrap().contains("/pickup"));
+    assert!(picked_up(&mut scene).contains(GOAL));
+}
+
+#[test]
+fn a_handoff_from_the_menu_happens_however_late_or_gives_the_prompt_back() {
+    let mut scene = Scene::cold(250_000);
+    let tell = |scene: &Scene, event: &str| {
+        let call = json!({
+            "event": event, "text": "Go.", "choice": "handoff",
+            "session": scene.log.id, "cwd": scene.project, "transcript": scene.log.path,
+        });
+        scene.hook_with(&call.to_string())["effects"][0].clone()
+    };
+    assert_eq!(tell(&scene, "prompt")["do"], "ask");
+    assert!(scene.briefs().is_empty(), "the hold waited for a brief");
+    write(&scene.data().join("briefs"), "a file in the folder's place");
+    assert_eq!(tell(&scene, "chose")["do"], "block");
+    fs::remove_file(scene.data().join("briefs")).unwrap();
+    scene.log.wait(63 * HOUR);
+    assert!(tell(&scene, "chose")["context"].as_str().unwrap().contains(GOAL));
+}
+
+#[test]
+fn a_prompt_whose_brief_is_gone_is_given_back_once() {
+    let mut scene = Scene::warm(90_000);
+    scene.slash("handoff", "");
+    fs::remove_file(&scene.briefs()[0]).unwrap();
+    assert_eq!(scene.clear(), None);
+    assert!(scene.submit("Go.").unwrap().contains("could not be"));
+    assert_eq!(scene.submit("Go."), None);
+}
+
+#[test]
+#[ignore]
+fn pickup_brings_the_persons_notes_along_with_later_work() {
+    let edits: [fn(String) -> String; 2] = [|brief| format!("{brief}\n{NOTE}\n"), |brief| format!("{NOTE}\n{brief}")];
+    for edit in edits {
+        let mut scene = Scene::warm(90_000);
+        scene.slash("handoff", "");
+        let path = &scene.briefs()[0];
+        write(path, edit(fs::read_to_string(path).unwrap()));
+        assert_eq!(scene.submit("Convert the third report."), None);
+        scene.log.turn("Convert the third report.", 95_000);
+        scene.hook("SessionEnd", json!({}));
+        let brief = picked_up(&mut scene);
+        assert!(brief.matches(NOTE).count() == 1 && brief.contains("third report"), "{brief}");
+    }
+}
+
+#[test]
+fn headless_runs_neither_come_first_nor_push_a_persons_brief_out() {
+    let mut scene = Scene::warm(90_000);
+    scene.hook("SessionEnd", json!({}));
+    scene.switch_to("batch");
+    scene.log.turn("Add a licence header to every file.", 40_000);
+    scene.set("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").hook("SessionEnd", json!({}));
+    let headless = scene.briefs().into_iter().find(|path| path.to_string_lossy().contains("batch")).unwrap();
+    for number in 0..310 {
+        fs::copy(&headless, headless.to_string_lossy().replace("-batch.", &format!("-batch{number}."))).unwrap();
+    }
+    scene.hook("SessionEnd", json!({}));
+    assert_eq!(scene.briefs().len(), 302);
+    assert!(picked_up(scene.set("CLAUDE_CODE_ENTRYPOINT", "cli")).contains(GOAL));
+}
+
+#[test]
+fn a_brief_belongs_to_the_folder_where_its_session_began() {
+    let mut scene = Scene::warm(90_000);
+    shell(&scene, "git init -q web");
+    scene.log.folder = scene.project.join("web");
+    scene.log.turn("Run the front end's tests.", 91_000);
+    scene.hook("SessionEnd", json!({}));
+    assert!(picked_up(&mut scene).contains(GOAL));
+}
+
+#[test]
+fn a_repository_at_the_home_folder_joins_no_projects() {
+    let mut scene = Scene::warm(90_000);
+    shell(&scene, "git init -q .. && mkdir ../other");
+    scene.hook("SessionEnd", json!({}));
+    let own = std::mem::replace(&mut scene.project, scene.home.join("other"));
+    assert!(picked_up(&mut scene).contains("no earlier brief"));
+    scene.project = own;
+    assert!(picked_up(&mut scene).contains(GOAL));
+}
+
+#[test]
+fn the_brief_of_a_removed_worktree_is_found_in_its_repository() {
+    for place in ["../beside", ".claude/worktrees/inside"] {
+        let mut scene = Scene::empty();
+        shell(&scene, &format!("git init -q && git commit -q --allow-empty -m Begin && git worktree add -q {place}"));
+        let main = scene.project.clone();
+        scene.project = main.join(place).canonicalize().unwrap();
+        scene.switch_to("in-worktree");
+        scene.log.turn(GOAL, 40_000);
+        scene.hook("SessionEnd", json!({}));
+        scene.project = main;
+        assert!(picked_up(&mut scene).contains("no earlier brief"), "{place} still has its own work");
+        shell(&scene, &format!("git worktree remove {place}"));
+        assert!(picked_up(&mut scene).contains(GOAL), "{place}");
+    }
+}
+
+#[test]
+fn each_session_is_told_once_of_a_broken_config_and_still_gets_its_brief() {
+    let mut scene = Scene::cold(250_000);
+    scene.slash("handoff", "");
+    write(&scene.config(), "units = \"tokens\"\n");
+    assert!(scene.clear().unwrap().contains(GOAL));
+    for _ in 0..2 {
+        let told = [0, 1].map(|_| scene.hook_with(&scene.prompt_event("Go.")));
+        assert!(told[0]["systemMessage"].as_str().unwrap().contains("config.toml") && told[1].is_null(), "{told:?}");
+        scene.switch_to("another");
+    }
+}
