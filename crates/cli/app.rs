@@ -4,10 +4,10 @@ use std::{env, path::PathBuf, sync::OnceLock};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_economics::{HostSettings, Level};
-use rewarm_session::{Harness, Session};
+use rewarm_economics::{HostFacts, Level};
+use rewarm_session::{Event, Harness, Session};
 
-use crate::{config::Config, paths::Paths, store, times};
+use crate::{config::Config, hosts, paths::Paths, store, times};
 
 pub struct App {
     pub paths: Paths,
@@ -38,16 +38,20 @@ impl App {
         }
     }
 
-    /// The harness's settings for this session's own project folder and model.
-    pub fn settings_of(&self, session: &Session) -> HostSettings {
+    /// Adds the harness's settings after these `events` of a session, for its own project folder and model.
+    pub fn complete(&self, facts: &HostFacts, session: &Session, events: &[Event]) -> HostFacts {
         let folder = session.project.as_deref().unwrap_or(".");
-        let model = session.events.iter().rev().find_map(|event| event.work()).map_or("", |request| &request.model);
-        crate::hosts::of(session.harness).settings(&self.paths, folder.as_ref(), model)
+        let logged = events.iter().rev().find_map(Event::work).map_or("", |request| &request.model);
+        let model = facts.next_model.as_deref().unwrap_or(logged);
+        HostFacts {
+            settings: hosts::of(session.harness).settings(&self.paths, folder.as_ref(), model),
+            ..facts.clone()
+        }
     }
 
     /// Where this harness keeps its logs.
     pub fn home_of(&self, harness: Harness) -> PathBuf {
-        crate::hosts::of(harness).logs(&self.paths)
+        hosts::of(harness).logs(&self.paths)
     }
 
     /// The most that the hook may say at present.

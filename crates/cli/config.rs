@@ -1,11 +1,11 @@
 //! `config.toml`. Every key is optional, and a key or value that is not understood is an error with its line.
 
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail};
-use rewarm_economics::{Advisor, Level, Override, Params, Policy, Prices};
+use rewarm_economics::{Advisor, Level, Override, Params, Policy, Prices, config_values::size};
 use rewarm_session::Tokens;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{files, setup, store};
@@ -42,38 +42,13 @@ struct File {
     units: Units,
     policy: Policy,
     picker: Option<bool>,
-    worker_ceiling: Option<Size>,
-    unattended_ceiling: Option<Size>,
-    advice: AdviceTable,
-    prices: BTreeMap<Spanned<String>, PriceTable>,
+    #[serde(deserialize_with = "size")]
+    worker_ceiling: Option<Tokens>,
+    #[serde(deserialize_with = "size")]
+    unattended_ceiling: Option<Tokens>,
+    advice: Params,
+    prices: BTreeMap<Spanned<String>, Override>,
 }
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct AdviceTable {
-    horizon: Option<Within<1, 1_000>>,
-    friction: Option<Size>,
-    cold_friction: Option<Size>,
-    floor: Option<Size>,
-    growth: Option<Size>,
-    output: Option<Size>,
-    reasoning_multiplier: Option<Within<1, 100>>,
-    auto_compact: Option<Size>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct PriceTable {
-    input: Option<Dollars>,
-    output: Option<Dollars>,
-    read: Option<Dollars>,
-    write: Option<Dollars>,
-    write_1h: Option<Dollars>,
-    window: Option<Size>,
-    cliff: Option<Size>,
-}
-
-type Dollars = Within<0, 100_000>;
 
 impl Config {
     pub fn load(path: &Path) -> Result<Config> {
@@ -85,26 +60,16 @@ impl Config {
         let line_of = |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let file: File = if text.is_empty() { File::default() } else { parse_file(text)? };
         let mut prices = Prices::default();
-        for (model, table) in file.prices {
-            let (dollars, size) = (|it: Option<Dollars>| it.map(|it| it.0), |it: Option<Size>| it.map(|it| it.0));
-            let own = Override {
-                input: dollars(table.input),
-                output: dollars(table.output),
-                read: dollars(table.read),
-                write: dollars(table.write),
-                write_1h: dollars(table.write_1h),
-                window: size(table.window),
-                cliff: size(table.cliff),
-            };
+        for (model, own) in file.prices {
             prices.set(model.get_ref(), own).map_err(|why| anyhow!("line {}: {why}", line_of(model.span().start)))?;
         }
         Ok(Config {
-            advisor: Advisor { policy: file.policy, params: file.advice.params(), prices },
+            advisor: Advisor { policy: file.policy, params: file.advice, prices },
             max_level: file.max_level,
             units: file.units,
             picker: file.picker.unwrap_or(true),
-            worker_ceiling: file.worker_ceiling.map_or(rewarm_audit::WORKER_CEILING, |size| size.0),
-            unattended_ceiling: file.unattended_ceiling.map(|size| size.0),
+            worker_ceiling: file.worker_ceiling.unwrap_or(rewarm_audit::WORKER_CEILING),
+            unattended_ceiling: file.unattended_ceiling,
         })
     }
 }
@@ -134,60 +99,4 @@ pub fn save_advice(app: &crate::app::App, keys: &[(&str, toml_edit::Value)]) -> 
         Ok(Some(if windows { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }))
     })
     .map(drop)
-}
-
-impl AdviceTable {
-    fn params(&self) -> Params {
-        let usual = Params::default();
-        let or = |size: Option<Size>, usual: Tokens| size.map_or(usual, |size| size.0);
-        Params {
-            horizon: self.horizon.map_or(usual.horizon, |requests| requests.0.round() as u32),
-            friction: or(self.friction, usual.friction),
-            cold_friction: or(self.cold_friction, usual.cold_friction),
-            floor: or(self.floor, usual.floor),
-            growth: or(self.growth, usual.growth),
-            output: or(self.output, usual.output),
-            reasoning_multiplier: self.reasoning_multiplier.map_or(usual.reasoning_multiplier, |factor| factor.0),
-            auto_compact: self.auto_compact.map(|size| size.0),
-        }
-    }
-}
-
-/// `105000` or `"105k"`.
-#[derive(Clone, Copy)]
-struct Size(Tokens);
-
-impl<'de> Deserialize<'de> for Size {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Size, D::Error> {
-        struct Visitor;
-        impl de::Visitor<'_> for Visitor {
-            type Value = Size;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a number of tokens, such as 105000 or \"105k\"")
-            }
-
-            fn visit_i64<E: de::Error>(self, count: i64) -> Result<Size, E> {
-                self.visit_str(&count.to_string())
-            }
-
-            fn visit_str<E: de::Error>(self, typed: &str) -> Result<Size, E> {
-                typed.parse().map(Size).map_err(E::custom)
-            }
-        }
-        deserializer.deserialize_any(Visitor)
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
-struct Within<const LEAST: u32, const MOST: u32>(f64);
-
-impl<const LEAST: u32, const MOST: u32> TryFrom<f64> for Within<LEAST, MOST> {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Self, String> {
-        let fits = (f64::from(LEAST)..=f64::from(MOST)).contains(&number);
-        fits.then_some(Within(number)).ok_or_else(|| format!("expected a number from {LEAST} to {MOST}"))
-    }
 }

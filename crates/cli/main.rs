@@ -16,7 +16,7 @@ mod paths;
 mod setup;
 mod show;
 mod store;
-mod survey;
+mod tail;
 mod times;
 
 use std::{env, process::ExitCode};

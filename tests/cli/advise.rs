@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use serde_json::json;
 
 use crate::support::{HOUR, MINUTE, Scene, write};
@@ -155,4 +156,35 @@ fn a_write_without_its_tier_has_the_one_that_was_asked_for() {
     let message = json!({"id": "only", "model": "claude-opus-5-6", "usage": usage});
     scene.log.row("assistant", json!({"promptCacheRequested": "1h", "message": message})).wait(10 * MINUTE);
     assert_eq!(scene.json(&["advise"])["cache"]["state"], "warm");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), cases: 48, failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Only the last prompt comes at a size that gets advice, so the replay resets there or nowhere.
+    #[test]
+    fn the_audit_replays_what_the_hook_says(
+        context in 60_000..190_000u64,
+        minutes in select(&[2u32, 20, 120][..]),
+        tier in select(&["5m", "1h"][..]),
+        edits in 0..8,
+        commit in select(&[None, Some(Ok::<_, &str>(""))][..]),
+        compacts_in in prop::option::of(34_000..70_000u64),
+    ) {
+        let mut scene = Scene::empty();
+        scene.log.tier = tier;
+        if let Some(room) = compacts_in {
+            write(&scene.home.join(".claude/settings.json"), json!({"autoCompactWindow": context + room}).to_string());
+        }
+        scene.log.turn("Port the billing module.", 33_000).wait(5 * MINUTE).prompt("Now the reports.");
+        (0..edits).for_each(|number| _ = scene.log.edit(context, &format!("{number}.rs")));
+        if let Some(result) = commit {
+            scene.log.call(context, "Bash", json!({"command": "git commit -m Port"}), result);
+        }
+        scene.log.reply(context).wait(minutes * MINUTE);
+        let (speaks, holds) = (scene.json(&["advise"])["level"] != "silent", scene.holds());
+        scene.log.prompt("Go on.").reply(context + 1_000);
+        let modelled = &scene.json(&["audit"])["modelled"];
+        prop_assert_eq!((modelled["advice"]["resets"] == 1, modelled["holds_only"]["resets"] == 1), (speaks, holds));
+    }
 }

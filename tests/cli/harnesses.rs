@@ -179,7 +179,7 @@ fn the_brief_stands_in_only_for_the_compaction_that_was_chosen() {
     let log = place(&scene, "pi/edits.jsonl", "pi.jsonl");
     let tell = |scene: &Scene, event: &str| {
         let call = json!({
-            "event": event, "session": "one", "cwd": scene.project, "transcript": log, "choice": "compact-with-brief",
+            "event": event, "session": "one", "cwd": scene.project, "transcript": log, "choice": "compact",
         });
         answer(&scene.run(&["hook", "pi"], &call.to_string()))
     };

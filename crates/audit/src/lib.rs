@@ -7,7 +7,8 @@
 //! use rewarm_audit::{Files, Ledger, Report, Settings, render};
 //!
 //! let settings = Settings::default();
-//! let ledger = Ledger::read(Files::under(&["logs".into()]), &settings.advisor, |_bytes| {});
+//! let no_facts = |_: &_, _: &_| Default::default();
+//! let ledger = Ledger::read(Files::under(&["logs".into()]), &settings.advisor, &no_facts, |_bytes| {});
 //! print!("{}", render::summary(&Report::of(&ledger, &[], &settings)));
 //! ```
 
@@ -21,8 +22,8 @@ mod tune;
 
 pub use crate::{
     habits::{Habits, Projection},
-    ledger::{Files, Filter, Ledger, Problems, Unreadable},
+    ledger::{FactsOf, Files, Filter, Ledger, Problems, Unreadable},
     report::*,
     settings::{Currency, Settings, WORKER_CEILING},
-    tune::{AutoCompact, Fit, History, Outcome, Tiers, Trial, Tuning},
+    tune::{AutoCompact, Fit, Gain, History, Tiers, Trial, Tuning},
 };

@@ -56,12 +56,12 @@ pub struct History {
 pub struct Trial<T> {
     pub tried: T,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub gain: Gain,
 }
 
 /// A replay against the sessions as they were.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Outcome {
+pub struct Gain {
     pub saved: Usd,
     pub saved_share: f64,
     /// Recorded compactions included.
@@ -76,7 +76,7 @@ pub struct AutoCompact {
     /// On the sessions of the fit.
     pub thresholds: Vec<Trial<Tokens>>,
     pub best: Tokens,
-    pub held_out: Outcome,
+    pub held_out: Gain,
     /// Whether the best one also saved enough on the held-out sessions.
     pub recommended: bool,
     /// The most used model and its window, from which some harnesses count their setting back.
@@ -102,8 +102,8 @@ pub struct Fit {
     pub growth: Tokens,
     pub output: Tokens,
     pub reasoning_multiplier: f64,
-    pub held_out: Outcome,
-    pub held_out_as_set: Outcome,
+    pub held_out: Gain,
+    pub held_out_as_set: Gain,
     /// Whether they beat the present ones there, friction counted.
     pub recommended: bool,
 }
@@ -166,10 +166,10 @@ impl<'a> Sample<'a> {
         each.into_iter().sum()
     }
 
-    fn outcome(&self, scenario: Scenario) -> Outcome {
+    fn gain(&self, scenario: Scenario) -> Gain {
         let replayed = self.replay(scenario);
         let saved = self.recorded.cost - replayed.cost;
-        Outcome {
+        Gain {
             saved,
             saved_share: share(saved, self.recorded.cost).unwrap_or_default(),
             resets: replayed.resets,
@@ -188,7 +188,7 @@ fn policies(all: &Sample, advisor: &Advisor) -> Vec<Trial<&'static str>> {
         ("expected-cost", Scenario::Advice { advisor: &expected_cost, heeds: Level::Note }),
         ("hand off at phase boundaries", Scenario::SplitAtBoundaries),
     ];
-    scenarios.map(|(tried, scenario)| Trial { tried, outcome: all.outcome(scenario) }).into()
+    scenarios.map(|(tried, scenario)| Trial { tried, gain: all.gain(scenario) }).into()
 }
 
 fn auto_compact(threads: &[&Thread], params: Params, lowest: Tokens) -> Option<AutoCompact> {
@@ -196,10 +196,10 @@ fn auto_compact(threads: &[&Thread], params: Params, lowest: Tokens) -> Option<A
     let older = Sample::new(older, params);
     let allowed = THRESHOLDS.map(|thousands| Tokens(thousands * 1_000)).into_iter().filter(|&it| it >= lowest);
     let thresholds: Vec<_> =
-        allowed.map(|tried| Trial { tried, outcome: older.outcome(Scenario::CompactAbove(tried)) }).collect();
-    let most = thresholds.iter().map(|trial| trial.outcome.saved_share).max_by(f64::total_cmp)?;
-    let best = *thresholds.iter().rfind(|trial| trial.outcome.saved_share >= most - WORTH_A_CHANGE)?;
-    let held_out = Sample::new(newer, params).outcome(Scenario::CompactAbove(best.tried));
+        allowed.map(|tried| Trial { tried, gain: older.gain(Scenario::CompactAbove(tried)) }).collect();
+    let most = thresholds.iter().map(|trial| trial.gain.saved_share).max_by(f64::total_cmp)?;
+    let best = *thresholds.iter().rfind(|trial| trial.gain.saved_share >= most - WORTH_A_CHANGE)?;
+    let held_out = Sample::new(newer, params).gain(Scenario::CompactAbove(best.tried));
     let tariffs = || newer.iter().flat_map(|thread| thread.work()).map(|request| &request.tariff);
     let model = most_common(tariffs().map(|tariff| &tariff.model))?;
     Some(AutoCompact {
@@ -207,7 +207,7 @@ fn auto_compact(threads: &[&Thread], params: Params, lowest: Tokens) -> Option<A
         thresholds,
         best: best.tried,
         held_out,
-        recommended: held_out.saved_share.min(best.outcome.saved_share) >= WORTH_A_CHANGE,
+        recommended: held_out.saved_share.min(best.gain.saved_share) >= WORTH_A_CHANGE,
         model: model.clone(),
         window: tariffs().find(|tariff| tariff.model == *model)?.price.and_then(|price| price.window),
         setting: None,
@@ -237,7 +237,7 @@ fn fit(threads: &[&Thread], present: &Advisor) -> Option<Fit> {
         params: Params { horizon, growth, output, reasoning_multiplier, ..present.params },
         prices: present.prices.clone(),
     };
-    let follow = |sample: &Sample, advisor: &Advisor| sample.outcome(Scenario::Advice { advisor, heeds: Level::Note });
+    let follow = |sample: &Sample, advisor: &Advisor| sample.gain(Scenario::Advice { advisor, heeds: Level::Note });
     let [older, newer] = [older, newer].map(|threads| Sample::new(threads, present.params));
     let scored = HORIZONS.map(|horizon| (horizon, follow(&older, &with_horizon(horizon)).net_of_friction));
     let (horizon, _) = scored.into_iter().rev().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;

@@ -12,11 +12,12 @@ use super::{
 };
 use crate::{
     app::App,
-    flow::{Attendance, Capabilities, Command, Event, HoldStyle, Keys, TextHold},
+    flow::{Attendance, Capabilities, Command, Event, HoldStyle, TextHold},
     install::codex::{handlers, skills},
+    show::Keys,
 };
 
-pub const KEYS: Keys = Keys { handoff: "$handoff, then /clear", fresh: "/clear", ..Capabilities::PLUGIN.keys };
+pub const KEYS: Keys = Keys { handoff: "$handoff, then /clear", fresh: "/clear", ..Keys::USUAL };
 
 /// A held prompt goes into the history, as `/compact` does and the other two do not. `/new` may ask where to run.
 const HELD_KEYS: Keys = Keys {

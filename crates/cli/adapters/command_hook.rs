@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rewarm_economics::HostFacts;
 use rewarm_session::{Harness, Log, Lossy, Tokens};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
@@ -72,8 +73,10 @@ impl Payload {
             session: self.session_id.filter(|_| self.agent_id.is_none())?,
             folder: text(&self.cwd).into(),
             terminal: None,
-            model: None,
-            window: self.context_window.and_then(|window| window.context_window_size),
+            facts: HostFacts {
+                window: self.context_window.and_then(|it| it.context_window_size),
+                ..HostFacts::default()
+            },
         };
         Some(Call { context, event, hook_name: self.hook_event_name })
     }

@@ -11,7 +11,8 @@ use serde::Deserialize;
 
 use crate::{
     app::App,
-    flow::{self, Capabilities, Effect, Event, HookContext, Keys},
+    flow::{self, Effect, Event, HookContext},
+    show::Keys,
 };
 
 /// One call from a harness.
@@ -42,7 +43,7 @@ pub fn keys(harness: Harness) -> Keys {
     match harness {
         Harness::ClaudeCode => claude_code::KEYS,
         Harness::Codex => codex::KEYS,
-        Harness::OpenCode | Harness::Pi => Capabilities::PLUGIN.keys,
+        Harness::OpenCode | Harness::Pi => Keys::USUAL,
     }
 }
 

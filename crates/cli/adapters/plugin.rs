@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rewarm_economics::HostFacts;
 use rewarm_session::{Harness, Log, Tokens};
 use serde::Deserialize;
 
@@ -47,7 +48,8 @@ pub(super) fn decode<'a>(app: &'a App, harness: Harness, payload: &str) -> Resul
     };
     let log = Log { session: in_database, leaf, ..Log::new(harness, path) };
     let terminal = Some(terminal.unwrap_or_else(|| session.clone()));
-    let context = HookContext { app, can, log, session, folder: cwd, terminal, model, window };
+    let facts = HostFacts { next_model: model, window, ..HostFacts::default() };
+    let context = HookContext { app, can, log, session, folder: cwd, terminal, facts };
     Ok(Call { context, event: parse(payload)?, hook_name: None })
 }
 

@@ -1,8 +1,8 @@
 use std::{cmp::Reverse, io::Write, time::Duration};
 
 use anyhow::{Context, Result};
-use rewarm_economics::{Advice, Advisor, CacheState, Lifetime, Policy, Snapshot, elapsed, spoken};
-use rewarm_session::{Harness, Log, Tier, Tokens, Wanted};
+use rewarm_economics::{Advice, Advisor, HostFacts, Lifetime, Policy, Snapshot, spoken};
+use rewarm_session::{Harness, Log, Session, Tier, Tokens, Wanted};
 
 use super::print_json;
 use crate::{
@@ -10,11 +10,10 @@ use crate::{
     app::App,
     locate::{self, Target},
     show::{
-        advice::{Shown, name},
-        clipped, columns,
-        json::AdviceJson,
+        advice::{AdviceText, cache_state},
+        clipped, columns, json,
     },
-    survey::Survey,
+    tail::SessionTail,
     times,
 };
 
@@ -67,76 +66,59 @@ struct Described {
 
 impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
+        let configured = &app.config()?.advisor;
+        let advisor = Advisor { policy: self.policy.unwrap_or(configured.policy), ..configured.clone() };
+        let facts = HostFacts { rapid: self.rapid, ..HostFacts::default() };
         if self.all {
-            return self.list(app, out);
+            return self.list(app, &advisor, &facts, out);
         }
-        let (snapshot, advice, session) = if let Some(mut snapshot) =
-            self.described.snapshot(app, self.target.harness)?
-        {
-            snapshot.pace.rapid = self.rapid;
-            snapshot.settings = crate::hosts::of(snapshot.harness).settings(&app.paths, ".".as_ref(), &snapshot.model);
-            let advice = self.advisor(app)?.advise(&snapshot, app.now);
-            (snapshot, advice, None)
-        } else {
-            let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
-            let log =
-                if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
-            let (survey, advice) = self.advise(app, &log, true)?;
-            (survey.snapshot, advice, Some(survey.session))
-        };
+        let (advice, snapshot, session) =
+            if let Some(snapshot) = self.described.snapshot(app, self.target.harness, facts.clone())? {
+                (advisor.advise(&snapshot, app.now), snapshot, None)
+            } else {
+                let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
+                let log =
+                    if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
+                let mut tail = SessionTail::read(app, &log, &facts)?;
+                if tail.snapshot.cache_used.is_none() && tail.snapshot.added > Tokens(1_000) {
+                    tail.count_text()?;
+                }
+                (tail.advise(&advisor, app.now)?, tail.snapshot, Some(tail.session))
+            };
         if self.json {
-            return print_json(out, &AdviceJson::new(&advice, &snapshot, session.as_ref().map(|session| &*session.id)));
+            return print_json(out, &json::advice(&advice, &snapshot, session.as_ref().map(|session| &*session.id)));
         }
         if let Some(session) = session {
             let place = session.project.map(|folder| format!(" in {}", app.paths.show(folder.as_ref())));
             writeln!(out, "{} session {}{}", session.harness, short(&session.id), place.unwrap_or_default())?;
         }
-        let keys = |way| adapters::keys(snapshot.harness).of(way);
-        Ok(writeln!(out, "{}", Shown::new(&advice, app.config()?.units).report(&snapshot, &keys))?)
+        let text = AdviceText::new(&advice, app.config()?.units);
+        Ok(writeln!(out, "{}", text.report(&snapshot, &adapters::keys(snapshot.harness)))?)
     }
 
-    fn advisor(&self, app: &App) -> Result<Advisor> {
-        let advisor = app.config()?.advisor.clone();
-        Ok(Advisor { policy: self.policy.unwrap_or(advisor.policy), ..advisor })
-    }
-
-    fn advise(&self, app: &App, log: &Log, closely: bool) -> Result<(Survey, Advice)> {
-        let mut survey = Survey::take(log)?;
-        survey.snapshot.settings = app.settings_of(&survey.session);
-        survey.snapshot.pace.rapid |= self.rapid;
-        if closely && survey.snapshot.cache_used.is_none() && survey.snapshot.added > Tokens(1_000) {
-            survey.count_text()?;
-        }
-        let advice = survey.advise(&self.advisor(app)?, app.now)?;
-        Ok((survey, advice))
-    }
-
-    fn list(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        app.config()?;
+    fn list(&self, app: &App, advisor: &Advisor, facts: &HostFacts, out: &mut dyn Write) -> Result<()> {
+        let advise = |log: &Log| -> Result<(Advice, SessionTail)> {
+            let mut tail = SessionTail::read(app, log, facts)?;
+            Ok((tail.advise(advisor, app.now)?, tail))
+        };
         let found = locate::sessions(app, self.target.harness, Wanted::All);
-        let advised = found.iter().filter_map(|found| {
-            self.advise(app, &found.log, false).inspect_err(|error| eprintln!("rewarm: {error:#}")).ok()
-        });
+        let advised =
+            found.iter().filter_map(|it| advise(&it.log).inspect_err(|error| eprintln!("rewarm: {error:#}")).ok());
         let mut listed: Vec<_> =
-            advised.filter(|(survey, _)| !survey.last_request().is_empty()).take(MOST_LISTED).collect();
-        listed.sort_by_key(|(survey, _)| Reverse(survey.snapshot.last.map(|last| last.ended)));
+            advised.filter(|(_, tail)| !tail.last_request().is_empty()).take(MOST_LISTED).collect();
+        listed.sort_by_key(|(_, tail)| Reverse(tail.snapshot.last.map(|last| last.ended)));
         if self.json {
-            let each = listed
-                .iter()
-                .map(|(survey, advice)| AdviceJson::new(advice, &survey.snapshot, Some(&survey.session.id)));
+            let each = listed.iter().map(|(advice, tail)| json::advice(advice, &tail.snapshot, Some(&tail.session.id)));
             return print_json(out, &each.collect::<Vec<_>>());
         } else if listed.is_empty() {
             return Ok(writeln!(out, "There are no sessions yet. `rewarm demo` shows an example.")?);
         }
         let heading = ["session", "harness", "folder", "tokens", "cache", "advice"].map(str::to_owned).to_vec();
-        let rows = listed.iter().map(|(Survey { session, .. }, advice)| {
+        let rows = listed.iter().map(|(advice, SessionTail { session, .. })| {
             let folder = session.project.as_deref().unwrap_or_default().rsplit(['/', '\\']).next().unwrap_or_default();
-            let cache = match (advice.cache.state, advice.cache.expires_at) {
-                (CacheState::Warm, Some(expiry)) => format!("warm for {}", spoken(elapsed(app.now, expiry))),
-                (CacheState::Cold, _) => format!("cold, idle {}", spoken(advice.cache.idle)),
-                _ => "unknown".to_owned(),
-            };
-            let (size, action) = (advice.context.to_string(), name(advice.best().way).to_owned());
+            let (size, action) = (advice.context.to_string(), advice.action().to_string());
+            let idle = advice.cache.was_lost().then(|| format!(", idle {}", spoken(advice.cache.idle)));
+            let cache = cache_state(&advice.cache, app.now) + &idle.unwrap_or_default();
             vec![short(&session.id), session.harness.name().to_owned(), clipped(folder, 24), size, cache, action]
         });
         Ok(writeln!(out, "{}", columns([heading].into_iter().chain(rows), &[3]))?)
@@ -149,10 +131,13 @@ fn short(id: &str) -> String {
 }
 
 impl Described {
-    fn snapshot(&self, app: &App, harness: Option<Harness>) -> Result<Option<Snapshot>> {
+    fn snapshot(&self, app: &App, harness: Option<Harness>, facts: HostFacts) -> Result<Option<Snapshot>> {
         let (Some(context), Some(model)) = (self.context, &self.model) else { return Ok(None) };
         let lifetime = self.ttl.map_or_else(|| Lifetime::of(model, Tier::OneHour), Lifetime::Expires);
         let used = app.now.checked_sub(self.idle.unwrap_or_default()).ok().context("--idle is too long")?;
-        Ok(Some(Snapshot::described(harness.unwrap_or(Harness::ClaudeCode), model, context, lifetime, used)))
+        let harness = harness.unwrap_or(Harness::ClaudeCode);
+        let facts =
+            app.complete(&HostFacts { next_model: Some(model.clone()), ..facts }, &Session::new(harness, ""), &[]);
+        Ok(Some(Snapshot::described(harness, model, context, lifetime, used, &facts)))
     }
 }

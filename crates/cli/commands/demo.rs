@@ -4,7 +4,7 @@ use anyhow::Result;
 use rewarm_economics::{Advisor, Boundary, Lifetime, ONE_HOUR, Phase, Snapshot};
 use rewarm_session::{Harness, Tokens};
 
-use crate::{adapters::claude_code::HELD_PROMPT, app::App, flow::hold_text, show::advice::Shown};
+use crate::{adapters::claude_code::HELD_PROMPT, app::App, flow::hold_text, show::advice::AdviceText};
 
 /// Show a hold, for a made-up session
 #[derive(clap::Args)]
@@ -14,14 +14,20 @@ pub struct Args {}
 impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
         let (model, left) = ("claude-opus-5-6", app.now.checked_sub(Duration::from_mins(74))?);
-        let mut snapshot =
-            Snapshot::described(Harness::ClaudeCode, model, Tokens(212_400), Lifetime::Expires(ONE_HOUR), left);
+        let mut snapshot = Snapshot::described(
+            Harness::ClaudeCode,
+            model,
+            Tokens(212_400),
+            Lifetime::Expires(ONE_HOUR),
+            left,
+            &Default::default(),
+        );
         snapshot.phase = Phase::Boundary(Boundary::Committed);
         let advice = Advisor::default().advise(&snapshot, app.now);
         writeln!(
             out,
             "An example: after lunch, you send a prompt to a large session on\n{model}. Claude Code shows:\n"
         )?;
-        Ok(writeln!(out, "{}", hold_text(&Shown::new(&advice, app.config()?.units), &HELD_PROMPT))?)
+        Ok(writeln!(out, "{}", hold_text(&AdviceText::new(&advice, app.config()?.units), &HELD_PROMPT))?)
     }
 }

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use rewarm_economics::Way;
 use rewarm_session::Session;
 
-use crate::paths::Paths;
+use crate::{paths::Paths, show::Keys};
 
 #[derive(Clone, Copy)]
 pub struct Capabilities {
@@ -56,33 +55,12 @@ pub struct TextHold {
     pub joins_turn: fn(&Session, &str) -> bool,
 }
 
-/// What a person types for each option.
-#[derive(Clone, Copy)]
-pub struct Keys {
-    pub carry_on: &'static str,
-    pub compact: &'static str,
-    pub handoff: &'static str,
-    pub fresh: &'static str,
-}
-
-impl Keys {
-    pub fn of(&self, way: Way) -> Option<&'static str> {
-        match way {
-            Way::Continue => Some(self.carry_on),
-            Way::Compact => Some(self.compact),
-            Way::Handoff => Some(self.handoff),
-            Way::Fresh => Some(self.fresh),
-            Way::CompactWithBrief => None,
-        }
-    }
-}
-
 impl Capabilities {
     /// A terminal UI with one of rewarm's own plugins in it.
     pub const PLUGIN: Capabilities = Capabilities {
         attendance: Attendance::Person,
         hold: HoldStyle::Menu,
-        keys: Keys { carry_on: "just go on", compact: "/compact", handoff: "/handoff, then /new", fresh: "/new" },
+        keys: Keys::USUAL,
         sigil: '/',
         supply_chars: usize::MAX,
         supply_bytes: |_| None,

@@ -1,7 +1,7 @@
 //! The menu of a hold, and what each choice from it does. A reset happens as chosen, or the prompt is given back.
 
 use anyhow::Result;
-use rewarm_economics::Way;
+use rewarm_economics::{Action, Offer};
 
 use super::{
     compaction,
@@ -9,39 +9,44 @@ use super::{
     pending_brief::{self, Delivery},
     protocol::{Effect, MenuOption},
 };
-use crate::show::{advice::Shown, printable};
+use crate::{
+    show::{advice::AdviceText, printable},
+    tail::SessionTail,
+};
 
 const NOT_SENT: &str = "rewarm: nothing was sent. Enter sends it as it is.";
 
-pub fn menu(shown: &Shown, title: String) -> Effect {
+pub fn menu(wording: &AdviceText, title: String) -> Effect {
     let option = |(choice, label)| MenuOption { choice, label, unanswered: failed(choice, "rewarm gave no answer") };
-    let options = shown.menu().into_iter().map(option).collect();
+    let options = wording.menu().into_iter().map(option).collect();
     Effect::Ask { title, options, dismissed: vec![Effect::Block { text: NOT_SENT.to_owned() }] }
 }
 
-pub fn carry_out(context: &HookContext, choice: Way) -> Vec<Effect> {
+pub fn carry_out(context: &HookContext, choice: Action) -> Vec<Effect> {
     effects(context, choice).unwrap_or_else(|error| {
         log::error!("{error:#}");
         failed(choice, &printable(&format!("{error:#}")))
     })
 }
 
-fn effects(context: &HookContext, choice: Way) -> Result<Vec<Effect>> {
+fn effects(context: &HookContext, choice: Action) -> Result<Vec<Effect>> {
     let brief = || pending_brief::own_brief(context);
+    let offers = |tail: SessionTail| Offer::all(&tail.snapshot).into_iter().any(Offer::with_brief);
+    let takes_brief = choice == Action::Compact && context.tail()?.is_some_and(offers);
     let (handed_off, summary) = match choice {
-        Way::Handoff => (Delivery::of(context, &brief()?)?, None),
-        Way::CompactWithBrief => (Delivery::default(), Some(compaction::choose_summary(context, brief()?)?)),
+        Action::Handoff => (Delivery::of(context, &brief()?)?, None),
+        Action::Compact if takes_brief => (Delivery::default(), Some(compaction::choose_summary(context, brief()?)?)),
         _ => (Delivery::default(), None),
     };
-    let delivery = handed_off.and(pending_brief::move_on(context, choice.action())?);
+    let delivery = handed_off.and(pending_brief::move_on(context, choice)?);
     Ok(match choice {
-        Way::Continue => delivery.effects(),
-        Way::Compact | Way::CompactWithBrief => [vec![Effect::Compact { summary }], delivery.effects()].concat(),
-        Way::Handoff | Way::Fresh => vec![delivery.in_new_session()],
+        Action::Continue => delivery.effects(),
+        Action::Compact => [vec![Effect::Compact { summary }], delivery.effects()].concat(),
+        Action::Handoff | Action::Fresh => vec![delivery.in_new_session()],
     })
 }
 
-fn failed(choice: Way, why: &str) -> Vec<Effect> {
+fn failed(choice: Action, why: &str) -> Vec<Effect> {
     let block = Effect::Block { text: format!("{NOT_SENT} The session was not reset: {why}.") };
-    if choice == Way::Continue { vec![] } else { vec![block] }
+    if choice == Action::Continue { vec![] } else { vec![block] }
 }

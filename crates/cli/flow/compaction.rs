@@ -14,7 +14,7 @@ use super::{
 use crate::{
     app::is_switched_off,
     store::{sessions::Compacting, terminals::Pickup},
-    survey::Survey,
+    tail::SessionTail,
 };
 
 /// A chosen compaction starts at once. One that comes later than this is another, and gets the model's summary.
@@ -31,7 +31,7 @@ pub fn choose_summary(context: &HookContext, brief: PathBuf) -> Result<String> {
 
 pub fn before(context: &HookContext) -> Result<Vec<Effect>> {
     // Nobody picks up a subagent's brief.
-    let is_own = |tail: &Survey| tail.session.parent.is_none() && !is_switched_off();
+    let is_own = |tail: &SessionTail| tail.session.parent.is_none() && !is_switched_off();
     let Some(tail) = context.glance()?.filter(is_own) else { return Ok(vec![]) };
     let locked = context.lock()?;
     locked.settle(&context.session, Action::Compact)?;
@@ -63,11 +63,11 @@ pub fn at_ceiling(context: &HookContext) -> Result<Vec<Effect>> {
     let Some(ceiling) = context.app.config()?.unattended_ceiling.filter(|_| !is_switched_off()) else {
         return Ok(vec![]);
     };
-    let is_over = |tail: &Survey| tail.snapshot.voided.is_none() && tail.snapshot.context() >= ceiling;
+    let is_over = |tail: &SessionTail| tail.snapshot.voided.is_none() && tail.snapshot.context() >= ceiling;
     if !context.glance()?.is_some_and(|glance| is_over(&glance)) {
         return Ok(vec![]);
     }
-    let Some(Survey { session, snapshot, .. }) = context.survey()? else { return Ok(vec![]) };
+    let Some(SessionTail { session, snapshot, .. }) = context.tail()? else { return Ok(vec![]) };
     let compacted = session.events.iter().rposition(|event| matches!(event.kind, EventKind::Compaction(_)));
     let rebuilt = compacted.and_then(|at| session.events[at..].iter().find_map(|event| event.work()));
     if snapshot.context() < rebuilt.map_or(snapshot.startup, |request| request.context).times(LEAST_GROWTH) {

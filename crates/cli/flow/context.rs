@@ -3,19 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rewarm_economics::{Advice, Advisor, Cache, ColdCause, Level, same_model};
-use rewarm_session::{Detail, Log, TailExtent, Tokens};
+use rewarm_economics::{Advice, Cache, HostFacts, Level};
+use rewarm_session::{Detail, Log, TailExtent};
 
 use super::capabilities::{Attendance, Capabilities};
 use crate::{
     app::App,
-    show::advice::Shown,
+    show::advice::AdviceText,
     store::{
         Locked,
         sessions::{self, SessionState},
         terminals::{self, TerminalState},
     },
-    survey::Survey,
+    tail::SessionTail,
 };
 
 #[derive(Clone)]
@@ -28,67 +28,34 @@ pub struct HookContext<'a> {
     pub folder: PathBuf,
     /// The terminal's id: the harness's process id, where it has one.
     pub terminal: Option<String>,
-    /// The model that the next request goes to, where the harness says.
-    pub model: Option<String>,
-    /// That model's window, where the harness says.
-    pub window: Option<Tokens>,
+    /// What the harness says in this call, which the log may not show.
+    pub facts: HostFacts,
 }
 
 impl HookContext<'_> {
     /// Reads only the last usage. `None` while the session has no log.
-    pub fn glance(&self) -> Result<Option<Survey>> {
-        self.informed(Survey::glance(&self.log, TailExtent::LAST_USAGE))
+    pub fn glance(&self) -> Result<Option<SessionTail>> {
+        unless_missing(SessionTail::glance(&self.log, &self.facts))
     }
 
-    pub fn survey(&self) -> Result<Option<Survey>> {
-        self.informed(Survey::take(&self.log))
-    }
-
-    /// Adds what the harness says and the log does not show yet.
-    fn informed(&self, survey: Result<Survey, rewarm_session::Error>) -> Result<Option<Survey>> {
-        let mut survey = match survey {
-            Err(error) if error.is_missing() => return Ok(None),
-            survey => survey?,
-        };
-        let snapshot = &mut survey.snapshot;
-        if let Some(model) =
-            self.model.as_ref().filter(|model| snapshot.last.is_some() && !same_model(&snapshot.model, model))
-        {
-            snapshot.model.clone_from(model);
-            snapshot.voided = snapshot.voided.or(Some(ColdCause::ModelSwitch));
-        }
-        if survey.snapshot.context() > Tokens(40_000) {
-            survey.snapshot.settings = self.app.settings_of(&survey.session);
-            survey.snapshot.settings.window = self.window.or(survey.snapshot.settings.window);
-        }
-        Ok(Some(survey))
-    }
-
-    pub fn advisor(&self) -> Result<Advisor> {
-        Ok(self.app.config()?.advisor.clone())
+    pub fn tail(&self) -> Result<Option<SessionTail>> {
+        unless_missing(SessionTail::read(self.app, &self.log, &self.facts))
     }
 
     /// The advice, if the cache is lost and the advice is to hold. On a warm cache it reads only the last usage.
-    pub fn cold_advice(&self, allowed: Level) -> Result<Option<(Survey, Advice)>> {
-        let now = self.app.now;
-        let is_lost = |glance: &Survey| Cache::of(&glance.snapshot, now).was_lost();
+    pub fn cold_advice(&self, allowed: Level) -> Result<Option<(SessionTail, Advice)>> {
+        let is_lost = |glance: &SessionTail| Cache::of(&glance.snapshot, self.app.now).was_lost();
         let Some(glance) = self.glance()?.filter(is_lost) else { return Ok(None) };
-        if self.app.loudest()? < allowed
-            || glance.snapshot.context().times(1.2) < self.app.config()?.advisor.params.floor
-        {
+        if self.app.loudest()? < allowed || !glance.could_speak(self.app)? {
             return Ok(None);
         }
-        let advisor = self.advisor()?;
-        if !advisor.could_speak(&glance.snapshot, now) {
-            return Ok(None);
-        }
-        let Some(mut survey) = self.survey()? else { return Ok(None) };
-        let advice = survey.advise(&advisor, now)?;
-        Ok((advice.level == Level::Hold).then_some((survey, advice)))
+        let Some(mut tail) = self.tail()? else { return Ok(None) };
+        let advice = tail.advise(&self.app.config()?.advisor, self.app.now)?;
+        Ok((advice.level == Level::Hold).then_some((tail, advice)))
     }
 
-    pub fn shown<'a>(&self, advice: &'a Advice) -> Result<Shown<'a>> {
-        Ok(Shown::new(advice, self.app.config()?.units))
+    pub fn wording<'a>(&self, advice: &'a Advice) -> Result<AdviceText<'a>> {
+        Ok(AdviceText::new(advice, self.app.config()?.units))
     }
 
     pub fn is_attended(&self) -> bool {
@@ -131,4 +98,8 @@ impl HookContext<'_> {
     pub fn remember<R>(&self, change: impl FnOnce(&mut SessionState) -> R) -> Result<R> {
         self.lock()?.session(&self.session, change)
     }
+}
+
+fn unless_missing(tail: Result<SessionTail, rewarm_session::Error>) -> Result<Option<SessionTail>> {
+    if tail.as_ref().is_err_and(rewarm_session::Error::is_missing) { Ok(None) } else { Ok(Some(tail?)) }
 }

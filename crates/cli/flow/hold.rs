@@ -15,12 +15,12 @@ use super::{
 };
 use crate::{
     files::digest,
-    show::{advice::Shown, wrapped},
+    show::{advice::AdviceText, wrapped},
     store::{
         self, briefs,
         sessions::{Compacting, LastHold, SessionState},
     },
-    survey::Survey,
+    tail::SessionTail,
 };
 
 /// A session in which the person carried on is left alone until it has grown by this factor, or for this long.
@@ -39,7 +39,7 @@ pub fn check(context: &HookContext, text: &str, id: &str) -> Result<Option<Effec
     };
     let Some((tail, advice)) = context.cold_advice(Level::Hold)? else { return Ok(None) };
     let state = context.session_state()?;
-    let is_exempt = |tail: &Survey| {
+    let is_exempt = |tail: &SessionTail| {
         is_not_typed_now(context, &state, tail, text) || in_text.is_some_and(|it| (it.joins_turn)(&tail.session, id))
     };
     if is_exempt(&tail) || !context.is_attended() {
@@ -51,8 +51,8 @@ pub fn check(context: &HookContext, text: &str, id: &str) -> Result<Option<Effec
             return Ok(None);
         }
     }
-    let shown = context.shown(&advice)?;
-    let words = in_text.map_or_else(|| shown.menu_title(), |style| hold_text(&shown, style));
+    let wording = context.wording(&advice)?;
+    let words = in_text.map_or_else(|| wording.menu_title(), |style| hold_text(&wording, style));
     let first = LastHold {
         at: context.app.now,
         after: tail.session.last_request().to_owned(),
@@ -63,22 +63,22 @@ pub fn check(context: &HookContext, text: &str, id: &str) -> Result<Option<Effec
         chosen: None,
     };
     Ok(match (begin(context, &tail, &advice, first)?, in_text) {
-        (true, None) => Some(choice::menu(&shown, words)),
+        (true, None) => Some(choice::menu(&wording, words)),
         (true, Some(_)) => Some(Effect::Block { text: words }),
         (false, None) => None,
         (false, Some(style)) => context.remember(|state| {
             let hold = state.hold.as_mut().filter(|hold| hold.after == tail.session.last_request())?;
-            repeat(hold, text, id, &shown, style).map(|text| Effect::Block { text })
+            repeat(hold, text, id, &wording, style).map(|text| Effect::Block { text })
         })?,
     })
 }
 
-pub fn hold_text(shown: &Shown, style: &TextHold) -> String {
-    shown.hold(&|way| style.keys.of(way)) + style.postscript
+pub fn hold_text(wording: &AdviceText, style: &TextHold) -> String {
+    wording.hold(&style.keys) + style.postscript
 }
 
 /// Records the hold, unless this break has had one.
-fn begin(context: &HookContext, tail: &Survey, advice: &Advice, hold: LastHold) -> Result<bool> {
+fn begin(context: &HookContext, tail: &SessionTail, advice: &Advice, hold: LastHold) -> Result<bool> {
     let locked = context.lock()?;
     if is_quiet(context, &context.session_state()?, tail) {
         return Ok(false);
@@ -93,7 +93,7 @@ fn begin(context: &HookContext, tail: &Survey, advice: &Advice, hold: LastHold) 
 }
 
 /// After a hold, the same prompt id gets the same words, and a command typed onto the end of the draft is caught once.
-fn repeat(hold: &mut LastHold, text: &str, id: &str, shown: &Shown, style: &TextHold) -> Option<String> {
+fn repeat(hold: &mut LastHold, text: &str, id: &str, wording: &AdviceText, style: &TextHold) -> Option<String> {
     if let Some((_, words)) = hold.answers.iter().find(|(held, _)| !id.is_empty() && *held == digest(id)) {
         return Some(words.clone());
     }
@@ -103,7 +103,7 @@ fn repeat(hold: &mut LastHold, text: &str, id: &str, shown: &Shown, style: &Text
          text. Delete it, then put the draft aside with {put_aside}:",
         command_on_end(hold, text.trim())?
     );
-    let words = format!("{}\n\n{}", wrapped(&opening), shown.table(&|way| style.keys.of(way)));
+    let words = format!("{}\n\n{}", wrapped(&opening), wording.table(&style.keys));
     hold.answers.push((digest(id), words.clone()));
     Some(words)
 }
@@ -119,7 +119,7 @@ fn command_on_end(hold: &LastHold, text: &str) -> Option<&'static str> {
 }
 
 /// Whether the prompt was scheduled, queued earlier, or typed during a compaction.
-fn is_not_typed_now(context: &HookContext, state: &SessionState, tail: &Survey, text: &str) -> bool {
+fn is_not_typed_now(context: &HookContext, state: &SessionState, tail: &SessionTail, text: &str) -> bool {
     let is_running = |it: &Compacting| {
         it.after == tail.session.last_request() && elapsed(it.since, context.app.now) < LONGEST_COMPACTION
     };
@@ -129,7 +129,7 @@ fn is_not_typed_now(context: &HookContext, state: &SessionState, tail: &Survey, 
         || state.compacting.as_ref().is_some_and(is_running)
 }
 
-fn is_quiet(context: &HookContext, state: &SessionState, tail: &Survey) -> bool {
+fn is_quiet(context: &HookContext, state: &SessionState, tail: &SessionTail) -> bool {
     state.hold.as_ref().filter(|hold| elapsed(hold.at, context.app.now) < RESPITE).is_some_and(|hold| {
         let carried_on = matches!(hold.chosen, None | Some(Action::Continue));
         hold.after == tail.session.last_request()

@@ -17,7 +17,7 @@ use anyhow::Result;
 #[cfg(test)]
 pub use self::protocol::MenuOption;
 pub use self::{
-    capabilities::{Attendance, Capabilities, HoldStyle, Keys, TextHold},
+    capabilities::{Attendance, Capabilities, HoldStyle, TextHold},
     context::HookContext,
     hold::hold_text,
     protocol::{Command, Effect, Event},

@@ -1,33 +1,27 @@
 //! The one line that a person may get when a reply ends, or when they resume a cold session.
 
 use anyhow::Result;
-use rewarm_economics::{CacheUse, ColdCause, Factor, Level};
+use rewarm_economics::{Factor, HostFacts, Level};
 
 use super::{context::HookContext, protocol::Effect};
-use crate::{app::is_switched_off, show::printable, store::sessions::LastNote, survey::Survey};
+use crate::{app::is_switched_off, show::printable, store::sessions::LastNote};
 
 /// A note is repeated once the context has grown or shrunk by this factor.
 const MUCH: f64 = 1.25;
 
 pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     let now = context.app.now;
-    // The reply has just used the cache, though the log may not show it yet.
-    let just_replied = |mut survey: Survey| {
-        let snapshot = &mut survey.snapshot;
-        snapshot.cache_used = snapshot.cache_used.map(|_| CacheUse { started: now, ended: now });
-        snapshot.voided = snapshot.voided.filter(|&cause| cause == ColdCause::Compacted);
-        survey
-    };
-    let Some(glance) = context.glance()?.map(just_replied) else { return Ok(vec![]) };
-    let advisor = context.advisor()?;
-    if !advisor.could_speak(&glance.snapshot, now) || context.app.loudest()? < Level::Note || !context.is_attended() {
+    let context =
+        &HookContext { facts: HostFacts { replied_at: Some(now), ..context.facts.clone() }, ..context.clone() };
+    let Some(glance) = context.glance()? else { return Ok(vec![]) };
+    if !glance.could_speak(context.app)? || context.app.loudest()? < Level::Note || !context.is_attended() {
         return Ok(vec![]);
     }
-    let Some(mut survey) = context.survey()?.map(just_replied) else { return Ok(vec![]) };
+    let (Some(mut tail), advisor) = (context.tail()?, &context.app.config()?.advisor) else { return Ok(vec![]) };
     let is_near = |last: &LastNote, size: rewarm_session::Tokens| {
         size < last.context.times(MUCH) && last.context < size.times(MUCH)
     };
-    let estimated = advisor.advise(&survey.snapshot, now);
+    let estimated = advisor.advise(&tail.snapshot, now);
     let note = LastNote {
         context: estimated.context,
         at_boundary: matches!(estimated.factor, Some(Factor::Boundary(_))),
@@ -41,8 +35,8 @@ pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     if estimated.level < Level::Note || !is_news(&context.session_state()?.note) {
         return Ok(vec![]);
     }
-    let advice = survey.advise(&advisor, now)?;
-    let line = context.shown(&advice)?.line(&|way| context.can.keys.of(way));
+    let advice = tail.advise(advisor, now)?;
+    let line = context.wording(&advice)?.note(&context.can.keys);
     let first = advice.level >= Level::Note
         && context.remember(|state| is_news(&state.note).then(|| state.note = Some(note.clone())).is_some())?;
     Ok(if first { vec![Effect::Notify { text: line }] } else { vec![] })
@@ -56,7 +50,7 @@ pub fn on_resume(context: &HookContext) -> Result<Vec<Effect>> {
     else {
         return Ok(vec![]);
     };
-    Ok(vec![Effect::Notify { text: context.shown(&advice)?.line(&|way| context.can.keys.of(way)) }])
+    Ok(vec![Effect::Notify { text: context.wording(&advice)?.note(&context.can.keys) }])
 }
 
 /// A config that cannot be read turns the advice off, which each session is told once.

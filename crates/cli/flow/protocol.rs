@@ -1,7 +1,7 @@
 //! What goes into the flow and what comes out, in words that belong to no harness.
 //! The plugins' types in hooks/protocol.d.ts are generated from these.
 
-use rewarm_economics::Way;
+use rewarm_economics::Action;
 use serde::{Deserialize, Serialize};
 
 /// Something that happened in a harness.
@@ -25,7 +25,7 @@ pub enum Event {
     /// The person chose from the menu of an `ask`. The prompt then goes on as for `prompt`.
     Chose {
         #[cfg_attr(test, ts(type = "string"))]
-        choice: Way,
+        choice: Action,
     },
     /// One of rewarm's commands, with the words after it.
     Command {
@@ -92,7 +92,7 @@ pub enum Effect {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MenuOption {
     #[cfg_attr(test, ts(type = "string"))]
-    pub choice: Way,
+    pub choice: Action,
     pub label: String,
     /// What to do if reporting this choice gets no answer.
     pub unanswered: Vec<Effect>,

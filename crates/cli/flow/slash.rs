@@ -13,7 +13,7 @@ use crate::{
     files, locate,
     show::{clipped, printable, wrapped},
     store::{briefs, terminals::Pickup},
-    survey::Survey,
+    tail::SessionTail,
 };
 
 const MOST_RULES_NAMED: usize = 5;
@@ -29,24 +29,25 @@ pub fn answer(context: &HookContext, command: Command, words: &str) -> String {
 }
 
 fn advise(context: &HookContext) -> Result<String> {
-    let (mut survey, opening) = match context.survey()?.filter(|survey| !survey.session.last_request().is_empty()) {
-        Some(survey) => (survey, String::new()),
+    let (mut tail, opening) = match context.tail()?.filter(|tail| !tail.session.last_request().is_empty()) {
+        Some(tail) => (tail, String::new()),
         None => {
             let last = locate::newest_in(context.app, Some(context.log.harness), &context.start_folder(), |it| {
                 it.id != context.session
             });
-            let survey = Survey::take(&last.context("this session is empty, and this folder has no earlier one")?)?;
+            let last = last.context("this session is empty, and this folder has no earlier one")?;
+            let tail = SessionTail::read(context.app, &last, &Default::default())?;
             let opening = format!(
                 "This session is empty, so this is about the last one in this folder ({}). The keys apply once you \
                  resume it; {}pickup hands it off to this one.",
-                clipped(&survey.session.id, 40),
+                clipped(&tail.session.id, 40),
                 context.can.sigil,
             );
-            (survey, wrapped(&opening) + "\n\n")
+            (tail, wrapped(&opening) + "\n\n")
         }
     };
-    let advice = survey.advise(&context.advisor()?, context.app.now)?;
-    Ok(opening + &context.shown(&advice)?.report(&survey.snapshot, &|way| context.can.keys.of(way)))
+    let advice = tail.advise(&context.app.config()?.advisor, context.app.now)?;
+    Ok(opening + &context.wording(&advice)?.report(&tail.snapshot, &context.can.keys))
 }
 
 fn handoff(context: &HookContext, focus: &str) -> Result<String> {

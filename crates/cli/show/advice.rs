@@ -1,24 +1,24 @@
 //! What a person reads: the table of options, a hold, a note and a menu.
 
-use rewarm_economics::{Action, Advice, Factor, Priced, Snapshot, Usd, Way};
+use jiff::Timestamp;
+use rewarm_economics::{
+    Action, Advice, Cache, CacheState, ColdCause, Factor, Lifetime, Priced, Snapshot, Usd, elapsed, spoken,
+};
 
-use super::{capitalised, clipped, columns, wrapped};
+use super::{Keys, capitalised, clipped, columns, wrapped};
 use crate::config::Units;
 
-/// How each way is taken in some situation: the keys to press, or `None` where it cannot be.
-pub type Keys<'a> = &'a dyn Fn(Way) -> Option<&'static str>;
-
-pub struct Shown<'a> {
+pub struct AdviceText<'a> {
     advice: &'a Advice,
     in_dollars: bool,
 }
 
-impl<'a> Shown<'a> {
-    pub fn new(advice: &'a Advice, units: Units) -> Shown<'a> {
-        Shown { advice, in_dollars: advice.in_dollars && units == Units::Dollars }
+impl<'a> AdviceText<'a> {
+    pub fn new(advice: &'a Advice, units: Units) -> AdviceText<'a> {
+        AdviceText { advice, in_dollars: advice.in_dollars && units == Units::Dollars }
     }
 
-    pub fn report(&self, snapshot: &Snapshot, keys: Keys) -> String {
+    pub fn report(&self, snapshot: &Snapshot, keys: &Keys) -> String {
         let about = if snapshot.is_measured() { "" } else { "About " };
         let model = if snapshot.model.is_empty() { "no model yet".to_owned() } else { clipped(&snapshot.model, 60) };
         let size = format!("{about}{} tokens on {model}.", self.advice.context);
@@ -32,11 +32,11 @@ impl<'a> Shown<'a> {
             "{unpriced}\"In all\" is a forecast over the next requests. Quality is not priced: long contexts follow \
              old instructions less well, and resets lose detail."
         );
-        let advice = format!("Advice: {}. {}", name(self.advice.best().way), self.advice.reason());
+        let advice = format!("Advice: {}. {}", self.advice.action(), self.advice.reason());
         [wrapped(&format!("{size}\n{advice}")), self.table(keys), wrapped(&caveat)].join("\n\n")
     }
 
-    pub fn hold(&self, keys: Keys) -> String {
+    pub fn hold(&self, keys: &Keys) -> String {
         let opening =
             format!("rewarm held this prompt; nothing was sent. {}.", capitalised(&self.advice.cache_clause()));
         format!("{}\n{}\n\n{}", wrapped(&opening), wrapped(&self.stakes()), self.table(keys))
@@ -47,48 +47,48 @@ impl<'a> Shown<'a> {
     }
 
     /// The order never changes, so that a digit always means the same, and the first choice changes nothing.
-    pub fn menu(&self) -> Vec<(Way, String)> {
-        let ways = [Way::Continue, Way::Handoff, Way::Compact, Way::Fresh, Way::CompactWithBrief];
+    pub fn menu(&self) -> Vec<(Action, String)> {
         let label = |option: &Priced| {
-            let advised = if option.way == self.advice.best().way { " (advised)" } else { "" };
-            let (now, in_all) = (self.now(option), self.in_all(option));
-            (option.way, format!("{}: {now} now, {in_all} in all{advised}", capitalised(name(option.way))))
+            let (action, now, in_all) = (option.offer.action, self.now(option), self.in_all(option));
+            let advised = if action == self.advice.action() { " (advised)" } else { "" };
+            (action, format!("{}: {now} now, {in_all} in all{advised}", capitalised(&action.to_string())))
         };
-        ways.into_iter().filter_map(|way| self.advice.option(way)).map(label).collect()
+        let mut menu: Vec<_> = self.advice.options.iter().map(label).collect();
+        menu.sort();
+        menu
     }
 
     /// One line, for when a reply ends or a session is resumed.
-    pub fn line(&self, keys: Keys) -> String {
+    pub fn note(&self, keys: &Keys) -> String {
         let (advice, continuing) = (self.advice, self.advice.continuing());
         let state = match (advice.cache.was_lost(), advice.factor) {
             (true, _) => format!("{}; sending would rewrite {} tokens", advice.cache_clause(), advice.context),
             (false, Some(factor)) if factor.favours_a_reset() => format!("{} tokens, and {factor}", advice.context),
             (false, _) => format!("every request carries {} tokens", advice.context),
         };
-        let reset = advice.options.iter().find(|option| option.way != Way::Continue && keys(option.way).is_some());
-        match reset.filter(|_| advice.action() != Action::Continue) {
-            Some(reset) => {
-                let saved = continuing.expected - reset.expected;
-                let saved = if self.in_dollars {
-                    saved.roughly()
-                } else {
-                    format!("~{:.0}%", 100.0 * saved.0 / continuing.expected.0)
-                };
-                let gain = if reset.expected < continuing.expected {
-                    format!("would save {saved}")
-                } else {
-                    "is advised".to_owned()
-                };
-                format!("rewarm: {state}. {} {gain}: {}", noun(reset.way), keys(reset.way).unwrap_or_default())
-            }
-            None => format!("rewarm: {state}. Past it, every request costs more."),
-        }
+        let reset = advice.best();
+        let saved = continuing.expected - reset.expected;
+        let gain = match saved > Usd::ZERO {
+            _ if !reset.offer.is_reset() => return format!("rewarm: {state}. Past it, every request costs more."),
+            true if self.in_dollars => format!("would save {}", saved.roughly()),
+            true => format!("would save ~{:.0}%", 100.0 * saved.0 / continuing.expected.0),
+            false => "is advised".to_owned(),
+        };
+        format!("rewarm: {state}. {} {gain}: {}", capitalised(&reset.offer.action.to_string()), keys.of(reset.offer))
     }
 
-    /// The price of a miss, or of the rewrite that is now certain.
-    pub fn miss(&self) -> Option<String> {
-        let cost = if self.advice.cache.was_lost() { self.advice.continuing().next } else { self.advice.miss_penalty };
-        self.in_dollars.then(|| cost.to_string())
+    /// The context, the cache, the price of a miss or of the rewrite that is now certain, and any advice to reset.
+    pub fn status(&self, snapshot: &Snapshot, now: Timestamp) -> String {
+        let advice = self.advice;
+        let size = format!("{}{} tokens", if snapshot.is_measured() { "" } else { "~" }, advice.context);
+        let price = match advice.cache.cause {
+            Some(ColdCause::Expired | ColdCause::ModelSwitch) => Some(format!("next {}", advice.continuing().next)),
+            None | Some(ColdCause::Expiring | ColdCause::Fading) => Some(format!("miss {}", advice.miss_penalty)),
+            _ => None,
+        };
+        let advised = advice.best().offer.is_reset().then(|| format!("{} advised", advice.action()));
+        let parts = [Some(size), Some(cache_state(&advice.cache, now)), price.filter(|_| self.in_dollars), advised];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
     fn stakes(&self) -> String {
@@ -97,14 +97,12 @@ impl<'a> Shown<'a> {
         format!("Sending it would rewrite {} tokens.{factor}", self.advice.context)
     }
 
-    pub fn table(&self, keys: Keys) -> String {
+    pub fn table(&self, keys: &Keys) -> String {
         let basis = if self.in_dollars { "(at API prices)" } else { "(against continuing)" };
         let heading = ["", "now", "in all", basis].map(str::to_owned).to_vec();
-        let possible =
-            self.advice.options.iter().map(|option| (option, keys(option.way).unwrap_or("from a hold's menu")));
-        let rows = possible.enumerate().map(|(rank, (option, keys))| {
-            let mark = if rank == 0 { '>' } else { ' ' };
-            vec![format!("{mark} {}", name(option.way)), self.now(option), self.in_all(option), keys.to_owned()]
+        let rows = self.advice.options.iter().enumerate().map(|(rank, option)| {
+            let name = format!("{} {}", if rank == 0 { '>' } else { ' ' }, option.offer.action);
+            vec![name, self.now(option), self.in_all(option), keys.of(option.offer)]
         });
         columns([heading].into_iter().chain(rows), &[1, 2])
     }
@@ -124,22 +122,15 @@ fn multiple(cost: Usd, of: Usd) -> String {
     if of == Usd::ZERO { "n/a".to_owned() } else { format!("{:.2}x", cost.0 / of.0) }
 }
 
-pub fn name(way: Way) -> &'static str {
-    match way {
-        Way::Continue => "continue",
-        Way::Compact => "compact",
-        Way::CompactWithBrief => "compact with the brief",
-        Way::Fresh => "fresh",
-        Way::Handoff => "handoff",
+pub fn cache_state(cache: &Cache, now: Timestamp) -> String {
+    match (cache.state, cache.cause, cache.expires_at) {
+        (CacheState::Warm, _, _) if cache.lifetime == Lifetime::Fades => "likely warm",
+        (CacheState::Warm, _, Some(expiry)) => return format!("warm for {}", spoken(elapsed(now, expiry))),
+        (_, Some(ColdCause::Compacted), _) => "just compacted",
+        (_, Some(ColdCause::CachingOff), _) => "cache off",
+        (_, Some(ColdCause::Expiring | ColdCause::Fading), _) => "cooling",
+        (CacheState::Cold, _, _) => "cold",
+        _ => "cache unknown",
     }
-}
-
-fn noun(way: Way) -> &'static str {
-    match way {
-        Way::Continue => "Continuing",
-        Way::Compact => "A compaction",
-        Way::CompactWithBrief => "A compaction with the brief",
-        Way::Fresh => "A fresh start",
-        Way::Handoff => "A handoff",
-    }
+    .to_owned()
 }

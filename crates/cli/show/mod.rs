@@ -2,9 +2,12 @@
 
 pub mod advice;
 pub mod json;
+mod keys;
 
 use comfy_table::{CellAlignment, Table, presets};
 pub use rewarm_audit::render::plain as printable;
+
+pub use self::keys::Keys;
 
 /// An 80-column terminal leaves a hook this much.
 pub const WIDTH: usize = 70;

@@ -49,7 +49,7 @@ pub(super) fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str,
         session: session.chars().take(100).collect(),
         context: advice.context,
         advised: advice.action(),
-        expected_usd: priced.map(|option| (option.way.action(), option.expected.0)).collect(),
+        expected_usd: priced.map(|option| (option.offer.action, option.expected.0)).collect(),
         chosen: None,
     };
     super::json::edit(&path(paths), |file: &mut Holds| {

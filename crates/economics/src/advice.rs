@@ -1,27 +1,20 @@
 //! The policies: from a snapshot and the time to one action, and how loudly to say it.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use jiff::Timestamp;
 use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cache, ColdCause, CostModel, Factor, HostSettings, Params, Phase, Price, Priced, Prices, Quote, Snapshot, Usd, Way,
-    forecast::Forecast,
+    Action, Cache, ColdCause, CostModel, Factor, HostSettings, Offer, Params, Phase, Price, Priced, Prices, Quote,
+    Snapshot, Usd, forecast::Forecast,
 };
 
 /// The rule of thumb compacts a cold context above this size.
 const RULE_OF_THUMB: Tokens = Tokens(80_000);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Action {
-    Continue,
-    Compact,
-    Fresh,
-    Handoff,
-}
+/// A read of the last usage alone does not see tool results that lie between the rows of that response.
+const UNSEEN: Tokens = Tokens(10_000);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -52,8 +45,10 @@ pub struct Advice {
     pub level: Level,
     pub context: Tokens,
     pub cache: Cache,
-    /// The advised way first, then the others by rank. There are two ways to compact where a harness takes a summary.
+    /// The advised option first, then the others by rank.
     pub options: Vec<Priced>,
+    /// The model's summary, where the option to compact uses the brief.
+    pub alternative: Option<Priced>,
     /// False for an unknown model, whose costs are in units.
     pub in_dollars: bool,
     /// What a miss costs beyond a hit.
@@ -68,15 +63,15 @@ impl Advice {
     }
 
     pub fn action(&self) -> Action {
-        self.best().way.action()
+        self.best().offer.action
     }
 
-    pub fn option(&self, way: Way) -> Option<&Priced> {
-        self.options.iter().find(|option| option.way == way)
+    pub fn option(&self, action: Action) -> &Priced {
+        self.options.iter().find(|option| option.offer.action == action).expect("every action is priced")
     }
 
     pub fn continuing(&self) -> &Priced {
-        self.option(Way::Continue).expect("continuing is always priced")
+        self.option(Action::Continue)
     }
 }
 
@@ -104,20 +99,20 @@ impl Advisor {
         let (model, in_dollars) = self.cost_model(snapshot, now);
         let (cache, context) = (Cache::of(snapshot, now), snapshot.context());
         let forecast = Forecast::new(&model, snapshot, &cache);
-        let with_brief = model.compactor.takes_summary.then_some(Way::CompactWithBrief);
-        let ways = [Way::Continue, Way::Handoff, Way::Compact, Way::Fresh].into_iter().chain(with_brief);
-        let mut options: Vec<Priced> = ways.map(|way| forecast.price(way)).collect();
+        let mut options = Offer::all(snapshot).map(|offer| forecast.price(offer)).to_vec();
+        let by_model = || forecast.price(Offer::model_summary(&model.compactor).in_phase(snapshot.phase));
+        let alternative = options.iter().any(|option| option.offer.with_brief()).then(by_model);
         options.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
 
         let leave_alone = context < self.params.floor || cache.cause == Some(ColdCause::Compacted);
         let busy = snapshot.pace.rapid || matches!(snapshot.phase, Phase::MidRefactor { .. });
         let action = match self.policy {
             _ if leave_alone => Action::Continue,
-            Policy::ExpectedCost => options[0].way.action(),
+            Policy::ExpectedCost => options[0].offer.action,
             Policy::RuleOfThumb if cache.was_lost() && context > RULE_OF_THUMB && !busy => Action::Compact,
             Policy::RuleOfThumb => Action::Continue,
         };
-        let advised = options.iter().position(|option| option.way.action() == action).unwrap_or_default();
+        let advised = options.iter().position(|option| option.offer.action == action).unwrap_or_default();
         options[..=advised].rotate_right(1);
 
         let factor = Factor::of(snapshot, &model, &forecast, action).filter(|_| !leave_alone);
@@ -127,7 +122,16 @@ impl Advisor {
             _ if cache.was_lost() => Level::Hold,
             _ => Level::Note,
         };
-        Advice { level, context, cache, options, in_dollars, miss_penalty: model.miss_penalty(context), factor }
+        Advice {
+            level,
+            context,
+            cache,
+            options,
+            alternative,
+            in_dollars,
+            miss_penalty: model.miss_penalty(context),
+            factor,
+        }
     }
 
     /// False only where the advice is sure to be silent, whatever the phase, pace and start-up size turn out to be.
@@ -137,24 +141,15 @@ impl Advisor {
         keenest.startup = Tokens::ZERO;
         keenest.phase = Phase::Boundary(crate::Boundary::Committed);
         keenest.pace = crate::Pace { pauses: vec![std::time::Duration::MAX; 6], rapid: false };
-        // Tool results that lie between the rows of the last response are out of a glance's sight.
-        keenest.added += Tokens(10_000);
+        keenest.added += UNSEEN;
         // One reply is too little to tell logged rates from.
         let is_guess = || self.quote(glance, now).is_some_and(|quote| quote.from_log);
-        glance.last.is_none()
-            || (keenest.context() >= self.params.floor
-                && (is_guess() || self.advise(&keenest, now).level > Level::Silent))
+        glance.last.is_none() || is_guess() || self.advise(&keenest, now).level > Level::Silent
     }
-}
 
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Action::Continue => "continue",
-            Action::Compact => "compact",
-            Action::Fresh => "fresh",
-            Action::Handoff => "handoff",
-        })
+    /// The part of that test that needs no settings.
+    pub fn could_reach_floor(&self, glance: &Snapshot) -> bool {
+        glance.last.is_none() || glance.context() + UNSEEN >= self.params.floor
     }
 }
 

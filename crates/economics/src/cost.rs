@@ -1,13 +1,11 @@
 //! The cost model: what a request, a summary call and each kind of reset cost, for one model in one harness.
 
 use rewarm_session::{Compactor, SummaryCall, Tokens, Usage};
-use serde::{Deserialize, Serialize};
 
-use crate::{Action, FIVE_MINUTES, HostSettings, Lifetime, ONE_HOUR, Params, Phase, Price, Usd};
+use crate::{FIVE_MINUTES, HostSettings, Lifetime, ONE_HOUR, Offer, Params, Price, Summary, Usd};
 
 /// The tools and system prompt, which stay cached across a reset.
 pub const SHARED_PREFIX: Tokens = Tokens(15_000);
-pub const BRIEF: Tokens = Tokens(3_000);
 /// Reading again takes one short request for this many tokens.
 const READ_PER_REQUEST: f64 = 4_000.0;
 const READING_OUTPUT: Tokens = Tokens(150);
@@ -16,44 +14,6 @@ const READING_OUTPUT: Tokens = Tokens(150);
 const OVERSHOOT: Tokens = Tokens(33_000);
 /// The least context that Claude Code summarises by itself while the person is away.
 const IDLE_COMPACTION: Tokens = Tokens(200_000);
-
-/// One way to go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Way {
-    Continue,
-    Compact,
-    /// A compaction whose summary is the brief, so that no call is made.
-    CompactWithBrief,
-    Fresh,
-    Handoff,
-}
-
-impl Way {
-    pub fn action(self) -> Action {
-        match self {
-            Way::Continue => Action::Continue,
-            Way::Compact | Way::CompactWithBrief => Action::Compact,
-            Way::Fresh => Action::Fresh,
-            Way::Handoff => Action::Handoff,
-        }
-    }
-
-    /// What the agent reads again to get back to where it was.
-    pub fn reread(self, phase: Phase) -> Tokens {
-        let usual = match self {
-            Way::Continue => Tokens::ZERO,
-            Way::Compact | Way::CompactWithBrief => Tokens(10_000),
-            Way::Handoff => Tokens(24_000),
-            Way::Fresh => Tokens(40_000),
-        };
-        usual.times(match phase {
-            Phase::Working => 1.0,
-            Phase::MidRefactor { .. } => 2.0,
-            Phase::Boundary(_) => 0.5,
-        })
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct CostModel {
@@ -65,9 +25,9 @@ pub struct CostModel {
     pub params: Params,
 }
 
-/// What taking one way costs at once, and where it leaves the session.
+/// What taking an option costs at once, and where it leaves the session.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Step {
+pub struct Upfront {
     pub summary_call: Usd,
     /// The input of the next request: after a reset, the rebuild.
     pub next_input: Usd,
@@ -78,7 +38,7 @@ pub struct Step {
     pub context: Tokens,
 }
 
-impl Step {
+impl Upfront {
     pub fn next(&self) -> Usd {
         self.summary_call + self.next_input
     }
@@ -102,9 +62,18 @@ impl CostModel {
         })
     }
 
-    /// The same where the whole prefix is lost with this chance.
-    pub fn likely_request(&self, context: Tokens, cached: Tokens, output: Tokens, miss_chance: f64) -> Usd {
-        self.request(context, cached.times(1.0 - miss_chance), output)
+    /// What each request costs at this context, if the cache is lost with this chance.
+    pub fn carrying(&self, context: Tokens, miss_chance: f64) -> Usd {
+        self.request(context, context.times(1.0 - miss_chance), self.output(context))
+    }
+
+    /// By how much a reset must win. It stands for the bother and the lost detail.
+    pub fn margin(&self, cold: bool) -> Usd {
+        let tokens = if cold { self.params.cold_friction } else { self.params.friction };
+        // Priced on a small request, where no cliff applies.
+        let sample = Tokens(1_000);
+        let found = sample.times(1.0 - self.lifetime.miss_chance(std::time::Duration::ZERO));
+        self.request(sample, found, Tokens::ZERO) * (tokens.as_f64() / sample.as_f64())
     }
 
     /// What a miss costs beyond a hit.
@@ -137,44 +106,45 @@ impl CostModel {
         self.params.output.times(1.0 + (self.params.reasoning_multiplier - 1.0) * stretch)
     }
 
-    /// Goes `way` from a context of which `cached` tokens are in the cache.
-    pub fn step(&self, way: Way, context: Tokens, cached: Tokens, phase: Phase) -> Step {
-        let Compactor { summary, tail, .. } = self.compactor;
-        let tail = tail.min(context - self.startup);
-        let sent = match way {
-            Way::Continue => context,
-            Way::Compact => self.startup + summary + tail,
-            Way::CompactWithBrief => self.startup + BRIEF + tail,
-            Way::Handoff => self.startup + BRIEF,
-            Way::Fresh => self.startup,
-        };
-        let found = match way {
-            Way::Continue => cached,
-            _ => SHARED_PREFIX.min(self.startup).min(cached),
-        };
-        let reread = way.reread(phase);
-        let reading_requests = reread.as_f64() / READ_PER_REQUEST;
-        let midway = sent + reread.times(0.5);
+    /// Takes `offer` at a context of which `cached` tokens are in the cache.
+    pub fn upfront(&self, offer: Offer, context: Tokens, cached: Tokens) -> Upfront {
+        let sent = self.startup.min(context) + offer.text + offer.kept.min(context - self.startup);
+        let found = if offer.is_reset() { SHARED_PREFIX.min(self.startup).min(cached) } else { cached };
+        let midway = sent + offer.reread.times(0.5);
         let reading = self.request(midway, midway - Tokens(READ_PER_REQUEST as u64), READING_OUTPUT);
-        Step {
-            summary_call: if way == Way::Compact { self.summary_call(context, cached, summary) } else { Usd::ZERO },
+        let is_paid = offer.summary == Some(Summary::Model);
+        Upfront {
+            summary_call: if is_paid { self.summary_call(context, cached, offer.text) } else { Usd::ZERO },
             next_input: self.request(sent, found, Tokens::ZERO),
-            rereading: reading * reading_requests,
+            rereading: reading * (offer.reread.as_f64() / READ_PER_REQUEST),
             sent,
-            context: sent + reread,
+            context: sent + offer.reread,
         }
+    }
+
+    /// The context that the harness's own compaction leaves, once the reading is done.
+    pub fn compacted(&self) -> Tokens {
+        self.upfront(Offer::model_summary(&self.compactor), Tokens(u64::MAX), Tokens::ZERO).context
+    }
+
+    /// The most that the harness can be set to compact at, on a model that has taken this context.
+    pub fn latest_compaction(&self, context: Tokens) -> Option<Tokens> {
+        let reserve = self.settings.auto_compaction.unwrap_or(self.compactor.auto).reserve;
+        Some(self.window(context)? - reserve.min(self.compactor.auto.reserve))
+    }
+
+    fn window(&self, context: Tokens) -> Option<Tokens> {
+        [self.settings.window, self.price.window].into_iter().flatten().find(|&window| window >= context)
     }
 
     /// The context at which the harness compacts by itself. A session that is already past its setting has had that
     /// raised, and is bounded only by the window.
     pub fn auto_compaction(&self, context: Tokens) -> Option<Tokens> {
-        let (usual, rule) = (self.compactor.auto, self.settings.auto_compaction.unwrap_or(self.compactor.auto));
-        let window = [self.settings.window, self.price.window].into_iter().flatten().find(|&window| window >= context);
-        let at_most = window.map(|window| window - rule.reserve.min(usual.reserve));
-        let by_rule = window.or(rule.window).map(|window| rule.threshold(window));
+        let (rule, at_most) =
+            (self.settings.auto_compaction.unwrap_or(self.compactor.auto), self.latest_compaction(context));
+        let by_rule = self.window(context).or(rule.window).map(|window| rule.threshold(window));
         let set = self.params.auto_compact.map(|set| at_most.map_or(set, |most| set.min(most)));
-        let left = self.step(Way::Compact, Tokens(u64::MAX), Tokens::ZERO, Phase::Working).context;
-        let holds = |&threshold: &Tokens| threshold > left && context < threshold + OVERSHOOT;
+        let holds = |&threshold: &Tokens| threshold > self.compacted() && context < threshold + OVERSHOOT;
         [set.or(by_rule), at_most].into_iter().flatten().find(holds)
     }
 

@@ -1,9 +1,11 @@
 //! What an imagined session of even growth costs at each compaction threshold.
 
+use std::time::Duration;
+
 use rewarm_session::Tokens;
 use serde::Serialize;
 
-use crate::{CostModel, Phase, Usd, Way};
+use crate::{CostModel, Usd, simulation::Simulation};
 
 /// In thousands: closest where the curve bends.
 const THRESHOLDS: [u64; 19] = [20, 25, 30, 35, 40, 50, 65, 80, 100, 125, 150, 175, 200, 250, 300, 400, 500, 700, 900];
@@ -22,8 +24,9 @@ pub struct Workload {
     pub miss_rate: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, derive_more::Display)]
 #[serde(rename_all = "kebab-case")]
+#[display(rename_all = "kebab-case")]
 pub enum Zone {
     Thrashing,
     Valley,
@@ -34,7 +37,7 @@ pub enum Zone {
 pub struct Point {
     pub threshold: Tokens,
     pub cost: Usd,
-    pub compactions: u32,
+    pub compactions: usize,
     /// `None` on the slopes between the zones.
     pub zone: Option<Zone>,
 }
@@ -53,9 +56,9 @@ impl Curve {
         let mut points: Vec<Point> = Vec::new();
         let thresholds = THRESHOLDS.map(|thousands| Tokens(thousands * 1_000));
         // Below what a compaction leaves, every request compacts, so one such threshold stands for all.
-        let left = model.step(Way::Compact, Tokens(u64::MAX), Tokens::ZERO, Phase::Working).context;
+        let left = model.compacted();
         for &threshold in &thresholds[thresholds.iter().rposition(|&it| it < left).unwrap_or_default()..] {
-            let fits = model.price.window.is_none_or(|window| threshold <= window - model.compactor.auto.reserve);
+            let fits = model.latest_compaction(Tokens::ZERO).is_none_or(|latest| threshold <= latest);
             if points.last().is_some_and(|last| last.compactions == 0 || !fits) {
                 break;
             }
@@ -79,37 +82,13 @@ impl Curve {
 }
 
 fn simulate(model: &CostModel, workload: Workload, threshold: Tokens) -> Point {
-    let mut point = Point { threshold, cost: Usd::ZERO, compactions: 0, zone: None };
-    let (mut context, mut cached) = (model.startup, Tokens::ZERO);
-    let within_turn = model.lifetime.miss_chance(std::time::Duration::ZERO);
-    for request in (0..workload.turns).flat_map(|_| 0..workload.requests_per_turn) {
-        let miss_chance = if request == 0 { workload.miss_rate.max(within_turn) } else { within_turn };
-        let found = cached.times(1.0 - miss_chance);
-        if context > threshold && cached > Tokens::ZERO {
-            let step = model.step(Way::Compact, context, found, Phase::Working);
-            context = step.context;
-            // The step has paid for the request's input.
-            let output =
-                model.request(context, context, model.output(context)) - model.request(context, context, Tokens::ZERO);
-            point.cost += step.total() + output;
-            point.compactions += 1;
-        } else {
-            point.cost += model.request(context, found, model.output(context));
-        }
-        cached = context;
-        context += model.params.growth;
-    }
-    point
-}
-
-impl std::fmt::Display for Zone {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(match self {
-            Zone::Thrashing => "thrashing",
-            Zone::Valley => "valley",
-            Zone::Bloat => "bloat",
-        })
-    }
+    let within_turn = model.lifetime.miss_chance(Duration::ZERO);
+    let miss_chance = |request| if request == 0 { workload.miss_rate.max(within_turn) } else { within_turn };
+    let requests = (0..workload.turns).flat_map(|_| 0..workload.requests_per_turn);
+    let first = model.request(model.startup, Tokens::ZERO, model.output(model.startup));
+    let mut session = Simulation { context: model.startup, cost: first, resets: 0 };
+    session.work(model, Some(threshold), requests.skip(1).map(miss_chance));
+    Point { threshold, cost: session.cost, compactions: session.resets, zone: None }
 }
 
 #[cfg(test)]

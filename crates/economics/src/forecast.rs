@@ -1,10 +1,10 @@
-//! Each way of going on, priced over the requests that are likely to follow.
+//! Each option, priced over the requests that are likely to follow.
 
-use std::time::Duration;
+use std::{iter, time::Duration};
 
 use rewarm_session::Tokens;
 
-use crate::{Cache, CacheState, CostModel, Phase, Snapshot, Step, Usd, Way};
+use crate::{Cache, CacheState, CostModel, Offer, Payback, Snapshot, Summary, Usd, simulation::Simulation};
 
 const REQUESTS_PER_PROMPT: f64 = 11.7;
 /// The session's own pauses count for as much as public sessions' once there are this many.
@@ -12,11 +12,9 @@ const PRIOR_PAUSES: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Priced {
-    pub way: Way,
-    /// What the next request would send.
+    pub offer: Offer,
+    /// What the next request would send, and any summary call before it.
     pub sent: Tokens,
-    /// What a summary call would send before that.
-    pub summarised: Tokens,
     /// The next request's input, plus a compaction's summary call.
     pub next: Usd,
     /// With reading again and the requests that are likely to follow.
@@ -37,7 +35,6 @@ pub struct Forecast<'a> {
     model: &'a CostModel,
     context: Tokens,
     cached: Tokens,
-    phase: Phase,
     cold: bool,
     /// That a later request misses.
     miss_rate: f64,
@@ -50,23 +47,30 @@ impl<'a> Forecast<'a> {
             model,
             context: snapshot.context(),
             cached: snapshot.counted.times(1.0 - cache.miss_chance),
-            phase: snapshot.phase,
             cold: cache.state == CacheState::Cold,
             miss_rate: miss_rate(snapshot),
             auto_compaction: model.auto_compaction(snapshot.context()),
         }
     }
 
-    pub fn price(&self, way: Way) -> Priced {
-        let step = self.step(way);
+    pub fn price(&self, offer: Offer) -> Priced {
+        let Forecast { model, context, cached, miss_rate, .. } = *self;
+        let [upfront, continuing] = [offer, Offer::CONTINUE].map(|offer| model.upfront(offer, context, cached));
+        let mut ahead = Simulation { context, ..Simulation::default() };
+        ahead.send(model, offer, context, cached, |context| model.output(context));
+        ahead.work(model, self.auto_compaction, iter::repeat_n(miss_rate, model.params.horizon.max(1) as usize - 1));
+        let saving = model.carrying(context, miss_rate) - model.carrying(upfront.context, miss_rate);
+        // The margin shrinks as an auto-compaction nears, since a reset is then coming anyway.
+        let avoidable =
+            self.requests_until_auto_compaction().map_or(1.0, |left| f64::from(left) / f64::from(model.params.horizon));
         Priced {
-            way,
-            sent: step.sent,
-            summarised: if way == Way::Compact { self.model.summarised(self.context) } else { Tokens::ZERO },
-            next: step.next(),
-            expected: step.total() + self.later(step.context),
-            friction: if way == Way::Continue { Usd::ZERO } else { self.friction() },
-            payback: self.payback(way, &step),
+            offer,
+            sent: upfront.sent
+                + if offer.summary == Some(Summary::Model) { model.summarised(context) } else { Tokens::ZERO },
+            next: upfront.next(),
+            expected: ahead.cost,
+            friction: if offer.is_reset() { model.margin(self.cold) * avoidable } else { Usd::ZERO },
+            payback: Payback { incremental: upfront.total() - continuing.total(), saving }.requests().map(f64::ceil),
         }
     }
 
@@ -78,61 +82,6 @@ impl<'a> Forecast<'a> {
 
     pub fn requests_until_auto_compaction(&self) -> Option<u32> {
         self.requests_until(self.auto_compaction?)
-    }
-
-    fn step(&self, way: Way) -> Step {
-        self.model.step(way, self.context, self.cached, self.phase)
-    }
-
-    /// The next request's output, and the rest of the horizon.
-    fn later(&self, mut context: Tokens) -> Usd {
-        let model = self.model;
-        let mut cost =
-            model.request(context, context, model.output(context)) - model.request(context, context, Tokens::ZERO);
-        for _ in 1..model.params.horizon {
-            if self.auto_compaction.is_some_and(|threshold| context >= threshold) {
-                let forced = model.step(Way::Compact, context, context, Phase::Working);
-                cost += forced.total();
-                context = forced.context;
-            }
-            let mut miss_rate = self.miss_rate;
-            if model.compacts_when_idle(context) {
-                // A long pause ends in a summary of the warm context and a rebuild, instead of in a miss.
-                let [warm, cold] =
-                    [context, Tokens::ZERO].map(|cached| model.step(Way::Compact, context, cached, Phase::Working));
-                cost += (warm.summary_call + cold.next_input + cold.rereading) * miss_rate;
-                context = context - (context - cold.context).times(miss_rate);
-                miss_rate = 0.0;
-            }
-            let cached = context;
-            context += model.params.growth;
-            cost += model.likely_request(context, cached, model.output(context), miss_rate);
-        }
-        cost
-    }
-
-    /// Shrinks as an auto-compaction nears, since a reset is then coming anyway.
-    fn friction(&self) -> Usd {
-        let params = &self.model.params;
-        let tokens = if self.cold { params.cold_friction } else { params.friction };
-        // Priced on a small request, where no cliff applies.
-        let sample = Tokens(1_000);
-        let read =
-            self.model.likely_request(sample, sample, Tokens::ZERO, self.model.lifetime.miss_chance(Duration::ZERO));
-        let avoidable =
-            self.requests_until_auto_compaction().map_or(1.0, |left| f64::from(left) / f64::from(params.horizon));
-        read * (tokens.as_f64() / sample.as_f64() * avoidable)
-    }
-
-    fn payback(&self, way: Way, step: &Step) -> Option<f64> {
-        let extra = (step.total() - self.step(Way::Continue).total()).0;
-        let carry = |context| self.model.likely_request(context, context, self.model.output(context), self.miss_rate);
-        let saving = (carry(self.context) - carry(step.context)).0;
-        match (way, extra <= 0.0) {
-            (Way::Continue, _) => Some(0.0),
-            (_, true) if saving >= 0.0 => Some(0.0),
-            _ => (saving > 0.0).then(|| (extra / saving).ceil()),
-        }
     }
 }
 

@@ -1,6 +1,23 @@
-//! What a harness's settings say, which its log does not.
+//! What a harness says, which its log does not show or does not show yet.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use rewarm_session::{AutoCompaction, Tokens};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HostFacts {
+    pub settings: HostSettings,
+    /// The model that the next request goes to.
+    pub next_model: Option<String>,
+    /// That model's window. It goes before the one in `settings`.
+    pub window: Option<Tokens>,
+    /// A reply has just ended, and so has used the cache.
+    pub replied_at: Option<Timestamp>,
+    pub status: Option<StatusFigures>,
+    /// The person's next prompts will come in quick succession.
+    pub rapid: bool,
+}
 
 /// The settings that hold for one model in one project. `None` leaves the log's value or the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,4 +27,16 @@ pub struct HostSettings {
     pub auto_compaction: Option<AutoCompaction>,
     /// The harness summarises a large session by itself shortly before its cache expires.
     pub compacts_when_idle: bool,
+}
+
+/// What a status line is told. It is ahead of the log, but empty after a resume or a compaction.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StatusFigures {
+    pub model: Option<String>,
+    /// The last request's prompt and output.
+    pub last: Option<(Tokens, Tokens)>,
+    /// `None` where nothing is said of the cache.
+    pub warm: Option<bool>,
+    /// The cache's lifetime, and when that began.
+    pub timing: Option<(Duration, Timestamp)>,
 }

@@ -3,12 +3,12 @@
 //! ```
 //! use std::time::Duration;
 //!
-//! use rewarm_economics::{Advisor, Level, Lifetime, ONE_HOUR, Snapshot};
+//! use rewarm_economics::{Advisor, HostFacts, Level, Lifetime, ONE_HOUR, Snapshot};
 //! use rewarm_session::{Harness, Tokens};
 //!
 //! let left: jiff::Timestamp = "2027-01-02T09:00:00Z".parse()?;
-//! let lifetime = Lifetime::Expires(ONE_HOUR);
-//! let snapshot = Snapshot::described(Harness::ClaudeCode, "claude-opus-5-6", Tokens(212_000), lifetime, left);
+//! let (model, lifetime) = ("claude-opus-5-6", Lifetime::Expires(ONE_HOUR));
+//! let snapshot = Snapshot::described(Harness::ClaudeCode, model, Tokens(212_000), lifetime, left, &HostFacts::default());
 //! let advice = Advisor::default().advise(&snapshot, left + Duration::from_mins(74));
 //! assert_eq!(advice.level, Level::Hold);
 //! assert_eq!(advice.reason(), "The cache expired 14 min ago, so continuing would rewrite 212k tokens.");
@@ -17,27 +17,31 @@
 
 mod advice;
 mod cache;
+pub mod config_values;
 mod cost;
 mod curve;
 mod forecast;
 mod host;
 mod money;
+mod offer;
 mod params;
 mod payback;
 mod phase;
 mod prices;
 mod reason;
 mod replay;
+mod simulation;
 mod snapshot;
 
 pub use crate::{
-    advice::{Action, Advice, Advisor, Level, Policy},
+    advice::{Advice, Advisor, Level, Policy},
     cache::{Cache, CacheState, ColdCause, FIVE_MINUTES, Lifetime, ONE_HOUR, elapsed},
-    cost::{BRIEF, CostModel, SHARED_PREFIX, Step, Way},
+    cost::{CostModel, SHARED_PREFIX, Upfront},
     curve::{Curve, Point, Workload, Zone},
     forecast::Priced,
-    host::HostSettings,
+    host::{HostFacts, HostSettings, StatusFigures},
     money::Usd,
+    offer::{Action, Offer, Summary},
     params::Params,
     payback::Payback,
     phase::{Boundary, Phase},

@@ -7,7 +7,10 @@ use rewarm_session::{
     Compactor, Event, EventKind, Harness, Purpose, Session, TailExtent, Text, Tier, Tokens, estimate,
 };
 
-use crate::{ColdCause, HostSettings, Lifetime, Phase, Provider, Serving, elapsed, same_model};
+use crate::{
+    ColdCause, HostFacts, HostSettings, Lifetime, Phase, Provider, Serving, StatusFigures, canonical, elapsed,
+    same_model,
+};
 
 /// The median start-up prompt of public sessions.
 pub const USUAL_STARTUP: Tokens = Tokens(33_000);
@@ -61,27 +64,33 @@ pub struct Pace {
 }
 
 impl Snapshot {
-    /// The state after `events`, which may be a whole session or its end. `first_context` is the size of the
-    /// session's first request.
-    pub fn fold(harness: Harness, first_context: Option<Tokens>, events: &[Event]) -> Snapshot {
-        Snapshot::fold_with(harness, *harness.compactor(), first_context, events)
-    }
-
-    /// The state at the end of `session`, which compacts as its log shows and not by its harness's default.
+    /// The state at the end of `session`, by its log alone.
     pub fn of(session: &Session, first_context: Option<Tokens>) -> Snapshot {
-        Snapshot::fold_with(session.harness, session.compactor, first_context, &session.events)
+        Snapshot::fold(session, &session.events, first_context, &HostFacts::default())
     }
 
-    /// [`Snapshot::fold`] for a part of a session whose compactor is known.
-    pub fn fold_with(
-        harness: Harness,
-        compactor: Compactor,
-        first_context: Option<Tokens>,
-        events: &[Event],
-    ) -> Snapshot {
-        let events = TailExtent::RECENT.cut(events);
+    /// The state after `events`, which are those of `session` up to some point, given what the harness says then.
+    /// `first_context` is the size of the session's first request.
+    pub fn fold(session: &Session, events: &[Event], first_context: Option<Tokens>, facts: &HostFacts) -> Snapshot {
+        let (events, compactor) = (TailExtent::RECENT.cut(events), session.compactor);
         let startup = first_context.map_or(USUAL_STARTUP, |first| first.min(LARGEST_STARTUP));
-        let mut snapshot = Snapshot { compactor, ..Snapshot::empty(harness, startup) };
+        let mut snapshot = Snapshot {
+            harness: session.harness,
+            compactor,
+            model: String::new(),
+            serving: Serving::default(),
+            provider: Provider::default(),
+            settings: HostSettings { window: facts.window.or(facts.settings.window), ..facts.settings },
+            lifetime: Lifetime::Fades,
+            last: None,
+            counted: startup,
+            added: Tokens::ZERO,
+            startup,
+            cache_used: None,
+            voided: None,
+            phase: Phase::of(events),
+            pace: Pace::of(events, facts.rapid),
+        };
         let (mut tier, mut cached_for) = (Tier::Unstated, "");
         for event in events {
             match &event.kind {
@@ -105,58 +114,36 @@ impl Snapshot {
                     snapshot.counted = snapshot.startup + compaction.kept.unwrap_or(compactor.tail);
                     snapshot.voided = Some(ColdCause::Compacted);
                 }
-                EventKind::Model(model) => {
-                    let kept = same_model(cached_for, model);
-                    snapshot.model = if kept { cached_for } else { model }.to_owned();
-                    if snapshot.voided != Some(ColdCause::Compacted) {
-                        snapshot.voided = (!kept && !cached_for.is_empty()).then_some(ColdCause::ModelSwitch);
-                    }
-                }
+                EventKind::Model(model) => snapshot.switch(cached_for, model),
                 _ => {}
             }
         }
-        if snapshot.counted == Tokens::ZERO {
-            snapshot.counted = snapshot.startup;
-        }
+        facts.next_model.iter().for_each(|model| snapshot.switch(cached_for, model));
         snapshot.cache_used = snapshot.cache_used.filter(|used| used.ended != Timestamp::UNIX_EPOCH);
         snapshot.added = estimate(uncounted(events).map(|text| text.bytes).sum(), &snapshot.model);
         let last = events.iter().rev().find_map(Event::work).filter(|last| last.model == snapshot.model);
         snapshot.provider = last.map(|last| Provider::of(last, events)).unwrap_or_default();
         snapshot.lifetime = Lifetime::at(&snapshot.provider, &snapshot.model, tier);
-        snapshot.phase = Phase::of(events);
-        snapshot.pace = Pace::of(events);
+        if let Some(at) = facts.replied_at {
+            snapshot.renew(at);
+            snapshot.voided.take_if(|cause| *cause != ColdCause::Compacted);
+        }
+        facts.status.iter().for_each(|status| snapshot.catch_up(status));
         snapshot
     }
 
     /// A session of which only these things are known.
-    pub fn described(harness: Harness, model: &str, context: Tokens, lifetime: Lifetime, used: Timestamp) -> Snapshot {
-        Snapshot {
-            model: model.to_owned(),
-            lifetime,
-            counted: context,
-            cache_used: Some(CacheUse { started: used, ended: used }),
-            ..Snapshot::empty(harness, USUAL_STARTUP.min(context))
-        }
-    }
-
-    fn empty(harness: Harness, startup: Tokens) -> Snapshot {
-        Snapshot {
-            harness,
-            compactor: *harness.compactor(),
-            model: String::new(),
-            serving: Serving::default(),
-            provider: Provider::default(),
-            settings: HostSettings::default(),
-            lifetime: Lifetime::Fades,
-            last: None,
-            counted: Tokens::ZERO,
-            added: Tokens::ZERO,
-            startup,
-            cache_used: None,
-            voided: None,
-            phase: Phase::Working,
-            pace: Pace::default(),
-        }
+    pub fn described(
+        harness: Harness,
+        model: &str,
+        context: Tokens,
+        lifetime: Lifetime,
+        used: Timestamp,
+        facts: &HostFacts,
+    ) -> Snapshot {
+        let empty = Snapshot::fold(&Session::new(harness, ""), &[], Some(USUAL_STARTUP.min(context)), facts);
+        let cache_used = Some(CacheUse { started: used, ended: used });
+        Snapshot { model: model.to_owned(), lifetime, counted: context, cache_used, ..empty }
     }
 
     /// What the next request would send.
@@ -167,6 +154,41 @@ impl Snapshot {
     /// Whether the provider counted the context, apart from a little text since.
     pub fn is_measured(&self) -> bool {
         self.cache_used.is_some() && self.voided != Some(ColdCause::Compacted) && self.added.times(20.0) <= self.counted
+    }
+
+    /// The next request goes to `model`, and the cache was written by `cached_for`.
+    fn switch(&mut self, cached_for: &str, model: &str) {
+        let kept = same_model(cached_for, model);
+        self.model = if kept { cached_for } else { model }.to_owned();
+        if self.voided != Some(ColdCause::Compacted) {
+            self.voided = (!kept && !cached_for.is_empty()).then_some(ColdCause::ModelSwitch);
+        }
+    }
+
+    fn catch_up(&mut self, status: &StatusFigures) {
+        let unlogged = status.last.filter(|(sent, _)| Some(*sent) != self.last.map(|last| last.context));
+        if let Some((sent, output)) = unlogged.filter(|_| status.warm.is_some() || self.voided.is_none()) {
+            (self.counted, self.added, self.voided) = (sent + output, Tokens::ZERO, None);
+        }
+        if let Some((ttl, used)) = status.timing {
+            self.lifetime = Lifetime::Expires(ttl);
+            self.cache_used = Some(CacheUse { started: used, ended: used });
+            if status.last.is_none() && self.voided.is_none() {
+                // A compaction whose rows are not on disk yet.
+                self.counted = self.counted.min(self.startup + self.compactor.summary + self.compactor.tail);
+                self.voided = Some(ColdCause::Compacted);
+            }
+        }
+        self.voided = self.voided.or((status.warm == Some(false)).then_some(ColdCause::Expired));
+        // Behind a gateway the harness's name for a model may differ from the log's all along.
+        let is_claude = |model: &str| canonical(model).starts_with("claude-");
+        match status.model.as_deref().filter(|model| !same_model(&self.model, model)) {
+            Some(model) if self.model.is_empty() || (unlogged.is_some() && is_claude(model)) => {
+                self.model = model.to_owned()
+            }
+            Some(model) if is_claude(model) && is_claude(&self.model) => self.switch(&self.model.clone(), model),
+            _ => {}
+        }
     }
 
     fn renew(&mut self, at: Timestamp) {
@@ -197,7 +219,7 @@ pub fn uncounted(events: &[Event]) -> impl Iterator<Item = &Text> {
 }
 
 impl Pace {
-    fn of(events: &[Event]) -> Pace {
+    fn of(events: &[Event], said_to_be_rapid: bool) -> Pace {
         let (mut pauses, mut prompts, mut replied) = (Vec::new(), Vec::new(), None);
         for event in events {
             if event.work().is_some() {
@@ -209,6 +231,9 @@ impl Pace {
         }
         let mut apart: Vec<Duration> = prompts.windows(2).map(|pair| elapsed(pair[0], pair[1])).collect();
         apart.sort_unstable();
-        Pace { pauses, rapid: apart.len() >= 4 && apart[apart.len() / 2] < Duration::from_mins(1) }
+        Pace {
+            pauses,
+            rapid: said_to_be_rapid || (apart.len() >= 4 && apart[apart.len() / 2] < Duration::from_mins(1)),
+        }
     }
 }

@@ -14,7 +14,14 @@ fn now() -> Timestamp {
 }
 
 fn session(model: &str, tier: Tier, context: u64, idle: Duration) -> Snapshot {
-    Snapshot::described(Harness::ClaudeCode, model, Tokens(context), Lifetime::of(model, tier), now() - idle)
+    Snapshot::described(
+        Harness::ClaudeCode,
+        model,
+        Tokens(context),
+        Lifetime::of(model, tier),
+        now() - idle,
+        &HostFacts::default(),
+    )
 }
 
 /// The least context, in thousands, at which a reset is advised.

@@ -1,6 +1,6 @@
 //! The decision on coming back to a session, worked by hand for Sonnet 4.6 on the 5-minute tier.
 
-use rewarm_economics::{Advisor, CostModel, FIVE_MINUTES, Lifetime, Phase, Snapshot, Usd, Way};
+use rewarm_economics::{Advisor, CostModel, FIVE_MINUTES, Lifetime, Offer, Snapshot, Usd};
 use rewarm_session::{Harness, Tokens};
 
 const NONE: Tokens = Tokens::ZERO;
@@ -10,8 +10,14 @@ const AFTER: Tokens = Tokens(50_000);
 /// Its compaction leaves 50k, of which 2,000 tokens are the summary.
 fn sonnet() -> CostModel {
     let now = "2027-01-02T10:00:00Z".parse().unwrap();
-    let mut snapshot =
-        Snapshot::described(Harness::ClaudeCode, "claude-sonnet-4-6", BEFORE, Lifetime::Expires(FIVE_MINUTES), now);
+    let mut snapshot = Snapshot::described(
+        Harness::ClaudeCode,
+        "claude-sonnet-4-6",
+        BEFORE,
+        Lifetime::Expires(FIVE_MINUTES),
+        now,
+        &Default::default(),
+    );
     snapshot.compactor.summary = Tokens(2_000);
     snapshot.compactor.tail = AFTER - snapshot.startup - Tokens(2_000);
     Advisor::default().cost_model(&snapshot, now).0
@@ -45,8 +51,8 @@ fn the_summary_call_alone_breaks_even_after_about_two_misses() {
 #[test]
 fn with_the_rebuild_it_takes_one_miss_or_thirteen_warm_requests() {
     let model = sonnet();
-    let [compact, go_on] =
-        [Way::Compact, Way::Continue].map(|way| model.step(way, BEFORE, NONE, Phase::Working).next());
+    let [compact, go_on] = [Offer::model_summary(&model.compactor), Offer::CONTINUE]
+        .map(|offer| model.upfront(offer, BEFORE, NONE).next());
     let extra = compact - go_on;
     assert_eq!([dollars(compact, 3), dollars(go_on, 3), dollars(extra, 4)], ["0.611", "0.394", "0.2175"]);
     let saved = |cached| (model.request(BEFORE, cached, NONE) - model.request(AFTER, cached, NONE)).0;

@@ -9,12 +9,15 @@ use std::{ops::Bound, ops::RangeBounds, path::Path};
 
 use jiff::Timestamp;
 use rayon::prelude::*;
-use rewarm_economics::Advisor;
-use rewarm_session::{Error, ErrorKind, Harness, Log, Session};
+use rewarm_economics::{Advisor, HostFacts};
+use rewarm_session::{Error, ErrorKind, Event, Harness, Log, Session};
 use serde::Serialize;
 
 pub use self::files::Files;
 pub(crate) use self::thread::{Billed, Compacted, Kind, Thread};
+
+/// What the harness would have told the hook after these events of a session.
+pub type FactsOf<'a> = &'a (dyn Fn(&Session, &[Event]) -> HostFacts + Sync);
 
 #[derive(Debug, Default)]
 pub struct Ledger {
@@ -52,13 +55,13 @@ pub struct Filter {
 
 impl Ledger {
     /// Reads the files in parallel, and tells `progress` the size of each that is done.
-    pub fn read(files: Files, advisor: &Advisor, progress: impl Fn(u64) + Sync) -> Ledger {
+    pub fn read(files: Files, advisor: &Advisor, facts_of: FactsOf, progress: impl Fn(u64) + Sync) -> Ledger {
         // The files come largest first and are taken in turn, so that no core is left with a large one at the end.
         let read = |file: &files::File| {
             let sessions = Log::recognise(&file.path).and_then(|log| log.ledgers());
             progress(file.bytes);
             let skipped = sessions.iter().flatten().map(|session| session.skipped_lines).sum::<usize>();
-            sessions.map(|sessions| (reduce_all(sessions, advisor), skipped))
+            sessions.map(|sessions| (reduce_all(sessions, advisor, facts_of), skipped))
         };
         let mut results: Vec<_> = files.found.iter().par_bridge().map(|file| (file, read(file))).collect();
         results.sort_by_key(|(file, _)| &file.path);
@@ -82,8 +85,8 @@ impl Ledger {
     }
 
     /// The ledger of sessions that are already read.
-    pub fn of(sessions: Vec<Session>, advisor: &Advisor) -> Ledger {
-        let mut threads = reduce_all(sessions, advisor);
+    pub fn of(sessions: Vec<Session>, advisor: &Advisor, facts_of: FactsOf) -> Ledger {
+        let mut threads = reduce_all(sessions, advisor, facts_of);
         dedupe::count_once(&mut threads);
         Ledger { threads, ..Ledger::default() }
     }
@@ -113,8 +116,8 @@ impl Ledger {
     }
 }
 
-fn reduce_all(sessions: Vec<Session>, advisor: &Advisor) -> Vec<Thread> {
-    sessions.into_iter().flat_map(|session| reduce::threads(&session, advisor)).collect()
+fn reduce_all(sessions: Vec<Session>, advisor: &Advisor, facts_of: FactsOf) -> Vec<Thread> {
+    sessions.into_iter().flat_map(|session| reduce::threads(&session, advisor, facts_of)).collect()
 }
 
 impl Filter {

@@ -4,21 +4,25 @@ use std::{collections::BTreeMap, hash::BuildHasher, mem, sync::Arc, time::Durati
 
 use jiff::Timestamp;
 use rewarm_economics::{
-    Advisor, LARGEST_STARTUP, Lifetime, Prices, Provider, Serving, Snapshot, USUAL_STARTUP, Usd, elapsed, same_model,
+    Advisor, HostFacts, HostSettings, LARGEST_STARTUP, Lifetime, Prices, Provider, Serving, Snapshot, USUAL_STARTUP,
+    Usd, elapsed, same_model,
 };
 use rewarm_session::{Compaction, Event, EventKind, Purpose, Request, Session, Tier, Tool, Usage};
 
-use super::thread::{Billed, Compacted, Kind, Lead, Tariff, Thread};
+use super::{
+    FactsOf,
+    thread::{Billed, Compacted, Kind, Lead, Tariff, Thread},
+};
 
 /// Logged rates are taken from this many events on either side of a request.
 const NEARBY: usize = 200;
 
 /// The session's own thread, and one for each subagent whose requests lie in its log.
-pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
+pub fn threads(session: &Session, advisor: &Advisor, facts_of: FactsOf) -> Vec<Thread> {
     let mut own = Builder::new(session, &advisor.prices);
     let mut nested = BTreeMap::new();
     let first_context = session.first_context();
-    let mut prompt = None;
+    let (mut prompt, mut asked) = (None, None::<(Arc<Tariff>, HostFacts)>);
     for (place, event) in session.events.iter().enumerate() {
         match &event.kind {
             EventKind::Request(request) if request.usage == Usage::default() => {}
@@ -30,15 +34,17 @@ pub fn threads(session: &Session, advisor: &Advisor) -> Vec<Thread> {
                     continue;
                 }
                 if let Some((place, at)) = prompt.take_if(|_| request.purpose == Purpose::Work)
-                    && own.last_work().is_some_and(|last| last.context >= advisor.params.floor)
+                    && let Some(last) =
+                        own.last_work().filter(|it| it.context.max(request.context) >= advisor.params.floor)
                 {
-                    let snapshot = Snapshot::fold_with(
-                        session.harness,
-                        session.compactor,
-                        first_context,
-                        &session.events[..place],
-                    );
-                    own.lead.seen = Some(Box::new((at, snapshot)));
+                    let (events, tariff, context) = (&session.events[..place], Arc::clone(&last.tariff), last.context);
+                    // Settings come from files, so they are asked for again only where they may differ.
+                    asked.take_if(|(old, facts)| {
+                        old.model != tariff.model || facts.settings.window.is_some_and(|it| it < context)
+                    });
+                    let (_, facts) = asked.get_or_insert_with(|| (tariff, facts_of(session, events)));
+                    own.thread.settings = facts.settings;
+                    own.lead.seen = Some(Box::new((at, Snapshot::fold(session, events, first_context, facts))));
                 }
                 own.request(event.at, request, nearby);
             }
@@ -82,6 +88,7 @@ impl<'a> Builder<'a> {
             project: session.project.clone(),
             nested: false,
             compactor: session.compactor,
+            settings: HostSettings::default(),
             startup: USUAL_STARTUP,
             requests: Vec::new(),
             compactions: Vec::new(),

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use rewarm_economics::{Lifetime, Price, Recorded, Snapshot, Trace, Usd};
+use rewarm_economics::{HostSettings, Lifetime, Price, Recorded, Snapshot, Trace, Usd};
 use rewarm_session::{Compaction, Compactor, Harness, Tokens, Usage};
 use serde::Serialize;
 
@@ -18,6 +18,8 @@ pub struct Thread {
     /// A subagent as its parent's log shows it, which may be less than its own log does.
     pub nested: bool,
     pub compactor: Compactor,
+    /// As they were at the last prompt that was large enough for advice.
+    pub settings: HostSettings,
     pub startup: Tokens,
     pub requests: Vec<Billed>,
     pub compactions: Vec<Compacted>,
@@ -144,6 +146,11 @@ impl Thread {
                 prompt: request.lead.seen.as_deref(),
             })
         });
-        Trace { compactor: self.compactor, startup: self.startup, requests: requests.collect() }
+        Trace {
+            compactor: self.compactor,
+            settings: self.settings,
+            startup: self.startup,
+            requests: requests.collect(),
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{
     sections,
     words::{Table, count, paragraph, percent, saves},
 };
-use crate::{AutoCompact, Currency, Fit, Outcome, Tiers, Tuning};
+use crate::{AutoCompact, Currency, Fit, Gain, Tiers, Tuning};
 
 /// `present` are the parameters that the advice has now.
 pub fn tuning(tuning: &Tuning, present: &Params) -> String {
@@ -37,7 +37,7 @@ pub fn tuning(tuning: &Tuning, present: &Params) -> String {
         parts.extend(tuning.tiers.map(|found| tiers(found, currency)));
         let mut table = Table::new(&["", "saved", "share", "resets"]);
         for trial in &tuning.policies {
-            let Outcome { saved, saved_share, resets, .. } = trial.outcome;
+            let Gain { saved, saved_share, resets, .. } = trial.gain;
             table.row(trial.tried, [currency.figure(saved), percent(Some(saved_share)), resets.to_string()]);
         }
         parts.push(format!("Policies, over all these sessions\n{}", table.text()));
@@ -74,8 +74,8 @@ fn auto_compact(found: &AutoCompact, currency: Currency) -> String {
     text.extend(found.setting.iter().filter(|_| found.recommended).map(|setting| format!("  → {setting}\n")));
     let mut table = Table::new(&["at", "saved", "resets"]);
     for trial in &found.thresholds {
-        let share = (trial.outcome.saved_share * 100.0).round() as i64;
-        table.row(trial.tried, [format!("{share}%"), trial.outcome.resets.to_string()]);
+        let share = (trial.gain.saved_share * 100.0).round() as i64;
+        table.row(trial.tried, [format!("{share}%"), trial.gain.resets.to_string()]);
     }
     text + &table.turned().text()
 }
@@ -92,14 +92,14 @@ fn advice(fit: Fit, present: &Params, currency: Currency) -> String {
     let mut table = Table::new(&["", "horizon", "growth", "output", "multiplier", "saved", "resets"]);
     let Fit { horizon, growth, output, reasoning_multiplier, .. } = fit;
     let fitted = Params { horizon, growth, output, reasoning_multiplier, ..*present };
-    for (name, params, outcome) in [("as set", present, fit.held_out_as_set), ("fitted", &fitted, fit.held_out)] {
+    for (name, params, gain) in [("as set", present, fit.held_out_as_set), ("fitted", &fitted, fit.held_out)] {
         let cells = [
             params.horizon.to_string(),
             params.growth.to_string(),
             params.output.to_string(),
             params.reasoning_multiplier.to_string(),
-            currency.figure(outcome.saved),
-            outcome.resets.to_string(),
+            currency.figure(gain.saved),
+            gain.resets.to_string(),
         ];
         table.row(name, cells);
     }

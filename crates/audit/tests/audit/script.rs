@@ -122,7 +122,9 @@ pub fn units() -> Settings {
 }
 
 pub fn ledger<'a>(scripts: impl IntoIterator<Item = &'a Script>, settings: &Settings) -> Ledger {
-    Ledger::of(scripts.into_iter().map(|script| script.session.clone()).collect(), &settings.advisor)
+    Ledger::of(scripts.into_iter().map(|script| script.session.clone()).collect(), &settings.advisor, &|_, _| {
+        Default::default()
+    })
 }
 
 pub fn audit<'a>(scripts: impl IntoIterator<Item = &'a Script>, settings: &Settings) -> Report {

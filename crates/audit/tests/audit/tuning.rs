@@ -30,7 +30,7 @@ fn bloat_gets_a_lower_threshold_and_thrashing_a_higher_one() {
 fn a_threshold_near_the_recorded_one_changes_little() {
     let found = &tune(&days(9, 150_000), 150_000).auto_compact[0];
     assert_eq!(found.thresholds[0].tried, Tokens(150_000));
-    assert!(found.thresholds[0].outcome.saved_share.abs() < 0.03, "{found:?}");
+    assert!(found.thresholds[0].gain.saved_share.abs() < 0.03, "{found:?}");
 }
 
 #[test]

@@ -14,11 +14,12 @@ use super::{
 };
 use crate::{
     app::App,
-    flow::{Attendance, Capabilities, Command, Event, HoldStyle, Keys, TextHold},
+    flow::{Attendance, Capabilities, Command, Event, HoldStyle, TextHold},
     paths::variable,
+    show::Keys,
 };
 
-pub const KEYS: Keys = Keys { handoff: "/handoff, then /clear", fresh: "/clear", ..Capabilities::PLUGIN.keys };
+pub const KEYS: Keys = Keys { handoff: "/handoff, then /clear", fresh: "/clear", ..Keys::USUAL };
 
 /// A held prompt stays in the box. Put aside with Ctrl+S, it comes back by itself after the next command.
 pub const HELD_PROMPT: TextHold = TextHold {

@@ -54,7 +54,8 @@ impl History {
         let files = Files::under(&self.roots(app)?);
         let bar = if files.bytes() < BAR_FROM_BYTES { ProgressBar::hidden() } else { ProgressBar::new(files.bytes()) };
         bar.set_style(ProgressStyle::with_template("Reading logs {bar:40} {bytes} of {total_bytes}")?);
-        let mut ledger = Ledger::read(files, &settings.advisor, |bytes| bar.inc(bytes));
+        let facts_of = |session: &_, events: &_| app.complete(&Default::default(), session, events);
+        let mut ledger = Ledger::read(files, &settings.advisor, &facts_of, |bytes| bar.inc(bytes));
         bar.finish_and_clear();
         if let (0, Some(first), false) = (ledger.files, ledger.problems.unreadable_files.first(), self.paths.is_empty())
         {

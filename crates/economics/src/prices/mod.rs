@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use jiff::{Timestamp, civil::Date};
 use rewarm_session::{Service, Tokens};
+use serde::Deserialize;
 
 use self::table::listed;
 pub use self::{
@@ -16,6 +17,7 @@ pub use self::{
     price::{Cliff, Price, Rates},
     provider::Provider,
 };
+use crate::config_values::{dollars, size};
 
 const REGIONAL_FACTOR: f64 = 1.1;
 const DISCOUNT_FACTOR: f64 = 0.5;
@@ -32,15 +34,23 @@ pub struct Quote {
 }
 
 /// A person's prices for one model, in dollars per million tokens. Cache prices that are left out follow `input`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Override {
+    #[serde(deserialize_with = "dollars")]
     pub input: Option<f64>,
+    #[serde(deserialize_with = "dollars")]
     pub output: Option<f64>,
+    #[serde(deserialize_with = "dollars")]
     pub read: Option<f64>,
+    #[serde(deserialize_with = "dollars")]
     pub write: Option<f64>,
+    #[serde(deserialize_with = "dollars")]
     pub write_1h: Option<f64>,
+    #[serde(deserialize_with = "size")]
     pub window: Option<Tokens>,
     /// Above this prompt size a request pays double for input and half as much again for output.
+    #[serde(deserialize_with = "size")]
     pub cliff: Option<Tokens>,
 }
 

@@ -8,12 +8,16 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rewarm_session::{Compaction, Compactor, Tokens};
 
-use crate::{Advisor, CostModel, Level, Lifetime, Params, Phase, Price, SHARED_PREFIX, Snapshot, Usd, Way};
+use crate::{
+    Action, Advisor, Cache, CostModel, HostSettings, Level, Lifetime, Offer, Params, Phase, Price, SHARED_PREFIX,
+    Snapshot, Usd, simulation::Simulation,
+};
 
 /// The requests that carried one context, oldest first.
 #[derive(Clone, Debug)]
 pub struct Trace<'a> {
     pub compactor: Compactor,
+    pub settings: HostSettings,
     pub startup: Tokens,
     pub requests: Vec<Recorded<'a>>,
 }
@@ -64,16 +68,20 @@ pub struct Replayed {
 
 impl Trace<'_> {
     pub fn replay(&self, scenario: Scenario, params: Params) -> Replayed {
-        let mut run = Run { scenario, total: Replayed::default(), replayed: Tokens::ZERO, recorded: Tokens::ZERO };
+        let Trace { compactor, settings, startup, .. } = *self;
+        let mut run = Run { scenario, session: Simulation::default(), recorded: Tokens::ZERO };
+        let mut friction = Usd::ZERO;
         for request in &self.requests {
             let request = if let Scenario::Tier(ttl) = scenario { request.on_tier(ttl) } else { *request };
-            let Trace { compactor, startup, .. } = *self;
-            let (price, lifetime, settings) = (*request.price, request.lifetime, Default::default());
-            let model = CostModel { price, lifetime, compactor, settings, startup, params };
-            run.replayed = run.send(&model, &request);
-            run.recorded = request.context;
+            let Recorded { price: &price, lifetime, idle, .. } = request;
+            let (model, resets) =
+                (CostModel { price, lifetime, compactor, settings, startup, params }, run.session.resets);
+            run.send(&model, &request);
+            if run.session.resets > resets {
+                friction += model.margin(request.switched || lifetime.ttl().is_none_or(|ttl| idle > ttl));
+            }
         }
-        run.total
+        Replayed { cost: run.session.cost, resets: run.session.resets, friction }
     }
 }
 
@@ -108,43 +116,32 @@ impl Recorded<'_> {
 
 struct Run<'a> {
     scenario: Scenario<'a>,
-    total: Replayed,
-    /// The latest context, in the replay and in the log.
-    replayed: Tokens,
+    session: Simulation,
+    /// The latest context in the log.
     recorded: Tokens,
 }
 
 impl Run<'_> {
-    /// Pays for the request and any reset before it, and gives the context that it sent.
-    fn send(&mut self, model: &CostModel, request: &Recorded) -> Tokens {
-        let before = self.shifted(request.previous, model);
-        let (context, cached) = match request.compaction {
-            Some(compaction) => self.pass_compaction(model, request, compaction, before),
+    /// Pays for the request and any reset before it.
+    fn send(&mut self, model: &CostModel, request: &Recorded) {
+        let [before, context] = [request.previous, request.context].map(|context| self.shifted(context, model));
+        let (offer, (context, cached)) = match request.compaction {
+            Some(compaction) => (None, self.pass_compaction(model, request, compaction, before)),
             None => {
-                let context = self.shifted(request.context, model);
-                (context, request.cached_of(context, model.startup))
+                (self.choose(model, request, before, context), (context, request.cached_of(context, model.startup)))
             }
         };
         let output = |context| {
             let inflation = model.output(context).as_f64() / model.output(request.context).as_f64();
             if inflation.is_normal() { request.output.times(inflation) } else { request.output }
         };
-        let Some(way) = self.choose(model, request, before, context) else {
-            self.total.cost += model.request(context, cached, output(context));
-            return context;
-        };
-        let phase = request.prompt.map_or(Phase::Working, |(_, snapshot)| snapshot.phase);
-        let step = model.step(way, before, cached.min(before), phase);
-        let after = step.context + (context - before);
-        // The step has paid for sending the new prefix, so only the request's own input and output are left.
-        let own =
-            model.request(after, step.context, output(after)) - model.request(step.context, step.context, Tokens::ZERO);
-        self.reset(model, step.total() + own);
-        after
+        (self.session.context, self.recorded) = (before, request.context);
+        self.session.send(model, offer.unwrap_or(Offer::CONTINUE), context, cached, output);
     }
 
+    /// What a recorded context has become in the replay.
     fn shifted(&self, context: Tokens, model: &CostModel) -> Tokens {
-        (context + self.replayed - self.recorded).max(model.startup.min(context))
+        (context + self.session.context - self.recorded).max(model.startup.min(context))
     }
 
     /// The context and its cached part after a recorded compaction, which another threshold may undo.
@@ -156,39 +153,41 @@ impl Run<'_> {
         before: Tokens,
     ) -> (Tokens, Tokens) {
         let cached = before.times(1.0 - request.lifetime.miss_chance(request.idle));
-        let grown = before + model.params.growth;
+        let (grown, summary) = (before + model.params.growth, Offer::model_summary(&model.compactor));
+        let upfront = model.upfront(summary, before, cached);
         if before == Tokens::ZERO {
             return (request.context, request.cached);
         } else if compaction.automatic && self.threshold(model).is_some_and(|threshold| grown <= threshold) {
             // The recorded requests that follow did its reading again, which is undone with it.
-            let undone = model.step(Way::Compact, before, cached, Phase::Working);
-            self.total.cost += undone.rereading * -1.0;
-            return (grown - (undone.context - undone.sent), cached - (undone.context - undone.sent));
+            self.session.cost += upfront.rereading * -1.0;
+            return (grown - summary.reread, cached - summary.reread);
         }
-        let call = model.summary_call(before, cached, model.compactor.summary);
-        self.reset(model, if compaction.supplied { Usd::ZERO } else { call });
+        self.session.cost += if compaction.supplied { Usd::ZERO } else { upfront.summary_call };
+        self.session.resets += 1;
         (request.context, request.cached)
     }
 
-    fn choose(&self, model: &CostModel, request: &Recorded, before: Tokens, context: Tokens) -> Option<Way> {
-        let prompt = request.prompt.filter(|_| before >= model.params.floor);
+    fn choose(&self, model: &CostModel, request: &Recorded, before: Tokens, context: Tokens) -> Option<Offer> {
         match self.scenario {
-            _ if request.compaction.is_some() => None,
             Scenario::AsRecorded | Scenario::Tier(_) => None,
             Scenario::CompactAbove(_) => {
-                let shrinks = before > model.startup + model.compactor.summary + model.compactor.tail;
-                (shrinks && context > self.threshold(model)?).then_some(Way::Compact)
+                let phase = request.prompt.map_or(Phase::Working, |(_, snapshot)| snapshot.phase);
+                let summary = Offer::model_summary(&model.compactor).in_phase(phase);
+                (before > model.startup + summary.text + summary.kept && context > self.threshold(model)?)
+                    .then_some(summary)
             }
-            Scenario::SplitAtBoundaries => matches!(prompt?.1.phase, Phase::Boundary(_)).then_some(Way::Handoff),
+            Scenario::SplitAtBoundaries => {
+                let (_, seen) = request.prompt?;
+                let splits = before >= model.params.floor && matches!(seen.phase, Phase::Boundary(_));
+                Offer::all(seen).into_iter().find(|offer| splits && offer.action == Action::Handoff)
+            }
             Scenario::Advice { advisor, heeds } => {
-                let (now, seen) = prompt?;
-                let snapshot = Snapshot { counted: self.shifted(seen.counted, model), ..seen.clone() };
                 // Only a lost cache is held for, which spares most prompts the forecast.
-                if heeds == Level::Hold && !crate::Cache::of(&snapshot, *now).was_lost() {
-                    return None;
-                }
-                let advice = advisor.advise(&snapshot, *now);
-                Some(advice.best().way).filter(|&way| way != Way::Continue && advice.level >= heeds)
+                let (now, seen) =
+                    request.prompt.filter(|(now, seen)| heeds < Level::Hold || Cache::of(seen, *now).was_lost())?;
+                let advice =
+                    advisor.advise(&Snapshot { counted: self.shifted(seen.counted, model), ..seen.clone() }, *now);
+                (advice.level >= heeds).then_some(advice.best().offer)
             }
         }
     }
@@ -196,16 +195,7 @@ impl Run<'_> {
     /// No setting takes a session past its model's window.
     fn threshold(&self, model: &CostModel) -> Option<Tokens> {
         let Scenario::CompactAbove(threshold) = self.scenario else { return None };
-        // A log that is already past the listed window shows that the listing does not hold for it.
-        let window = model.price.window.filter(|&window| window >= self.recorded);
-        Some(window.map_or(threshold, |window| threshold.min(window - model.compactor.auto.reserve)))
-    }
-
-    fn reset(&mut self, model: &CostModel, cost: Usd) {
-        self.total.cost += cost;
-        self.total.resets += 1;
-        // One token at a time, so that no cliff applies.
-        self.total.friction += model.price.read(Tokens(1)) * model.params.friction.as_f64();
+        Some(model.latest_compaction(self.recorded).map_or(threshold, |latest| threshold.min(latest)))
     }
 }
 

@@ -25,7 +25,7 @@ fn trace<'a>(contexts: impl IntoIterator<Item = u64>) -> Trace<'a> {
         }
     };
     let requests = contexts.into_iter().map(recorded).collect();
-    Trace { compactor: *Harness::ClaudeCode.compactor(), startup: STARTUP, requests }
+    Trace { compactor: *Harness::ClaudeCode.compactor(), settings: HostSettings::default(), startup: STARTUP, requests }
 }
 
 fn growing<'a>(requests: u64) -> Trace<'a> {
@@ -38,7 +38,14 @@ fn run(trace: &Trace, scenario: Scenario) -> Replayed {
 
 fn prompt_after(pause: Duration, context: Tokens) -> (Timestamp, Snapshot) {
     let left = Timestamp::UNIX_EPOCH;
-    let snapshot = Snapshot::described(Harness::ClaudeCode, "unlisted", context, Lifetime::Expires(ONE_HOUR), left);
+    let snapshot = Snapshot::described(
+        Harness::ClaudeCode,
+        "unlisted",
+        context,
+        Lifetime::Expires(ONE_HOUR),
+        left,
+        &Default::default(),
+    );
     (left + pause, snapshot)
 }
 

@@ -1,0 +1,34 @@
+//! Sizes and bounded numbers, as a person writes them in a config file. Each is for `deserialize_with`.
+
+use rewarm_session::Tokens;
+use serde::{Deserialize, Deserializer, de::Error};
+
+/// `105000` or `"105k"`.
+pub fn size<'de, D: Deserializer<'de>, T: From<Tokens>>(deserializer: D) -> Result<T, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a size, such as 105000 or \"105k\"")]
+    enum Written {
+        Count(u64),
+        Text(String),
+    }
+    let text = match Written::deserialize(deserializer)? {
+        Written::Count(count) => count.to_string(),
+        Written::Text(text) => text,
+    };
+    text.parse::<Tokens>().map(T::from).map_err(D::Error::custom)
+}
+
+pub(crate) fn within<'de, const LEAST: u32, const MOST: u32, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<f64, D::Error> {
+    let number = Some(f64::deserialize(deserializer)?).filter(|it| (f64::from(LEAST)..=f64::from(MOST)).contains(it));
+    number.ok_or_else(|| D::Error::custom(format!("expected a number from {LEAST} to {MOST}")))
+}
+
+pub(crate) fn requests<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    Ok(within::<1, 1_000, D>(deserializer)?.round() as u32)
+}
+
+pub(crate) fn dollars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    within::<0, 100_000, D>(deserializer).map(Some)
+}
