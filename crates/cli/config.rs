@@ -6,9 +6,15 @@ use anyhow::{Context, Result, anyhow, bail};
 use rewarm_economics::{Advisor, Level, Override, Params, Policy, Prices, config_values::size};
 use rewarm_session::Tokens;
 use serde::Deserialize;
+use serde_json::Value;
 use toml::Spanned;
 
-use crate::{files, setup, store};
+use crate::{
+    files,
+    paths::Paths,
+    setup::{self, Settings, Syntax},
+    store,
+};
 
 const FORMAT: u32 = 1;
 
@@ -82,21 +88,14 @@ fn parse_file(text: &str) -> Result<File> {
     Ok(toml::from_str(text)?)
 }
 
-/// Sets keys of the `[advice]` table, and keeps the rest of the file as it was written.
+/// Sets keys, each named by a pointer such as `/advice/horizon`, and keeps the rest of the file as it was written.
+pub fn set(paths: &Paths, keys: impl IntoIterator<Item = (String, Value)>) -> Result<()> {
+    Config::load(&paths.config)?;
+    let edit = |file: &mut Settings| keys.into_iter().try_for_each(|(pointer, value)| file.set(&pointer, value));
+    let empty = format!("format = {FORMAT}\n");
+    setup::rewrite(paths, &paths.config, |old| Settings::edit(old.or(Some(&empty)), Syntax::Toml, edit)).map(drop)
+}
+
 pub fn save_advice(app: &crate::app::App, keys: &[(&str, toml_edit::Value)]) -> Result<()> {
-    app.config()?;
-    setup::rewrite(&app.paths, &app.paths.config, |old| {
-        let mut document: toml_edit::DocumentMut = old.unwrap_or(&format!("format = {FORMAT}\n")).parse()?;
-        let table = document.entry("advice").or_insert_with(toml_edit::table);
-        for (key, value) in keys {
-            let comment = table.get(key).and_then(|item| item.as_value()).map(|old| old.decor().clone());
-            let mut value = value.clone();
-            *value.decor_mut() = comment.unwrap_or_default();
-            table[key] = value.into();
-        }
-        let windows = old.is_some_and(|old| old.contains("\r\n"));
-        let text = document.to_string();
-        Ok(Some(if windows { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }))
-    })
-    .map(drop)
+    set(&app.paths, keys.iter().map(|(key, it)| (format!("/advice/{key}"), it.to_string().parse().unwrap_or_default())))
 }

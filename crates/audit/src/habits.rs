@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use rewarm_economics::{CostModel, Curve, HostSettings, Lifetime, ONE_HOUR, Params, Price, USUAL_STARTUP, Workload};
+use jiff::Timestamp;
+use rewarm_economics::{
+    CostModel, Curve, HostSettings, Lifetime, ONE_HOUR, Params, Price, Prices, Serving, USUAL_STARTUP, Workload,
+};
 use rewarm_session::{Compactor, Harness, Tokens};
 use serde::{Serialize, Serializer};
 
@@ -110,6 +113,10 @@ impl Habits {
             miss_rate: cold.count() as f64 / returns.max(1) as f64,
             reasoning_multiplier: multiplier.map_or(1.0, |it| (it.min(100.0) * 10.0).round() / 10.0),
         })
+    }
+
+    pub fn price(&self, prices: &Prices, at: Timestamp) -> Option<Price> {
+        self.logged_price.or_else(|| prices.of(&self.model, at, Serving::default()))
     }
 
     /// For a model with no price, the curve is in units at the usual ratios.

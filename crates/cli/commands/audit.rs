@@ -1,21 +1,20 @@
 use std::{
-    fs,
     io::{self, Write},
     mem::ManuallyDrop,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rewarm_audit::{
     Filter, Habits, Hold, Report,
     render::{self, CsvTable},
 };
-use rewarm_economics::Serving;
-use rewarm_session::{Log, Tokens};
+use rewarm_session::Tokens;
 
 use super::{history::History, print_json};
 use crate::{
     app::App,
+    setup,
     show::{printable, wrapped},
     store::holds,
 };
@@ -50,7 +49,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
-        self.html.as_deref().map_or(Ok(()), spare_logs)?;
+        self.html.as_deref().map_or(Ok(()), setup::spare_logs)?;
         let mut settings = self.history.settings(app)?;
         settings.worker_ceiling = self.worker_ceiling.unwrap_or(settings.worker_ceiling);
         // The process ends next, which frees it far sooner than dropping it would.
@@ -67,13 +66,13 @@ impl Args {
             write!(out, "{why}\n{}{page}", render::problems(&report))?;
         } else if let Some(file) = &self.html {
             let habits = Habits::of(&ledger).unwrap_or_default();
-            let price = settings.advisor.prices.of(&habits.model, app.now, Serving::default());
+            let price = habits.price(&settings.advisor.prices, app.now);
             let page = render::html(&ledger, &report, &habits.project(price, settings.currency), &settings.zone);
             if file == Path::new("-") {
                 _ = write!(io::stderr(), "{}", render::problems(&report));
                 return Ok(out.write_all(page.as_bytes())?);
             }
-            crate::setup::export(&app.paths, file, page.as_bytes())?;
+            setup::export(&app.paths, file, page.as_bytes())?;
             writeln!(out, "{}Wrote {}", render::problems(&report), printable(&file.display().to_string()))?;
         } else if self.details {
             write!(out, "{}\n{}", render::summary(&report), render::details(&report, &settings.zone))?;
@@ -82,14 +81,6 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// In `--html *.jsonl` the shell makes the first log the page's name.
-fn spare_logs(page: &Path) -> Result<()> {
-    // An empty file passes for a session that has just begun.
-    let is_log = fs::metadata(page).is_ok_and(|file| file.len() > 0) && Log::recognise(page).is_ok();
-    ensure!(!is_log, "{} is a session log: name the page first, as in --html audit.html PATH", page.display());
-    Ok(())
 }
 
 /// A record that cannot be read is no reason to withhold the rest of the audit.

@@ -3,7 +3,7 @@ use std::{io::Write, time::Duration};
 use anyhow::Result;
 use clap::value_parser;
 use rewarm_audit::{Habits, render};
-use rewarm_economics::{Lifetime, ONE_HOUR, Serving};
+use rewarm_economics::{Lifetime, ONE_HOUR};
 use rewarm_session::{Tier, Tokens};
 
 use super::{history::History, print_json};
@@ -68,8 +68,7 @@ impl Args {
             (habits.harness, habits.compactor) = (harness, *harness.compactor());
         }
         let habits = self.inputs.over(habits);
-        let logged = habits.logged_price.filter(|_| self.inputs.model.is_none());
-        let price = logged.or_else(|| settings.advisor.prices.of(&habits.model, app.now, Serving::default()));
+        let price = habits.price(&settings.advisor.prices, app.now);
         let projection = habits.project(price, settings.currency);
         if self.json {
             return print_json(out, &projection);
@@ -96,6 +95,7 @@ impl Inputs {
         let miss_rate = if lifetime == usual.lifetime { usual.miss_rate } else { lifetime.usual_miss_rate() };
         Habits {
             model: self.model.clone().unwrap_or(usual.model),
+            logged_price: usual.logged_price.filter(|_| self.model.is_none()),
             lifetime,
             turns: self.turns.unwrap_or(usual.turns),
             requests_per_turn: self.requests_per_turn.unwrap_or(usual.requests_per_turn),

@@ -55,8 +55,7 @@ fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
             session: session.to_owned(),
             folder: at(""),
             terminal: Some("7".to_owned()),
-            model: None,
-            window: None,
+            facts: Default::default(),
         };
         effects = handle(&context, &event);
     }

@@ -12,7 +12,7 @@ use rewarm_economics::Prices;
 use rewarm_session::Harness;
 
 use self::when::When;
-use crate::app::App;
+use crate::{app::App, paths};
 
 /// Less is read before a bar could be seen.
 const BAR_FROM_BYTES: u64 = 100 << 20;
@@ -109,7 +109,7 @@ impl History {
 /// Only what is spelled as a path is taken as one, so that a word means the same in every folder.
 fn project(app: &App, typed: &str) -> String {
     let folder = typed.starts_with(['.', '/', '~']).then(|| app.paths.expand(typed.as_ref()));
-    match folder.map(|folder| fs::canonicalize(&folder).unwrap_or(folder)) {
+    match folder.map(|folder| paths::resolved(&folder)) {
         Some(folder) => folder.display().to_string(),
         // A shell completes a folder's name with a slash, and logs have none.
         None => typed.trim_end_matches('/').to_owned(),
