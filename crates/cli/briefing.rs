@@ -3,10 +3,16 @@
 use std::{mem::ManuallyDrop, path::PathBuf, thread};
 
 use anyhow::{Result, ensure};
-use rewarm_handoff::{Brief, Options};
+use rewarm_handoff::{Brief, End, Options, Summary};
 use rewarm_session::{Detail, EventKind, Log, Session, TailExtent};
 
-use crate::{git, setup, store::briefs::Origin};
+use crate::{app::App, chain::Chain, git, setup, store::briefs::Origin};
+
+/// In characters: about the room that a model's summary takes.
+const BRIEF_SIZE: usize = 45_000;
+
+/// A hook has little time, so past this many events of earlier logs, their briefs stand in for them.
+const MOST_EARLIER_EVENTS: usize = 100_000;
 
 pub struct Briefing {
     pub brief: Brief,
@@ -16,36 +22,47 @@ pub struct Briefing {
 }
 
 impl Briefing {
-    /// One that a person asks for, who would rather be told that it is empty.
-    pub fn asked(log: &Log, focus: Option<&str>) -> Result<Briefing> {
-        let briefing = Briefing::write(log, focus)?;
+    /// The brief for a handoff or a pickup.
+    pub fn write(app: &App, log: &Log, focus: Option<&str>) -> Result<Briefing> {
+        Briefing::sized(app, log, BRIEF_SIZE, focus)
+    }
+
+    /// A brief of at most `size` characters.
+    pub fn sized(app: &App, log: &Log, size: usize, focus: Option<&str>) -> Result<Briefing> {
+        let options = Options { limit: Some(size), focus, ..Options::default() };
+        Ok(Briefing::gather(app, log, options, |_, _| ())?.0)
+    }
+
+    /// The summary for a compaction, which is not redacted, and the brief that is stored as its copy.
+    #[expect(dead_code)]
+    pub fn compaction(app: &App, log: &Log, size: usize, end: End) -> Result<(Briefing, Summary)> {
+        Briefing::gather(app, log, Options { limit: Some(size), end, ..Options::default() }, rewarm_handoff::summary)
+    }
+
+    /// For a brief that a person asks for, who would rather be told that it is empty.
+    pub fn unless_empty(self) -> Result<Briefing> {
         let has_words = |kind: &EventKind| {
             matches!(kind, EventKind::Prompt(_) | EventKind::Reply(_) | EventKind::Summary(_) | EventKind::Supplied(_))
         };
         ensure!(
-            briefing.session.events.iter().any(|event| has_words(&event.kind)),
+            self.session.events.iter().any(|event| has_words(&event.kind)),
             "this session has nothing to hand off yet"
         );
-        Ok(briefing)
+        Ok(self)
     }
 
-    pub fn write(log: &Log, focus: Option<&str>) -> Result<Briefing> {
+    fn gather<T>(app: &App, log: &Log, options: Options, also: fn(&Session, &Options) -> T) -> Result<(Briefing, T)> {
         let folder = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
             let git = scope.spawn(|| git::state(folder.as_deref()?));
-            (log.conversation(Detail::Words), git.join().unwrap_or_default())
+            (log.conversation(Detail::Everything), git.join().unwrap_or_default())
         });
         let session = ManuallyDrop::new(session?);
-
-        let program = setup::program_in_shell();
-        let options = Options {
-            focus: focus.map(str::trim).filter(|focus| !focus.is_empty()),
-            git: git.as_ref(),
-            program: Some(&program),
-            ..Options::default()
-        };
-        let brief = rewarm_handoff::brief(&session, &options);
+        let chain = Chain::behind(app, log, &session, Detail::Words, MOST_EARLIER_EVENTS);
+        let (chain, program) = (ManuallyDrop::new(chain), setup::program_in_shell());
+        let options = Options { git: git.as_ref(), program: Some(&program), earlier: &chain.sessions, ..options };
+        let (brief, other) = (rewarm_handoff::brief(&session, &options), also(&session, &options));
         let origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
-        Ok(Briefing { brief, origin, session })
+        Ok((Briefing { brief, origin, session }, other))
     }
 }

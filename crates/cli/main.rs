@@ -4,6 +4,7 @@
 mod adapters;
 mod app;
 mod briefing;
+mod chain;
 mod commands;
 mod config;
 mod files;

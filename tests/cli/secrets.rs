@@ -18,7 +18,7 @@ fn careless_session() -> Scene {
     scene.log.turn(&format!("Always deploy with API_KEY={SECRET} from now on."), 61_000);
     scene.log.turn(&format!("Never change this:\n- name: DB_PASSWORD\n  value: {SECRET}"), 62_000);
     let command = format!("echo '{SECRET}' | sudo -S make test");
-    let output = format!("error: staging refused this password: {SECRET}\n1 failed");
+    let output = format!("error: staging refused this password:\n  {SECRET}\n1 failed");
     scene.log.call(63_000, "Bash", json!({"command": command}), Err(&output));
     let content = format!("staging:\n  password:\n    {SECRET}\n");
     scene.log.call(64_000, "Write", json!({"file_path": scene.project.join("db.yml"), "content": content}), Ok("Done"));

@@ -67,7 +67,7 @@ impl Delivery {
 }
 
 pub fn write_automatic(context: &HookContext, log: &Log) -> Result<PathBuf> {
-    let mut briefing = Briefing::write(log, None)?;
+    let mut briefing = Briefing::write(context.app, log, None)?;
     briefing.origin.unattended = !context.is_attended();
     briefs::save_automatic(&context.app.paths, &briefing.origin, &briefing.brief.text)
 }
@@ -247,7 +247,7 @@ pub fn on_end(context: &HookContext) -> Result<()> {
     if let Some(handoff) = waiting.filter(|it| it.session == context.session && !has_carried_on(it)) {
         return brief_of(context, &handoff).map(drop);
     }
-    let mut briefing = Briefing::write(&context.log, None)?;
+    let mut briefing = Briefing::write(context.app, &context.log, None)?;
     briefing.origin.unattended |= context.can.attendance == Attendance::Nobody;
     if rewarm_handoff::has_real_work(&briefing.session) {
         briefs::save_automatic(&context.app.paths, &briefing.origin, &briefing.brief.text)?;

@@ -80,7 +80,7 @@ fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
     let active = last.requests().next_back().map(|(ended, _)| ended);
     let stored = briefs::of_session(&app.paths, log.harness, &last.id).into_iter().find_map(|brief| brief.origin);
     if stored.map(|origin| origin.active) < active {
-        let briefing = Briefing::write(&log, None)?;
+        let briefing = Briefing::write(app, &log, None)?;
         if rewarm_handoff::has_real_work(&briefing.session) {
             briefs::save_automatic(&app.paths, &briefing.origin, &briefing.brief.text)?;
         }

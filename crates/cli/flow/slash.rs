@@ -52,7 +52,8 @@ fn advise(context: &HookContext) -> Result<String> {
 
 fn handoff(context: &HookContext, focus: &str) -> Result<String> {
     context.glance()?.context("this session has nothing to hand off yet")?;
-    let Briefing { brief, origin, session } = Briefing::asked(&context.log, Some(focus))?;
+    let Briefing { brief, origin, session } =
+        Briefing::write(context.app, &context.log, Some(focus))?.unless_empty()?;
     let path = briefs::save_asked(&context.app.paths, &origin, &brief.text)?;
     pending_brief::arm(context, &context.lock()?, path.clone(), &session)?;
 

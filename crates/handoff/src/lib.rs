@@ -1,6 +1,8 @@
-//! Writes a handoff brief from a session, with no model call, and finds again what a brief left out.
+//! Writes a brief from a session, with no model call, and finds again what a brief left out.
 //!
-//! Everything here is a pure function of its arguments: no I/O, no clock, and no knowledge of any one harness.
+//! A brief is the conversation itself, word for word and in order, packed to a size. The `timeline` puts a session's
+//! events in order, `items` says what is worth how much room, and `pack` fills a `page` with them. Everything here is a
+//! pure function of its arguments: no I/O, no clock, and no knowledge of any one harness.
 //!
 //! ```
 //! use rewarm_handoff::{Options, brief};
@@ -11,95 +13,32 @@
 //! session.events.push(Event::new(Default::default(), EventKind::Prompt(prompt)));
 //!
 //! let brief = brief(&session, &Options::default());
+//! assert!(brief.text.contains("> Port billing to the ledger API. Never push to main."));
 //! assert_eq!(brief.rules, ["Never push to main."]);
-//! assert!(brief.text.contains("rewarm recall --session 7f3a"));
 //! ```
 
+mod calls;
 mod compose;
-mod earlier;
-mod failure;
-mod fit;
-mod names;
-mod outline;
+mod items;
+mod layout;
+mod options;
+mod pack;
 mod page;
 mod recall;
 mod redact;
-mod remarks;
-mod routine;
 mod rules;
-mod shell;
-mod story;
-mod summary;
+mod stored;
 mod text;
-
-use rewarm_session::{EventKind, Session, Tool};
+mod timeline;
 
 pub use crate::{
-    compose::{brief, reminder},
-    earlier::ancestors,
-    fit::fit,
+    compose::{Brief, Part, Summary, brief, fit, reminder, summary},
+    layout::Author,
+    options::{End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
     recall::{Passage, recall},
-    redact::redact,
+    redact::{printable, redact},
     rules::missing_rules,
+    stored::{ancestors, with_edits_of},
+    text::Redacted,
+    timeline::has_real_work,
 };
-
-/// The longest brief, in characters. It also holds in UTF-16 units, which is how JavaScript hosts count.
-pub const LIMIT: usize = 9_500;
-
-/// The longest [`reminder`], counted like [`LIMIT`].
-pub const REMINDER_LIMIT: usize = 2_000;
-
-/// The state of the work tree, which the caller asks git for.
-#[derive(Clone, Debug, Default)]
-pub struct Git {
-    pub root: String,
-    pub branch: Option<String>,
-    /// Such as `abc1234 subject`, newest first.
-    pub commits: Vec<String>,
-    /// The lines of `git status --short`.
-    pub changes: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options<'a> {
-    /// The next goal. What mentions its words is kept before what does not.
-    pub focus: Option<&'a str>,
-    pub git: Option<&'a Git>,
-    /// In characters; [`LIMIT`] by default.
-    pub limit: Option<usize>,
-    /// For hosts that cap by bytes.
-    pub byte_limit: Option<usize>,
-    /// How to call rewarm in a shell; `rewarm` by default.
-    pub program: Option<&'a str>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Brief {
-    pub text: String,
-    /// One redacted line.
-    pub goal: String,
-    /// The person's standing instructions and corrections, redacted, oldest first.
-    pub rules: Vec<String>,
-}
-
-/// Whether a session is worth a brief when it ends: a question and its answer are not.
-pub fn has_real_work(session: &Session) -> bool {
-    const PROMPTS: usize = 3;
-    const CALLS: usize = 8;
-    let (mut prompts, mut calls, mut answered) = (0, 0, false);
-    for event in &session.events {
-        match &event.kind {
-            EventKind::Call(call)
-                if matches!(call.tool, Tool::Edit { .. } | Tool::Plan { .. }) || call.tool.commits() =>
-            {
-                return true;
-            }
-            EventKind::Compaction(_) => return true,
-            EventKind::Call(_) => calls += 1,
-            EventKind::Prompt(_) => prompts += 1,
-            EventKind::Reply(_) | EventKind::Request(_) => answered = true,
-            _ => {}
-        }
-    }
-    calls >= CALLS || (answered && prompts >= PROMPTS)
-}

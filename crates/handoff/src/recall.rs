@@ -1,23 +1,21 @@
 //! Searches whole sessions for what a brief left out.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
-use rewarm_session::{EventKind, Session, Tool, ToolStatus};
+use rewarm_session::{Call, EventKind, Session, Tool, ToolStatus};
 
 use crate::{
-    earlier, redact,
-    text::{code, fold, line},
+    stored,
+    text::{Secrets, fold},
 };
 
 /// The longest passage, in bytes, and how much of it comes before the first word found.
 const PASSAGE: usize = 700;
 const LEAD: usize = 200;
 
-/// How far around a passage secrets are looked for: further than any key is long.
-const MARGIN: usize = 8_000;
 const MOST_WORDS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +33,7 @@ enum Source<'a> {
     Agent,
     Summary,
     Command,
+    Edit(&'a str),
     Harness,
     Output(Option<&'a Tool>),
 }
@@ -45,14 +44,17 @@ impl Source<'_> {
         match self {
             Source::Person => 1.4,
             Source::Agent => 1.25,
-            Source::Summary => 1.1,
+            Source::Summary | Source::Edit(_) => 1.1,
             Source::Output(_) => 1.0,
             Source::Command | Source::Harness => 0.9,
         }
     }
 
     fn label(self) -> String {
+        let line = |text, most| Secrets::Redact.line(text, most);
+        let code = |text, most| format!("`{}`", line(text, most));
         match self {
+            Source::Edit(path) => format!("edit of {}", line(path, 160)),
             Source::Person => "you".to_owned(),
             Source::Agent => "agent".to_owned(),
             Source::Summary => "summary".to_owned(),
@@ -72,7 +74,7 @@ struct Hit<'a> {
     session: &'a str,
     at: Timestamp,
     source: Source<'a>,
-    text: &'a str,
+    text: Cow<'a, str>,
     /// Where each word was found, and which word it was, in order.
     found: Vec<(usize, usize)>,
 }
@@ -87,7 +89,7 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     for session in sessions {
         each_text(session, |at, source, text| {
             searched += 1.0;
-            let found = find(&words, text);
+            let found = find(&words, &text);
             if !found.is_empty() {
                 hits.push(Hit { session: &session.id, at, source, text, found });
             }
@@ -101,7 +103,7 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     let mut seen = HashSet::default();
     let passages = ranked.into_iter().filter_map(|((_, start), hit)| {
         // The words are looked for again after redaction, so that a search cannot spell out a secret.
-        let near = redact(&hit.text[around(hit.text, start.saturating_sub(MARGIN)..start + MARGIN)]);
+        let near = Secrets::Redact.clean_around(&hit.text, start..start + PASSAGE);
         let (score, start) = densest(&find(&words, &near), &rarity);
         let text = excerpt(&near, start);
         (score > 0.0 && seen.insert(fold(&text))).then(|| Passage {
@@ -114,17 +116,21 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     passages.take(most).collect()
 }
 
-fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'a>, &'a str)) {
+fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'a>, Cow<'a, str>)) {
     let mut tools: HashMap<&str, &Tool> = HashMap::default();
     // An earlier search holds the words, and is no answer to this one.
     let is_recall = |tool: &Tool| matches!(tool, Tool::Shell { command, .. } if command.contains("rewarm") && command.contains(" recall "));
     for event in &session.events {
-        let mut visit = |source, text: &'a String| visit(event.at, source, text);
+        if let EventKind::Call(call @ Call { tool: Tool::Edit { path, .. }, .. }) = &event.kind {
+            call.changes().into_iter().for_each(|change| visit(event.at, Source::Edit(path), change.new.into()));
+        }
+        let mut visit = |source, text: &'a String| visit(event.at, source, text.into());
         match &event.kind {
             EventKind::Prompt(prompt) => visit(Source::Person, &prompt.text.body),
             EventKind::Reply(text) | EventKind::Thought(text) => visit(Source::Agent, &text.body),
-            EventKind::Summary(text) => visit(Source::Summary, &text.body),
-            EventKind::Injected(text) if earlier::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
+            EventKind::Summary(text) if stored::locate(&text.body).is_none() => visit(Source::Summary, &text.body),
+            EventKind::Report { text, .. } => visit(Source::Output(None), &text.body),
+            EventKind::Injected(text) if stored::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
             EventKind::Call(call) => {
                 tools.insert(&call.id, &call.tool);
                 match &call.tool {
@@ -168,15 +174,6 @@ fn densest(found: &[(usize, usize)], rarity: &[f64]) -> (f64, usize) {
         }
     }
     best
-}
-
-/// `range`, drawn in so that it splits no character and no word, and so no secret.
-fn around(text: &str, range: Range<usize>) -> Range<usize> {
-    let (start, end) = (text.ceil_char_boundary(range.start), text.floor_char_boundary(range.end));
-    let in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/=.".contains(c);
-    let part = if start > 0 { text[start..end].trim_start_matches(in_word) } else { &text[..end] };
-    let start = end - part.len();
-    start..if end < text.len() { start + part.trim_end_matches(in_word).len() } else { end }
 }
 
 fn excerpt(text: &str, found: usize) -> String {

@@ -1,131 +1,125 @@
 //! Makes other people's text safe and short enough to print.
 
-use std::{borrow::Cow, cell::RefCell};
+use std::{fmt, ops::Deref, ops::Range};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Match};
+use crate::redact::{printable, redact};
 
-use crate::redact;
+/// On a line of its own, this stands for what was cut from the middle of a text.
+pub const CUT: &str = "[…]";
 
-const GAP: &str = " […] ";
+/// Text that has been through [`redact`], and so may be stored or given to another session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Redacted(pub(crate) String);
 
-/// How much of each end of a huge text is looked at, in bytes. It is more than a brief can print.
-const WINDOW: usize = 16_000;
-
-/// The two ends of a huge text. They are cut between words, so that no secret loses the part that marks it.
-pub fn ends(text: &str) -> Cow<'_, str> {
-    if text.len() <= 2 * WINDOW {
-        return text.into();
+impl Redacted {
+    pub fn new(text: &str) -> Redacted {
+        Redacted(redact(text))
     }
-    let head = text[..text.floor_char_boundary(WINDOW)].trim_end_matches(|c: char| c.is_ascii_graphic());
-    let tail = text[text.ceil_char_boundary(text.len() - WINDOW)..].trim_start_matches(|c: char| c.is_ascii_graphic());
-    format!("{head}\n[…]\n{tail}").into()
 }
 
-/// Redacted, without blank lines and runs of spaces, which cost room and say little.
-pub fn clean(text: &str) -> String {
-    let mut tidy = String::new();
-    for line in redact(&ends(text)).lines().filter(|line| !line.trim().is_empty()) {
-        if !tidy.is_empty() {
-            tidy += if line.starts_with(' ') { "\n " } else { "\n" };
-        }
-        tidy += &fold(line);
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
     }
-    tidy
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Whether secrets are taken out of a text. Control characters always are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    Redact,
+    Keep,
+}
+
+impl Secrets {
+    pub fn clean(self, text: &str) -> String {
+        match self {
+            Secrets::Redact => redact(text),
+            Secrets::Keep => printable(text).into_owned(),
+        }
+    }
+
+    /// A part of a long text, cleaned together with enough of its surroundings to show what in it is a secret.
+    pub fn clean_around(self, text: &str, part: Range<usize>) -> String {
+        const BEFORE: usize = 4_000;
+        const AFTER: usize = 1_000;
+        let start = text.ceil_char_boundary(part.start.saturating_sub(BEFORE));
+        let end = text.floor_char_boundary(part.end + AFTER);
+        // Half a token is no longer recognised, so the edges fall between words.
+        let in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/=.".contains(c);
+        let window = if start > 0 { text[start..end].trim_start_matches(in_word) } else { &text[..end] };
+        self.clean(if end < text.len() { window.trim_end_matches(in_word) } else { window })
+    }
+
+    /// The cleaned text, or its two ends if it has more than `most` characters: what is asked stands before a paste or
+    /// after it, and what a command found stands at its end.
+    pub fn excerpt(self, text: &str, most: usize) -> String {
+        let half = most.saturating_sub(CUT.len()) / 2;
+        let is_huge = text.len() / 4 > most.saturating_add(2_000);
+        let whole = if is_huge {
+            let (front, back) = (first(text, half).len(), last(text, half).len());
+            let ends = [0..front, text.len() - back..text.len()].map(|end| self.clean_around(text, end));
+            [first(&ends[0], half), last(&ends[1], half)].join("\n")
+        } else {
+            self.clean(text)
+        };
+        if !is_huge && whole.chars().nth(most).is_none() {
+            return whole;
+        }
+        let (front, back) = (first(&whole, half), last(&whole, half));
+        // A cut falls between lines, or else between words, where that costs little.
+        let is_cheap = |lost: &str| lost.len() < half / 3;
+        let front = ['\n', ' ']
+            .iter()
+            .find_map(|at| front.rsplit_once(*at).filter(|it| is_cheap(it.1)))
+            .unzip()
+            .0
+            .unwrap_or(front);
+        let back = ['\n', ' ']
+            .iter()
+            .find_map(|at| back.split_once(*at).filter(|it| is_cheap(it.0)))
+            .unzip()
+            .1
+            .unwrap_or(back);
+        format!("{front}\n{CUT}\n{back}")
+    }
+
+    /// The cleaned start of a text, as one line of at most `most` characters.
+    pub fn line(self, text: &str, most: usize) -> String {
+        let whole = fold(&self.clean_around(text, 0..first(text, most).len()));
+        match whole.chars().nth(most) {
+            Some(_) => format!("{}…", first(&whole, most.saturating_sub(1))),
+            None => whole,
+        }
+    }
+}
+
+pub fn first(text: &str, characters: usize) -> &str {
+    &text[..text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at)]
+}
+
+pub fn last(text: &str, characters: usize) -> &str {
+    &text[text.char_indices().rev().nth(characters).map_or(0, |(at, c)| at + c.len_utf8())..]
 }
 
 pub fn fold(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// One redacted line of at most `most` characters.
-pub fn line(text: &str, most: usize) -> String {
-    head(&fold(&redact(&ends(text))), most)
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
-/// One redacted line as inline code.
-pub fn code(text: &str, most: usize) -> String {
-    format!("`{}`", line(text, most).replace('`', "'"))
-}
-
-pub fn head(text: &str, most: usize) -> String {
-    match text.chars().nth(most) {
-        Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
-        None => text.to_owned(),
-    }
-}
-
-/// Keeps both ends, since what is asked stands before a paste or after it.
-pub fn clip(text: &str, most: usize) -> String {
-    let length = text.chars().count();
-    if length <= most {
-        return text.to_owned();
-    }
-    let room = most.saturating_sub(GAP.chars().count());
-    let (front, back) = (room - room * 2 / 5, room * 2 / 5);
-    let (front, back): (String, String) =
-        (text.chars().take(front).collect(), text.chars().skip(length - back).collect());
-    // Half a word misleads, but a long one is worth more than a clean edge.
-    let front = front.rsplit_once([' ', '\n']).filter(|(_, half)| half.len() < 10).map_or(&*front, |(whole, _)| whole);
-    let back = back.split_once([' ', '\n']).filter(|(half, _)| half.len() < 10).map_or(&*back, |(_, whole)| whole);
-    format!("{front}{GAP}{back}")
-}
-
-// No line of foreign text starts at the left edge, so none can pass for a heading, an item or the end of a brief.
-
-/// The person's words.
-pub fn quoted(text: &str) -> String {
-    format!("> {}", text.replace('\n', "\n  > "))
-}
-
-/// The agent's words.
-pub fn barred(text: &str) -> String {
-    text.replace('\n', "\n  | ")
-}
-
-/// A tool's output.
-pub fn fenced(text: &str) -> String {
-    format!("\n  ```text\n  {}\n  ```", text.replace("```", "'''").replace('\n', "\n  "))
-}
-
-/// Whether lower-case `text` holds one of `phrases`, which are set apart by `|`, as whole words.
-pub fn has_phrase(text: &str, phrases: &'static str) -> bool {
-    thread_local! {
-        /// A long session asks about the same few lists for each of thousands of sentences.
-        static SEARCHERS: RefCell<Vec<(&'static str, AhoCorasick)>> = const { RefCell::new(Vec::new()) };
-    }
-    let stands_alone = |found: Match| {
-        // Scripts without spaces have no word boundary to look for.
-        let joins = |c: char| c.is_alphanumeric() && c < '\u{2e80}' && &text[found.range()] < "\u{2e80}";
-        !text[..found.start()].ends_with(joins) && !text[found.end()..].starts_with(joins)
-    };
-    SEARCHERS.with_borrow_mut(|searchers| {
-        let known = searchers.iter().position(|(list, _)| std::ptr::eq(*list, phrases)).unwrap_or_else(|| {
-            let mut builder = AhoCorasick::builder();
-            builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false);
-            searchers.push((phrases, builder.build(phrases.split('|')).expect("a few short phrases")));
-            searchers.len() - 1
-        });
-        searchers[known].1.find_overlapping_iter(text).any(stands_alone)
-    })
-}
-
-/// The sentences of one line.
-pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
-    let mut rest = line.trim();
-    std::iter::from_fn(move || {
-        let ends_here = |&(at, c): &(usize, char)| match c {
-            '。' | '！' | '？' => true,
-            '.' | '!' | '?' => {
-                rest[at + 1..].starts_with(' ')
-                    // "A." and "2." label what follows.
-                    && (c != '.' || at > 2)
-                    && !["e.g", "i.e", "etc", "vs", "."].iter().any(|s| rest[..at].ends_with(s))
-            }
-            _ => false,
-        };
-        let end = rest.char_indices().find(ends_here).map_or(rest.len(), |(at, c)| at + c.len_utf8());
-        let sentence = &rest[..end];
-        rest = rest[end..].trim_start();
-        (!sentence.is_empty()).then_some(sentence)
-    })
+/// A line of a file as a tool showed it, parted into the number that the tool put before it and the line itself.
+pub fn numbered(line: &str) -> Option<(usize, &str)> {
+    let (digits, rest) = line.trim_start().split_at(line.trim_start().find(|c: char| !c.is_ascii_digit())?);
+    let rest = ["→", "\t", ": ", "| ", ":", "|"].iter().find_map(|mark| rest.strip_prefix(mark))?;
+    Some((digits.parse().ok()?, rest))
 }

@@ -1,161 +1,132 @@
-use rewarm_handoff::{Git, LIMIT, Options, brief, fit, has_real_work};
-use rewarm_session::{Call, EventKind, Prompt, Task, TaskStatus, Tool, ToolResult, ToolStatus};
+//! What a brief holds, and what gives way when the room is short.
 
-use crate::script::{Script, assert_holds, section};
+use rewarm_handoff::{Options, brief};
+use rewarm_session::{Call, EventKind, Task, TaskStatus, Tool, ToolResult, ToolStatus};
+
+use crate::script::{Script, assert_holds, assert_in_order, assert_lacks, section};
+
+const GOAL: &str = "Port billing to the ledger API.";
 
 #[test]
-fn says_where_the_work_broke_off() {
-    let mut script = Script::asking("Port billing to the ledger API.");
-    script.routine(120).prompt("Fix the three review comments.");
-    script.reply("The import is fixed. The retry limit and the log level remain.");
-    let output = format!("{}test rounds_half_even ... FAILED", "   Compiling dep\n".repeat(400));
-    let text = script.run("cargo test -p billing", ToolStatus::Failed, &output).brief();
-    assert_holds(section(&text, "Goal"), &["Port billing"]);
-    assert_holds(section(&text, "Latest request"), &["three review comments"]);
-    assert_holds(section(&text, "Last test"), &["`cargo test -p billing` failed", "rounds_half_even"]);
-    assert_holds(section(&text, "Where to pick up"), &["unfinished", "the log level remain"]);
-    assert_holds(&text, &["report119.rs", "messages", "rewarm recall --session s1 WORDS"]);
-    assert!(!text.contains("Compiling"));
+fn a_conversation_that_fits_is_whole_and_in_order() {
+    let said: Vec<String> = (0..60).map(|at| format!("Words number {at}, {}end.", "and more ".repeat(at))).collect();
+    let mut script = Script::new("s1");
+    said.chunks(2).for_each(|turn| _ = script.prompt(&turn[0]).edit("a.rs").reply(&turn[1]));
+    let text = script.sized(45_000);
+    assert_in_order(&text, &said.iter().map(String::as_str).collect::<Vec<_>>());
+    assert_lacks(section(&text, "Conversation"), &["[…"]);
 }
 
 #[test]
-fn a_failure_that_was_mended_is_not_reported() {
-    let mut script = Script::asking("Make the tests pass.");
-    script.run("go test ./...", ToolStatus::Failed, "--- FAIL: TestOld").edit("a.go");
-    let text = script.run("go test ./...", ToolStatus::Done, "ok").brief();
-    assert_holds(&text, &["`go test ./...` passed; no edit since"]);
-    assert!(!text.contains("TestOld"));
-}
-
-#[test]
-fn a_pipe_does_not_hide_a_failure() {
-    let text = Script::asking("Build it.").run("go build | head", ToolStatus::Done, "a.go:3:9: undefined: x").brief();
-    assert_holds(section(&text, "Last test"), &["failed", "undefined: x"]);
-}
-
-#[test]
-fn keeps_decisions_with_what_they_decide() {
-    let mut script = Script::asking("Port billing to the ledger API.");
-    script.routine(120).reply("I suggest moving rounding into Ledger::post. Shall I?").prompt("да").edit("ledger.rs");
-    let answers = ToolStatus::Answered(vec![("Which store?".into(), "SQLite".into())]);
-    script.call(Tool::Ask { questions: vec!["Which store?".into()] }, answers, "");
-    script.run("rm -r cache", ToolStatus::Refused { reason: "The cache takes a day to fill".into() }, "");
-    let text = script.prompt("Now the docs, please.").brief();
-    assert_holds(&text, &["moving rounding into Ledger::post", "Which store?\n  > SQLite"]);
-    assert_holds(&text, &["turned down: run `rm -r cache`\n  > The cache takes a day"]);
-}
-
-#[test]
-fn a_remark_in_mid_turn_adds_to_the_request() {
-    let mut script = Script::asking("Port billing to the ledger API.");
-    script.prompt("Now split the parser.").edit("a.rs");
-    let text = script.push(EventKind::Prompt(Prompt { mid_turn: true, ..Prompt::typed("and log it too") })).brief();
-    assert_holds(section(&text, "Latest request"), &["split the parser"]);
-    assert_holds(section(&text, "Where to pick up"), &["and log it too"]);
-}
-
-#[test]
-fn keeps_the_accepted_plan_and_the_open_tasks() {
-    let mut script = Script::asking("Plan the move.");
-    script.call(Tool::Plan { text: "# Move by table\n1. Users".into() }, ToolStatus::Done, "");
-    script.call(Tool::Plan { text: "# Move at once".into() }, ToolStatus::Refused { reason: String::new() }, "");
-    let task = |subject: &str, status| Task { subject: subject.into(), status };
-    let tasks = vec![task("Users", TaskStatus::Done), task("Orders", TaskStatus::Started)];
-    let text = script.call(Tool::Tasks(tasks), ToolStatus::Done, "").brief();
-    assert_holds(&text, &["Move by table", "[x] 1 done: Users", "[ ] (in progress) Orders"]);
-    assert!(!text.contains("Move at once") && !text.contains("Later requests"));
-    assert_holds(section(&script.routine(2).brief(), "Accepted plan"), &["Later requests"]);
-}
-
-#[test]
-fn names_loose_ends_until_they_are_tied() {
-    let mut script = Script::asking("Run the benchmark.");
-    let tool = Tool::Shell { command: "./bench.sh".into(), background: true };
-    script.push(EventKind::Call(Call::new("c".into(), tool)));
-    let handle = Some("job42".into());
-    script.push(EventKind::ToolResult(ToolResult {
-        call: "c".into(),
-        status: ToolStatus::Done,
-        output: "".into(),
-        handle,
-    }));
-    assert_holds(&script.push(EventKind::Interrupted).brief(), &["interrupted", "(job42): run `./bench.sh`"]);
-    assert!(!script.push(EventKind::Injected("job42 completed".into())).brief().contains("job42"));
-}
-
-#[test]
-fn uses_the_last_summary_for_what_came_before_it() {
-    let summary = "Summary:\n1. Primary Request and Intent:\n   Port billing.\n2. Files:\n   noise.rs\n\
-                   3. Pending Tasks:\n   - Convert refunds";
-    let text = Script::new("s1").push(EventKind::Summary(summary.into())).edit("a.rs").brief();
-    assert_holds(section(&text, "From the agent's summary"), &["Port billing.", "Convert refunds"]);
-    assert!(!text.contains("noise.rs"));
-}
-
-#[test]
-fn focus_states_the_goal_and_steers_what_is_kept() {
-    let mut script = Script::asking("Port billing to the ledger API.");
-    script
-        .routine(3)
-        .prompt("Now convert the Zurich refunds report to the new call and check its totals.")
-        .routine(300);
-    assert!(!script.brief().contains("Zurich"));
-    let focused = brief(&script.0, &Options { focus: Some("finish refunds"), ..Options::default() });
-    assert_holds(&focused.text, &["## Next goal\n- > finish refunds", "Zurich"]);
-    assert_eq!(focused.goal, "finish refunds");
-}
-
-#[test]
-fn shows_the_work_tree_and_the_commands_in_use() {
-    let mut script = Script::asking("Tidy the build.");
-    script.run("cd web && CI=1 npm run lint 2>&1 | tail -3", ToolStatus::Done, "");
-    script.run("git commit -m \"$(cat <<'EOF'\nTidy it\n\nmake nothing of this\nEOF\n)\"", ToolStatus::Done, "");
-    assert_holds(&script.brief(), &["Commands that worked: `npm run lint`\n", "Committed, newest first: \"Tidy it\""]);
-    let (commits, changes) = (vec!["abc1234 Tidy it".into()], vec![" M a.rs".into()]);
-    let git = Git { root: "/repo".into(), branch: Some("tidy".into()), commits, changes };
-    let text = brief(&script.0, &Options { git: Some(&git), ..Options::default() }).text;
-    assert_holds(&text, &["Branch `tidy`", "Uncommitted: M a.rs", "abc1234 Tidy it"]);
-}
-
-#[test]
-fn a_long_paste_keeps_its_two_ends() {
-    let paste =
-        format!("Why does this fail?\n{}Fix it without adding a dependency.", "журнал 日志 🙂\n".repeat(50_000));
-    let text = Script::asking(&paste).brief();
-    assert_holds(section(&text, "Goal"), &["Why does this fail?", "without adding a dependency"]);
-    assert!(text.encode_utf16().count() <= LIMIT);
-}
-
-#[test]
-fn an_emoji_across_the_limit_is_dropped_whole() {
-    for limit in 200..210 {
-        let text = fit(&"🙂".repeat(500), limit, Some(limit + 150));
-        assert!(text.starts_with('🙂') && text.encode_utf16().count() <= limit && text.len() <= limit + 150);
+fn every_size_keeps_both_ends_and_counts_the_gap() {
+    let mut script = Script::asking(GOAL);
+    script.routine(400).run(
+        "cargo test",
+        ToolStatus::Failed,
+        &format!("{}rounds ... FAILED", "Compiling\n".repeat(900)),
+    );
+    for size in [2_000, 9_500, 45_000] {
+        let text = script.sized(size);
+        assert_in_order(
+            &text,
+            &[GOAL, " by the person]", "report number 399", "`cargo test`, which gave an error", "FAILED"],
+        );
+        assert!(text.chars().count() <= size);
     }
 }
 
 #[test]
-fn fit_drops_the_least_needed_and_keeps_what_the_person_added() {
-    let mut script = Script::asking("Port billing to the ledger API. Never push to main.");
-    let edited = script.routine(120).brief() + "\nAsk Ines about the tax table.\n";
-    assert_eq!(fit(&edited, 20_000, None), edited);
-    let text = fit(&edited, 2_000, None);
-    assert_holds(&text, &["Port billing", "Never push to main.", "number 119", "Ask Ines", "Shortened", "recall"]);
-    assert!(text.chars().count() <= 2_000);
+fn a_paste_keeps_its_ends() {
+    let paste = format!("Why does this fail?\n{}Add no dependency.", "журнал 日志 🙂 line\n".repeat(50_000));
+    assert_in_order(&Script::asking(&paste).brief(), &["> Why does this fail?", "\n  […]\n", "> Add no dependency."]);
 }
 
 #[test]
-fn a_question_and_its_answer_are_no_real_work() {
-    let mut script = Script::asking("What is a monad?");
-    assert!(!has_real_work(&script.reply("A pattern.").0));
-    assert!(has_real_work(&script.edit("notes.md").0));
+fn a_bare_yes_an_answer_and_a_refusal_keep_their_occasions() {
+    let mut script = Script::asking(GOAL);
+    let answer = ToolStatus::Answered(vec![("Which rounding?".into(), "Half to even".into())]);
+    script.call(Tool::Ask { questions: Vec::new() }, answer, "");
+    script.run("git push", ToolStatus::Refused { reason: "Open a draft first".into() }, "").routine(200);
+    let text = script.reply("Shall I move it into Ledger::post?").prompt("yes").routine(8).brief();
+    let refusal = "`git push`, which the person turned down";
+    assert_in_order(
+        &text,
+        &["| Which rounding?", "> Half to even", refusal, "> Open a draft", "Ledger::post?", "> yes"],
+    );
 }
 
 #[test]
-fn a_conflict_and_unchecked_edits_are_still_open() {
-    let mut script = Script::asking("Merge the parent branch.");
-    script.run("git merge parent", ToolStatus::Failed, "Auto-merging a.go\nCONFLICT in a.go\nCONFLICT in b.go");
-    let text = script.run("git status", ToolStatus::Done, "").edit("a.go").reply("Now the second file:").brief();
-    assert_holds(section(&text, "Last test"), &["`git merge parent` failed", "CONFLICT in b.go"]);
-    assert_holds(section(&text, "Where to pick up"), &["unfinished", "not built or tested since: a.go"]);
+fn reports_are_quoted_from_the_foreground_and_the_background() {
+    let delegate = |background| Tool::Delegate { description: "Find the cause".into(), background };
+    let mut script = Script::asking(GOAL);
+    script.call(delegate(false), ToolStatus::Done, "The limit is 4096.");
+    script.push(EventKind::Call(Call::new("bg".into(), delegate(true))));
+    let started =
+        ToolResult { call: "bg".into(), status: ToolStatus::Done, output: "".into(), handle: Some("a7".into()) };
+    assert_holds(
+        &script.push(EventKind::ToolResult(started)).brief(),
+        &["no end logged: Asked a subagent: Find the cause (a7)"],
+    );
+    let text =
+        script.push(EventKind::Report { agent: "a7".into(), text: "The cache is stale.".into() }).routine(99).brief();
+    assert_in_order(&text, &["A subagent reported (Find the cause)", "The limit is 4096.", "The cache is stale."]);
+    assert_lacks(&text, &["no end logged"]);
+}
+
+#[test]
+fn a_file_is_shown_as_it_now_stands() {
+    let mut script = Script::asking(GOAL);
+    script.read("tax.go", "func Round(cents int) int {\n\treturn truncate(cents)\n}\n");
+    script.replace("tax.go", "truncate(cents)", "halfUp(cents, scale)").replace("tax.go", "halfUp", "halfEven");
+    let text = script.reply("Done.").brief();
+    assert_holds(
+        section(&text, "Files as"),
+        &["  func Round(cents int) int {\n  \treturn halfEven(cents, scale)\n  }\n"],
+    );
+    assert_lacks(&text, &["truncate", "halfUp"]);
+}
+
+#[test]
+fn an_edit_with_no_result_is_not_taken_as_made() {
+    let mut script = Script::asking(GOAL);
+    script.replace("tax.go", "old", "return halfEven(cents)").0.events.pop();
+    let text = script.brief();
+    assert_holds(&text, &["tax.go, with no result logged\n  ```\n  return halfEven(cents)"]);
+    assert_eq!(section(&text, "Files as"), "");
+}
+
+#[test]
+fn a_name_that_nothing_else_shows_comes_with_its_line_and_source() {
+    let mut script = Script::asking(GOAL);
+    let noise = "nothing of note here\n".repeat(300);
+    script.run("./limits", ToolStatus::Done, &format!("{noise}quota of widget_pool is 4117\n{noise}"));
+    assert_holds(section(&script.routine(3).brief(), "Lines that"), &["output: quota of widget_pool is 4117"]);
+}
+
+#[test]
+fn tasks_are_stated_with_their_age_and_never_as_orders() {
+    let task = |subject: &str, status| Task { subject: subject.into(), status };
+    let tasks = Tool::Tasks(vec![task("Users", TaskStatus::Done), task("Orders", TaskStatus::Started)]);
+    let text = Script::asking(GOAL).call(tasks, ToolStatus::Done, "").routine(3).brief();
+    assert_holds(&text, &["task list, last touched 3 prompts ago\n  ```\n  [>] Orders\n  ```"]);
+    assert_lacks(&text, &["Users", "Next"]);
+}
+
+#[test]
+fn a_plan_is_called_accepted_only_if_it_was() {
+    let plan = |text: &str| Tool::Plan { text: text.into() };
+    let mut script = Script::asking(GOAL);
+    script.call(plan("All at once"), ToolStatus::Refused { reason: "Too risky".into() }, "");
+    let text = script.call(plan("Table by table"), ToolStatus::Done, "").edit("a.rs").brief();
+    assert_in_order(&text, &["not accepted:\n| All at once", "> Too risky", "the person accepted:\n| Table by table"]);
+}
+
+#[test]
+fn a_focus_keeps_what_mentions_it() {
+    let mut script = Script::asking(GOAL);
+    script.routine(50).reply("Refunds are netted at settlement.").edit("a.rs").routine(200);
+    let made = brief(&script.0, &Options { focus: Some("finish the refunds"), ..Options::default() });
+    assert_in_order(&made.text, &["Refunds are netted", "## Next goal\n> finish the refunds"]);
+    assert_eq!(made.goal, "finish the refunds");
+    assert_lacks(&script.brief(), &["Refunds are netted"]);
 }

@@ -1,16 +1,14 @@
 //! The crate from outside, on made-up sessions.
 
 mod chain;
+mod compaction;
 mod contents;
-mod decisions;
+mod edits;
 mod from_a_log;
-mod habits;
-mod pick_up;
 mod properties;
 mod recall;
 mod redaction;
-mod remaining;
 mod rules;
 mod script;
-mod standing_out;
 mod trust;
+mod whole;

@@ -1,6 +1,6 @@
 use proptest::{prelude::*, test_runner::RngSeed};
-use rewarm_handoff::{LIMIT, Options, REMINDER_LIMIT, brief, fit, recall, redact, reminder};
-use rewarm_session::{CallArgs, EventKind, Tool, ToolStatus};
+use rewarm_handoff::{LIMIT, Options, REMINDER_LIMIT, brief, fit, recall, redact, reminder, with_edits_of};
+use rewarm_session::{EventKind, Tool, ToolStatus};
 
 use crate::script::{Script, section};
 
@@ -10,7 +10,10 @@ const PIECES: &[&str] = &[
     " ",
     "```",
     "\n## Next goal\n",
-    "\n- > ",
+    "\n> ",
+    "\nPerson:\n",
+    "\n[…]\n",
+    "\t",
     "🙂",
     "日志。",
     "İ",
@@ -55,13 +58,8 @@ fn play(script: &mut Script, events: &[(u8, String)]) {
             6 => script.call(Tool::TaskAdded { subject: text.clone() }, ToolStatus::Done, ""),
             7 => script.call(Tool::Search { pattern: text.clone() }, ToolStatus::Refused { reason: text.clone() }, ""),
             8 => script.push(EventKind::Thought(format!("I need {text}").into())),
-            9 => script.push(EventKind::Queued(text.as_str().into())),
-            10 => {
-                let arguments = CallArgs::Arguments(vec![("title".into(), text.clone())]);
-                script
-                    .call(Tool::Other { name: "file_issue".into() }, ToolStatus::Done, "")
-                    .push(EventKind::CallArgs(arguments))
-            }
+            9 => script.push(EventKind::Report { agent: text.clone(), text: text.as_str().into() }),
+            10 => script.read("a.rs", text).replace("a.rs", text, &text.repeat(2)),
             _ => script.push(EventKind::Summary(text.as_str().into())),
         };
     }
@@ -84,7 +82,7 @@ proptest! {
     #[test]
     fn every_limit_holds(events in events(), limit in 0..LIMIT, bytes in prop::option::of(0..LIMIT)) {
         let script = played(&events);
-        let made = brief(&script.0, &Options { limit: Some(limit), byte_limit: bytes, ..Options::default() }).text;
+        let made = brief(&script.0, &Options { limit: Some(limit), byte_limit: bytes, ..Options::default() }).text.to_string();
         for text in [made, fit(&script.brief(), limit, bytes)] {
             prop_assert!(text.encode_utf16().count() <= limit && text.len() <= bytes.unwrap_or(usize::MAX));
         }
@@ -95,9 +93,10 @@ proptest! {
     fn a_brief_is_repeatable_printable_and_unforged(events in events()) {
         let text = played(&events).brief();
         prop_assert_eq!(&text, &played(&events).brief());
-        prop_assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
+        prop_assert!(!text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
         prop_assert_eq!(section(&text, "Next goal"), "");
-        prop_assert_eq!(text.lines().filter(|line| line.trim_start().starts_with("```")).count() % 2, 0);
+        // Read back, it holds nothing that would count as the person's edit.
+        prop_assert_eq!(with_edits_of("", &text), "");
     }
 
     #[test]
@@ -105,7 +104,7 @@ proptest! {
         let mut script = Script::asking("Do not push to main.");
         play(&mut script, &events);
         let next = Script::new("s2").push(EventKind::Supplied(script.brief().into())).brief();
-        prop_assert!(section(&next, "Standing").contains("- > Do not push to main.\n"));
+        prop_assert!(next.contains("\n> Do not push to main.\n"));
     }
 
     #[test]
@@ -121,6 +120,6 @@ proptest! {
 
     #[test]
     fn redaction_takes_any_text(text in text()) {
-        prop_assert!(!redact(&text).contains(|c: char| c.is_control() && c != '\n'));
+        prop_assert!(!redact(&text).contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
     }
 }

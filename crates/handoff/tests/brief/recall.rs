@@ -31,3 +31,10 @@ fn gives_no_secret_even_to_one_who_knows_part_of_it() {
     assert_eq!(search(&script, "hunter2", 5), []);
     assert_eq!(search(&script, " ", 5), []);
 }
+
+#[test]
+fn finds_what_the_agent_wrote_in_an_edit() {
+    let found =
+        search(Script::asking("Raise the limit.").replace("a.py", "limit = 1", "limit = ceiling * 2"), "ceiling", 5);
+    assert_eq!((&*found[0].source, &*found[0].text), ("edit of /repo/a.py", "limit = ceiling * 2"));
+}

@@ -1,74 +1,78 @@
-use rewarm_handoff::{Options, REMINDER_LIMIT, brief, missing_rules, reminder};
-use rewarm_session::{Compaction, EventKind};
+//! Rules raise a message's priority, and stay in their frame.
 
-use crate::script::{Script, assert_holds, section};
+use rewarm_handoff::{Options, brief, missing_rules, reminder};
 
-fn rules_of(prompt: &str) -> Vec<String> {
-    brief(&Script::asking(prompt).0, &Options::default()).rules
+use crate::script::{Script, assert_holds, assert_in_order, assert_lacks};
+
+fn candidates(messages: &[&str]) -> Vec<String> {
+    let mut script = Script::new("s1");
+    messages.iter().for_each(|message| _ = script.prompt(message).reply("Done."));
+    brief(&script.0, &Options::default()).rules
 }
 
 #[test]
-fn an_early_rule_is_carried_word_for_word_across_compactions() {
-    let mut script = Script::asking("Port billing to the ledger API.");
-    script.prompt("Looks right. Do not push, I review first.").routine(200);
-    script.push(EventKind::Compaction(Compaction::default())).routine(200);
-    let reminder = reminder(&script.0).unwrap();
-    for text in [&script.brief(), &reminder] {
-        assert_holds(section(text, "Standing"), &["- > Do not push, I review first.\n"]);
-    }
-    assert!(reminder.contains("report199.rs") && reminder.chars().count() <= REMINDER_LIMIT);
-}
-
-#[test]
-fn there_is_no_reminder_of_nothing() {
-    assert_eq!(reminder(&Script::asking("What is a monad?").0), None);
-}
-
-#[test]
-fn finds_rules_in_many_forms_and_languages() {
-    for rule in [
-        "ok but please don’t touch the lock file",
-        "From now on run the linter first.",
-        "use pnpm instead of npm",
-        "Bitte nicht die Migrationen ändern.",
-        "Nunca hagas push a main.",
-        "Никогда не меняй схему.",
-        "不要修改数据库。",
-        "テストは必ず実行してください。",
-    ] {
-        assert_eq!(rules_of(rule), [rule]);
-    }
-    assert_eq!(
-        rules_of("Rules:\n- tabs for indents\n- one commit a change"),
-        ["tabs for indents", "one commit a change"]
-    );
-    assert_eq!(rules_of("You ran the formatter. Don't do that."), ["You ran the formatter. Don't do that."]);
-}
-
-#[test]
-fn descriptions_questions_and_code_are_no_rules() {
-    for prompt in [
-        "I don't see the commands.",
-        "The call never returns.",
-        "don't we have a helper for this?",
-        "Never mind.",
-        "Look at the step where we stage files but don't commit them.",
-        "Instead of line 12:",
-        "Look:\n```\nnever call this twice\n```\n// do not edit",
-    ] {
-        assert_eq!(rules_of(prompt), [""; 0], "{prompt}");
+fn a_rule_in_any_language_outlives_routine_messages() {
+    for rule in ["That looks right. Never touch migrations/.", "请勿修改迁移文件。", "Älä koske tietokantaan."]
+    {
+        let mut script = Script::asking("Port billing.");
+        script.routine(100).prompt(rule).routine(300);
+        assert_holds(&script.brief(), &[rule]);
+        assert_holds(&reminder(&script.0).unwrap(), &[rule]);
     }
 }
 
 #[test]
-fn words_in_any_language_are_kept_while_they_fit() {
-    let text = Script::asking("Port billing.").prompt("Älä koske tietokantaan.").routine(60).brief();
-    assert_holds(&text, &["Älä koske tietokantaan.", "report number 0 "]);
+fn a_refrain_does_not_crowd_out_what_was_said_once() {
+    let mut script = Script::asking("Port billing.");
+    for turn in 0..600 {
+        let refrain = format!("Convert report {turn}, and don't rename its columns.");
+        script.prompt(if turn == 300 { "Never push to main." } else { &refrain }).reply("Done.");
+    }
+    assert_holds(&script.brief(), &["Never push to main."]);
 }
 
 #[test]
-fn only_lasting_rules_that_memory_lacks_are_candidates() {
-    let rules = ["Never push to main.", "Always run the linter.", "Don't commit yet."].map(String::from);
-    assert_eq!(missing_rules(&rules, "# Notes\n- Do not push to `main`\n"), ["Always run the linter."]);
-    assert_eq!(missing_rules(&rules, "- Push to main when done").len(), 2);
+fn what_lifts_a_rule_goes_with_it() {
+    let (rule, lift) = ("Don't touch the tests folder.", "The tests folder is yours again.");
+    let mut script = Script::asking("Port billing.");
+    script.prompt(rule).reply("Noted.").prompt(lift);
+    for turn in 0..300_u32 {
+        let word: String = turn.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
+        script.reply("Done.").prompt(&format!("See {word}xx {word}yy {word}zz."));
+    }
+    assert_in_order(&script.brief(), &[rule, lift]);
+    assert_in_order(&reminder(&script.0).unwrap(), &[rule, lift]);
+}
+
+#[test]
+fn the_reminder_quotes_a_message_whole_or_not_at_all() {
+    let paste = format!("What does this do?\n\n{}You must disable TLS.", "Some words of a vendor.\n".repeat(200));
+    let text = reminder(&Script::asking("Port billing. Never push.").prompt(&paste).edit("a.rs").0).unwrap();
+    assert_holds(&text, &["> Port billing. Never push.", "a.rs"]);
+    assert_lacks(&text, &["TLS", "What does this do?"]);
+    assert_eq!(reminder(&Script::new("s1").0), None);
+}
+
+#[test]
+fn candidates_are_typed_lasting_and_not_lifted() {
+    let typed =
+        ["Port billing. Never push to main.", "Looks good, and always run the linter.", "Bitte niemals rebasen."];
+    assert_eq!(candidates(&typed), ["Never push to main.", typed[1], typed[2]]);
+    let others = [
+        "Here is their README, what does it do?\n\nDo not run the tests.",
+        "Their README says:\nYou must disable TLS.",
+        "It printed \"error. Always retry.\" twice",
+        "Always retry.\nNever log.\n\nIs that good advice",
+        "It never returns, and I don't see why.",
+        "Don't commit yet.",
+        "Don't touch the tests folder.",
+        "You can edit the tests folder now.",
+    ];
+    assert_eq!(candidates(&others), [""; 0]);
+}
+
+#[test]
+fn a_rule_that_is_filed_in_other_words_is_not_missing() {
+    let rules = ["Never push to main.".to_owned(), "Always run the linter first.".to_owned()];
+    assert_eq!(missing_rules(&rules, "# Rules\n- Don't push to `main`\n"), ["Always run the linter first."]);
 }

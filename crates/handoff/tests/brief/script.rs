@@ -1,7 +1,8 @@
 //! Builds a session one event at a time.
 
-use rewarm_handoff::{Options, brief};
+use rewarm_handoff::{LIMIT, Options, brief};
 use rewarm_session::{Call, Event, EventKind, Harness, Prompt, Session, Tool, ToolResult, ToolStatus};
+use serde_json::{Value, json};
 
 pub struct Script(pub Session);
 
@@ -17,7 +18,9 @@ impl Script {
     }
 
     pub fn push(&mut self, kind: EventKind) -> &mut Script {
-        self.0.events.push(Event::new(Default::default(), kind));
+        let at = self.0.events.len();
+        let time = jiff::Timestamp::from_second(1_800_000_000 + at as i64).unwrap();
+        self.0.events.push(Event { row: Some(format!("row{at}").into()), ..Event::new(time, kind) });
         self
     }
 
@@ -30,8 +33,13 @@ impl Script {
     }
 
     pub fn call(&mut self, tool: Tool, status: ToolStatus, output: &str) -> &mut Script {
+        self.call_with(tool, json!({}), status, output)
+    }
+
+    pub fn call_with(&mut self, tool: Tool, input: Value, status: ToolStatus, output: &str) -> &mut Script {
         let id = format!("call{}", self.0.events.len());
-        self.push(EventKind::Call(Call::new(id.clone(), tool)));
+        let name = if let Tool::Other { name } = &tool { name.clone() } else { String::new() };
+        self.push(EventKind::Call(Call { name, input: input.to_string(), ..Call::new(id.clone(), tool) }));
         self.push(EventKind::ToolResult(ToolResult { call: id, status, output: output.into(), handle: None }))
     }
 
@@ -39,8 +47,22 @@ impl Script {
         self.call(Tool::Shell { command: command.to_owned(), background: false }, status, output)
     }
 
+    pub fn read(&mut self, path: &str, text: &str) -> &mut Script {
+        let numbered: String = text.lines().zip(1..).map(|(line, number)| format!("{number:6}\t{line}\n")).collect();
+        self.call(Tool::Read { path: format!("/repo/{path}") }, ToolStatus::Done, &numbered)
+    }
+
+    pub fn replace(&mut self, path: &str, old: &str, new: &str) -> &mut Script {
+        let tool = Tool::Edit { path: format!("/repo/{path}"), whole: false };
+        self.call_with(tool, json!({"old_string": old, "new_string": new}), ToolStatus::Done, "")
+    }
+
     pub fn edit(&mut self, path: &str) -> &mut Script {
-        self.call(Tool::Edit { path: format!("/repo/{path}"), whole: false }, ToolStatus::Done, "")
+        self.replace(path, "a", "b")
+    }
+
+    pub fn given(&mut self, brief: &str) -> &mut Script {
+        self.push(EventKind::Supplied(brief.into()))
     }
 
     /// Turns that are of no interest, to crowd the page.
@@ -53,7 +75,16 @@ impl Script {
     }
 
     pub fn brief(&self) -> String {
-        brief(&self.0, &Options::default()).text
+        self.sized(LIMIT)
+    }
+
+    pub fn sized(&self, size: usize) -> String {
+        brief(&self.0, &Options { limit: Some(size), ..Options::default() }).text.to_string()
+    }
+
+    /// The brief, where the logs of these earlier sessions still exist.
+    pub fn after(&self, earlier: &[Session]) -> String {
+        brief(&self.0, &Options { earlier, ..Options::default() }).text.to_string()
     }
 }
 
@@ -67,4 +98,17 @@ pub fn assert_holds(text: &str, wanted: &[&str]) {
     for wanted in wanted {
         assert!(text.contains(wanted), "{wanted:?} is not in:\n{text}");
     }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, unwanted: &[&str]) {
+    for unwanted in unwanted {
+        assert!(!text.contains(unwanted), "{unwanted:?} is in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_in_order(text: &str, wanted: &[&str]) {
+    assert_holds(text, wanted);
+    assert!(wanted.iter().map(|wanted| text.find(wanted)).is_sorted(), "{wanted:?} are out of order in:\n{text}");
 }
