@@ -1,6 +1,6 @@
 //! What a call means. Its arguments are decoded only when somebody asks.
 
-use crate::{Call, Tool, json::Object};
+use crate::{Call, Tool, json::Object, shell};
 
 /// The text that an edit replaced, and the text that it put there. A patch has unchanged lines in both.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -99,22 +99,7 @@ impl Tool {
 
     /// Whether this runs `git commit`, as opposed to merely mentioning it.
     pub fn commits(&self) -> bool {
-        let Tool::Shell { command, .. } = self else { return false };
-        let is_commit = |step: &str| {
-            let mut words = step.split_whitespace().skip_while(|word| word.contains('='));
-            if words.next() != Some("git") {
-                return false;
-            }
-            while let Some(word) = words.next() {
-                match word {
-                    "-C" | "-c" => _ = words.next(),
-                    _ if word.starts_with('-') => {}
-                    _ => return word == "commit" && !step.contains("--dry-run"),
-                }
-            }
-            false
-        };
-        command.contains("commit") && command.split([';', '&', '|', '\n', '(']).any(is_commit)
+        matches!(self, Tool::Shell { command, .. } if shell::commits(command))
     }
 
     /// Whether this edits a file that, by its name or folder, holds tests.

@@ -21,6 +21,8 @@ pub enum ErrorKind {
     UnknownFormat,
     #[error("it has a line of over {} MiB, which no harness writes", LONGEST_LINE >> 20)]
     LineTooLong,
+    #[error("it unpacks to over {} GiB; unpack it with `zstd -d` first", LARGEST_UNPACKED >> 30)]
+    UnpacksTooLarge,
     #[error("it holds no such session")]
     NoSession,
 }
@@ -43,3 +45,5 @@ impl Error {
 
 /// In bytes. The longest real rows, which hold a PDF twice over, stay below it.
 pub const LONGEST_LINE: usize = 128 << 20;
+/// In bytes: the most that a compressed log is unpacked to in memory.
+pub const LARGEST_UNPACKED: usize = 1 << 30;

@@ -1,6 +1,6 @@
 //! How far back from a session's end a read goes. The same rule cuts a whole session, so both see the same events.
 
-use crate::{Event, EventKind, Tier};
+use crate::{Event, EventKind, Tier, Tokens};
 
 /// Whatever else is asked for, a read stops after this many requests.
 const MOST_REQUESTS: usize = 200;
@@ -39,7 +39,7 @@ pub(crate) struct TailMeter {
     extent: TailExtent,
     requests: usize,
     prompts: usize,
-    newer_request: String,
+    newer_request: (String, Tokens),
     model_known: bool,
     tier_known: bool,
     size_known: bool,
@@ -51,7 +51,7 @@ impl TailMeter {
             extent,
             requests: 0,
             prompts: 0,
-            newer_request: String::new(),
+            newer_request: Default::default(),
             model_known: false,
             tier_known: false,
             size_known: !extent.sized,
@@ -60,10 +60,10 @@ impl TailMeter {
 
     pub fn is_met_by(&mut self, event: &Event) -> bool {
         if let Some(request) = event.work() {
-            // A response may be logged as several rows.
-            if self.requests == 0 || request.id != self.newer_request {
+            // A response may be logged as several rows, and a relay may give all responses one id.
+            if self.requests == 0 || request.id != self.newer_request.0 || request.context != self.newer_request.1 {
                 self.requests += 1;
-                self.newer_request.clone_from(&request.id);
+                self.newer_request = (request.id.clone(), request.context);
             }
             self.model_known |= !request.model.is_empty();
             self.tier_known |= request.tier != Tier::AsBefore;

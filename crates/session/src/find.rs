@@ -7,7 +7,12 @@ use std::{
     time::SystemTime,
 };
 
-use crate::{Found, Harness, Log, Wanted, json::peek, log::open, parallel::in_batches};
+use crate::{
+    Found, Harness, Log, Wanted,
+    file::{self, open},
+    json::peek,
+    parallel::in_batches,
+};
 
 /// How many of a folder's sessions are given. The very newest may be empty, or be the one that is asking.
 pub const FEW: usize = 32;
@@ -25,10 +30,10 @@ pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries(folder).map(|entry| entry.path())
 }
 
-/// A `.jsonl` file of which only the name is known.
+/// A file of JSON lines, of which only the name is known.
 pub struct LogFile {
     entry: DirEntry,
-    stem: String,
+    pub stem: String,
 }
 
 /// How a harness names its logs.
@@ -44,7 +49,7 @@ impl Naming {
         let (id_of, prefix) = (self.id_of, if let Wanted::Id(prefix) = wanted { prefix } else { "" }.to_owned());
         entries(folder).filter_map(move |entry| {
             let mut stem = entry.file_name().into_string().ok()?;
-            stem.truncate(stem.strip_suffix(".jsonl")?.len());
+            stem.truncate(file::stem(&stem)?.len());
             id_of(&stem)?.starts_with(&prefix).then_some(LogFile { entry, stem })
         })
     }
@@ -117,4 +122,11 @@ impl LogFile {
 pub fn began_in(header: &[u8], wanted: Wanted) -> bool {
     let Wanted::In(folder) = wanted else { return true };
     Path::new(&*peek(header, r#""cwd""#).text()) == folder
+}
+
+/// Keeps one log of each session, the one with the greatest `rank`, and puts the newest first.
+pub fn one_for_each_id<R: Ord>(found: &mut Vec<Found>, rank: impl Fn(&Found) -> R) {
+    found.sort_unstable_by(|a, b| a.id.cmp(&b.id).then_with(|| rank(b).cmp(&rank(a))));
+    found.dedup_by(|a, b| a.id == b.id);
+    found.sort_by_key(|found| std::cmp::Reverse(found.touched));
 }

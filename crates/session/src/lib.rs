@@ -17,6 +17,7 @@ mod codex;
 mod error;
 mod estimate;
 mod extent;
+mod file;
 mod find;
 mod harness;
 mod json;
@@ -28,6 +29,8 @@ mod opencode;
 mod parallel;
 mod pi;
 mod read;
+mod settle;
+mod shell;
 mod tokens;
 mod tools;
 

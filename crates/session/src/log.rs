@@ -1,14 +1,13 @@
 //! Where a session is stored, and the interface of the readers.
 
 use std::{
-    fs::{self, File},
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Detail, Error, ErrorKind, Harness, Session, TailExtent};
+use crate::{Detail, Error, ErrorKind, Harness, Session, TailExtent, file};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Log {
@@ -77,7 +76,8 @@ pub fn logs_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> {
     walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_map(move |entry| match entry {
         Ok(entry) if entry.file_type().is_dir() => None,
         Ok(entry) => {
-            let likely = entry.path().extension().is_some_and(|ending| ending == "jsonl" || ending == "db");
+            let name = entry.file_name().to_string_lossy();
+            let likely = file::stem(&name).is_some() || name.ends_with(".db");
             (likely || entry.depth() == 0).then(|| Ok(entry.into_path()))
         }
         Err(error) => {
@@ -85,9 +85,4 @@ pub fn logs_under(root: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> {
             error.into_io_error().map(|error| Err(ErrorKind::Io(error).at(&path)))
         }
     })
-}
-
-/// Opening a pipe would wait for a writer, and a device never ends.
-pub(crate) fn open(path: &Path) -> Result<File, ErrorKind> {
-    if fs::metadata(path)?.is_file() { Ok(File::open(path)?) } else { Err(ErrorKind::NotAFile) }
 }

@@ -186,7 +186,7 @@ impl<S: Into<String>> From<S> for Text {
 /// How much of a log's text a read keeps. Less is faster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// Requests, prompts, compactions and the calls that show a phase of work, with no prose and no results.
+    /// Requests, prompts, compactions and the calls that show a phase of work, with a result if one failed. No prose.
     Counts,
     /// Also what the person and the agent said, every call, and the output of commands and failures.
     Words,
@@ -199,9 +199,9 @@ impl Detail {
         self >= Detail::Words
     }
 
-    /// The content of files is the bulk of a log, and few readers need it.
+    /// The content of files is the bulk of a log, and few readers need it. Other output can show how a call ended.
     pub(crate) fn keeps_output(self, is_file_content: bool) -> bool {
-        self == Detail::Everything || (self.keeps_words() && !is_file_content)
+        self == Detail::Everything || !is_file_content
     }
 }
 

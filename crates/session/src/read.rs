@@ -7,8 +7,10 @@ use std::{
 
 use crate::{
     Detail, Error, ErrorKind, Found, Harness, Log, Session, TailExtent, Wanted, claude_code, codex,
-    log::{Reader, Scope, open},
+    file::open,
+    log::{Reader, Scope},
     opencode, pi,
+    settle::settle,
 };
 
 impl Harness {
@@ -76,10 +78,12 @@ impl Log {
     /// Every session in the file at [`Detail::Counts`], with every request that was billed, on whichever branch.
     /// Copies of one response in several sessions share their `id`.
     pub fn ledgers(&self) -> Result<Vec<Session>, Error> {
-        self.harness.reader().ledgers(self).map_err(|cause| cause.at(&self.path))
+        let sessions = self.harness.reader().ledgers(self).map_err(|cause| cause.at(&self.path))?;
+        Ok(sessions.into_iter().map(|session| settle(session, Detail::Counts)).collect())
     }
 
     fn read(&self, scope: Scope, detail: Detail) -> Result<Session, Error> {
-        self.harness.reader().read(self, scope, detail).map_err(|cause| cause.at(&self.path))
+        let session = self.harness.reader().read(self, scope, detail).map_err(|cause| cause.at(&self.path))?;
+        Ok(settle(session, detail))
     }
 }

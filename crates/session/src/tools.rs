@@ -18,13 +18,18 @@ pub fn calls(id: &str, name: &str, input: &str, folder: &str, detail: Detail) ->
 
 /// Makes calls of tools and their inputs, with an id of its own for each.
 pub fn numbered<S: Into<String>>(id: &str, name: &str, tools: Vec<(Tool, S)>, detail: Detail) -> Vec<Call> {
-    let call = |(number, (tool, input)): (usize, (Tool, S))| Call {
-        id: if number == 0 { id.to_owned() } else { format!("{id}#{number}") },
-        tool,
-        name: name.to_owned(),
-        input: if detail.keeps_words() { input.into() } else { String::new() },
+    let call = |(number, (mut tool, input)): (usize, (Tool, S))| {
+        if !detail.keeps_words() && !tool.shows_a_phase() {
+            return None;
+        } else if let (Tool::Shell { command, .. }, Detail::Counts) = (&mut tool, detail) {
+            // Nobody has to parse it again.
+            *command = "git commit".to_owned();
+        }
+        let id = if number == 0 { id.to_owned() } else { format!("{id}#{number}") };
+        let input = if detail.keeps_words() { input.into() } else { String::new() };
+        Some(Call { id, tool, name: name.to_owned(), input })
     };
-    tools.into_iter().enumerate().map(call).filter(|call| detail.keeps_words() || call.tool.shows_a_phase()).collect()
+    tools.into_iter().enumerate().filter_map(call).collect()
 }
 
 fn tool(name: &str, input: &Object, folder: &str) -> Tool {

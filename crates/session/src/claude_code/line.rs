@@ -15,6 +15,9 @@ pub struct Line<'a> {
     pub timestamp: Lazy<'a>,
     pub session_id: Lazy<'a>,
     pub prompt_id: Lazy<'a>,
+    pub copy_of: Lazy<'a>,
+    pub row_source: Lazy<'a>,
+    pub entrypoint: Lazy<'a>,
     pub cwd: Lazy<'a>,
     pub git_branch: Lazy<'a>,
     pub agent_id: Lazy<'a>,
@@ -45,6 +48,7 @@ pub struct Message<'a> {
     pub model: Lazy<'a>,
     pub content: Lazy<'a>,
     pub usage: Option<Counts<'a>>,
+    pub diagnostics: Lazy<'a>,
 }
 
 #[derive(Default, Deserialize)]

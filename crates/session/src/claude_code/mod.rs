@@ -7,17 +7,25 @@ mod row;
 mod skim;
 mod user;
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
+    file::open,
     find::{Naming, children},
-    jsonl,
+    json::peek,
+    jsonl::{self, lines, stop_if},
     log::{Reader, Scope},
 };
 
 /// Claude Code cuts a longer folder name here and adds a hash.
 const LONGEST_SLUG: usize = 200;
+
+/// In bytes. The first prompt, which may be a long paste, stands before its folder.
+const FOLDER_SEARCH: u64 = 4 << 20;
 
 const NAMING: Naming =
     Naming { harness: Harness::ClaudeCode, id_of: |stem| (!stem.starts_with("agent-")).then_some(stem) };
@@ -31,6 +39,9 @@ impl Reader for ClaudeCode {
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let mut session = jsonl::read(&row::Rows, log, scope, detail)?;
+        if let Scope::Tail(_) = scope {
+            session.project = first_folder(&log.path)?.or(session.project);
+        }
         user::name_skills(&mut session.events);
         Ok(session)
     }
@@ -60,6 +71,16 @@ impl Reader for ClaudeCode {
     fn stores(&self, home: &Path) -> Vec<PathBuf> {
         vec![home.join("projects")]
     }
+}
+
+/// The folder in the log's first rows. Later rows follow the agent's shell.
+fn first_folder(path: &Path) -> Result<Option<String>, ErrorKind> {
+    let mut folder = None;
+    lines::forward(open(path)?.take(FOLDER_SEARCH), |line| {
+        folder = peek(line, r#""cwd""#).some();
+        stop_if(folder.is_some())
+    })?;
+    Ok(folder)
 }
 
 /// Claude Code replaces UTF-16 units, so a character outside the basic plane gives two dashes.

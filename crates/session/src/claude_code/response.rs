@@ -45,6 +45,7 @@ pub fn requests(line: &Line, purpose: Purpose, row: &mut Row) {
         (_, "batch") => Service::Discounted,
         _ => Service::Standard,
     };
+    request.miss_reason = message.diagnostics.object()["cache_miss_reason"].object()["type"].some().map(Box::from);
     request.regional = counts.inference_geo.word() == "us";
     // The top-level counts sum the model's own passes, and leave out an advisor's.
     for (number, pass) in counts.iterations.iter().flatten().enumerate() {

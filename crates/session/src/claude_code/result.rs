@@ -28,7 +28,8 @@ pub fn read(block: &Object, extra: Lazy, row: &mut Row, detail: Detail) {
     let agent = extra["agentId"].some().filter(|_| extra["isAsync"].is_true());
     let handle = task["id"].or(extra["backgroundTaskId"]).some().or(agent);
     // The agent may fetch a background subagent's report itself.
-    let is_report = task["task_type"].word() == "local_agent" && task["status"].word() == "completed";
+    let is_report =
+        detail.keeps_words() && task["task_type"].word() == "local_agent" && task["status"].word() == "completed";
     let report = is_report.then(|| std::mem::take(&mut result.output)).map(|whole| {
         let text = whole.narrowed(inside(&whole.body, "output").unwrap_or(&whole.body));
         EventKind::Report { agent: task["task_id"].string(), text }

@@ -4,7 +4,7 @@ use super::{line::Line, response, skim, user};
 use crate::{
     Compaction, Detail, EventKind, Prompt, Purpose, Text,
     json::{Lazy, Object},
-    jsonl::{Branching, Format, Row, SessionFacts},
+    jsonl::{Author, AwaitedResults, Branching, Format, Row, SessionFacts},
 };
 
 pub fn is_claude_code(line: &str) -> bool {
@@ -33,13 +33,21 @@ impl Format for Rows {
         };
         read(&line, row, facts, detail);
         row.link(line.uuid, line.parent_uuid.or(line.logical_parent_uuid), detail);
+        if let Some(of) = line.copy_of.some() {
+            let starts_turn = row.events.drain(..).any(|event| event.starts_turn());
+            // A copied result hangs from the original call. Without a parent it follows the row before it.
+            row.parent.take_if(|_| !starts_turn);
+            row.author = Author::Copy { of: of.into(), starts_turn };
+        } else if line.row_source.word() == "hook" {
+            row.author = Author::Plugin;
+        }
         Some(())
     }
 
-    fn can_skip(&self, line: &[u8], ledger: bool) -> bool {
+    fn can_skip(&self, line: &[u8], ledger: Option<AwaitedResults>) -> bool {
         let bookkeeping: [&[u8]; 5] = [b"api-request", b"file-history-", b"call-started", b"last-prompt", b"ai-title"];
         line.strip_prefix(br#"{"type":""#).is_some_and(|kind| bookkeeping.iter().any(|name| kind.starts_with(name)))
-            || (ledger && skim::is_unbilled_bulk(line))
+            || ledger.is_some_and(|awaited| skim::is_unbilled_bulk(line, awaited))
     }
 }
 
@@ -47,6 +55,9 @@ fn read(line: &Line, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
     row.at = line.timestamp.word().parse().unwrap_or_default();
     facts.id(line.session_id);
     facts.folder(line.cwd);
+    if let entrypoint @ [_, ..] = line.entrypoint.word().as_bytes() {
+        facts.unattended(entrypoint.starts_with(b"sdk") || entrypoint.ends_with(b"github-action"));
+    }
     if line.is_sidechain.is_true() {
         row.subagent = Some(line.agent_id.some().unwrap_or_else(|| "subagent".to_owned()));
     } else {
@@ -115,6 +126,7 @@ fn attachment(line: &Line, row: &mut Row, detail: Detail) {
                 row.push(EventKind::Supplied(text.sized(words)));
             }
         }
+        "plugin_note" => row.push(EventKind::Supplied(attachment.any(&["content", "text"]).sized(words))),
         "model" => row.extend(attachment["identity"].object()["modelId"].some().map(EventKind::Model)),
         _ if is_resume(attachment["hookName"]) => row.push(EventKind::Restarted),
         _ if words && line.rendered.is_present() => {

@@ -8,18 +8,23 @@ use serde::Deserialize;
 use super::line::{Line, Message};
 use crate::{
     Detail,
-    json::{Lazy, mark},
+    json::{Lazy, mark, peek},
+    jsonl::AwaitedResults,
+    shell,
 };
 
 /// The harness's own fields before a row's content fit in this many bytes, unless its folder has a very long name.
 const OPENING: usize = 700;
 
-/// A tool's result, or a report of progress that holds no response.
-pub fn is_unbilled_bulk(line: &[u8]) -> bool {
+/// A tool's result that is not awaited, or a report of progress that holds no response.
+pub fn is_unbilled_bulk(line: &[u8], awaited: AwaitedResults) -> bool {
+    let results: [&[u8]; 2] = [br#"user","content":[{"tool_use_id":"#, br#"user","content":[{"type":"tool_result""#];
     match role(line) {
         Some(role) if role.starts_with(b"assistant") => false,
-        Some(role) if role.starts_with(br#"user","content":[{"tool_use_id":"#) => true,
-        Some(role) if role.starts_with(br#"user","content":[{"type":"tool_result""#) => true,
+        Some(role) if results.iter().any(|start| role.starts_with(start)) => match awaited {
+            AwaitedResults::Failed => mark!(r#""is_error":true"#).find(line).is_none(),
+            awaited => awaited == AwaitedResults::None,
+        },
         _ => is_mere_progress(line),
     }
 }
@@ -59,7 +64,7 @@ pub fn is_about_files(extra: &str) -> bool {
 pub fn may_show_a_phase(content: &str) -> bool {
     mark!(r#""name""#).find_iter(content.as_bytes()).any(|at| match content[at..].split('"').nth(3) {
         Some("Read" | "Grep" | "Glob" | "Task" | "Agent" | "WebFetch") => false,
-        Some("Bash") => content.contains("commit"),
+        Some("Bash") => shell::may_commit(content),
         _ => true,
     })
 }
@@ -67,9 +72,13 @@ pub fn may_show_a_phase(content: &str) -> bool {
 /// A long tool result without Claude Code's own copy of the file, or the fields after it, which other rows repeat.
 pub fn without_file_copy(text: &str) -> Option<String> {
     const KEY: &str = r#","toolUseResult":"#;
-    let is_long_result = text.len() > 2_000 && text.ends_with('}');
+    let is_long_result = text.len() > 2_000 && text.ends_with('}') && !is_copy(text);
     let at = is_long_result.then(|| mark!(r#"Z","toolUseResult":"#).find(text.as_bytes())).flatten()? + r#"Z""#.len();
     is_about_files(&text[at + KEY.len()..]).then(|| [&text[..at], KEY, r#"{"filePath":""}}"#].concat())
+}
+
+fn is_copy(row: &str) -> bool {
+    mark!(r#""copyOf":""#).find(&row.as_bytes()[row.len().saturating_sub(OPENING)..]).is_some()
 }
 
 /// An `assistant` row, from the fields on either side of its content.
@@ -78,7 +87,7 @@ pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
     role(bytes).filter(|role| role.starts_with(b"assistant"))?;
     let start = mark!(r#""content":["#).find(&bytes[..bytes.len().min(OPENING)])? + r#""content":"#.len();
     let end = 1 + memchr::memrchr_iter(b']', bytes).find(|&at| bytes[at..].starts_with(br#"],"stop_reason":"#))?;
-    if end <= start {
+    if end <= start || is_copy(text) {
         return None;
     }
     let (before, after) = (&text[..start], &text[end..]);
@@ -96,6 +105,9 @@ pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
         model: string(inner, mark!(r#""model":""#))?,
         content: Lazy::of(&text[start..end]),
         usage: Some(counts.next()?.ok()?),
+        diagnostics: mark!(r#""diagnostics":{"#)
+            .find(after.as_bytes())
+            .map_or_else(Lazy::default, |at| peek(&after.as_bytes()[at..], r#""diagnostics""#)),
     };
     let rest = &after[usage + counts.byte_offset()..];
     let own = &rest[mark!(r#""type":"assistant","uuid":""#).find(rest.as_bytes())?..];
@@ -109,6 +121,7 @@ pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
         timestamp: string(own, mark!(r#""timestamp":""#))?,
         session_id: either_side(mark!(r#""sessionId":""#)),
         cwd: either_side(mark!(r#""cwd":""#)),
+        entrypoint: either_side(mark!(r#""entrypoint":""#)),
         is_sidechain: Lazy::of(if is_sidechain { "true" } else { "" }),
         agent_id: if is_sidechain { either_side(mark!(r#""agentId":""#)) } else { Lazy::default() },
         prompt_cache_requested: string(rest, mark!(r#""promptCacheRequested":""#)).unwrap_or_default(),

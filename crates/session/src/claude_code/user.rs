@@ -81,9 +81,9 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
     for block in &blocks {
         let start = block["text"].word();
         if block["type"].word() == "tool_result" {
-            if words {
-                result::read(block, line.tool_use_result, row, detail);
-            }
+            result::read(block, line.tool_use_result, row, detail);
+        } else if line.row_source.word() == "hook" && is_person(line.origin) != Some(true) {
+            row.push(EventKind::Supplied(text_of([block], words)));
         } else if start.starts_with("[Request interrupted by user") {
             row.push(EventKind::Interrupted);
         } else if words && line.is_meta.is_true() && !start.starts_with(['<', '[']) {
@@ -110,7 +110,8 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
         let typed = ["command-name", "command-args"].map(|tag| inside(&said.body, tag).unwrap_or_default()).join(" ");
         said.body = typed.trim().to_owned();
     }
-    let typed = line.prompt_source.word() != "sdk" && !line.is_sidechain.is_true();
+    let typed =
+        line.prompt_source.word() != "sdk" && line.entrypoint.word() != "sdk-cli" && !line.is_sidechain.is_true();
     // Words beside a tool result are a comment that the person added on approving the call.
     row.push(EventKind::Prompt(Prompt { text: said, typed, mid_turn: answers_a_call }));
 }

@@ -38,7 +38,7 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
             return Some(CallRecord::Request { id, calls });
         }
         "function_call_output" | "custom_tool_call_output" => {
-            return Some(CallRecord::Output { id, result: result_in(payload["output"].sized(words)) });
+            return Some(CallRecord::Output { id, result: result_in(payload["output"].sized(true)) });
         }
         "CommandExecution" | "exec_command_end" => {
             let parts = payload["parsed_cmd"].objects();
@@ -126,7 +126,7 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn add(&mut self, record: CallRecord, turn_folder: &str, detail: Detail) -> Vec<EventKind> {
+    pub fn add(&mut self, record: CallRecord, turn_folder: &str) -> Vec<EventKind> {
         let (folder, calls, result) = match record {
             CallRecord::Request { id, calls } => {
                 self.open.push((id, calls));
@@ -144,7 +144,11 @@ impl Calls {
             },
         };
         let calls = rooted(calls, folder.as_deref().unwrap_or(turn_folder));
-        tools::with_result(calls, result.filter(|_| detail.keeps_words())).collect()
+        tools::with_result(calls, result).collect()
+    }
+
+    pub fn has_one_that_shows_a_phase(&self) -> bool {
+        self.open.iter().flat_map(|(_, calls)| calls).any(|call| call.tool.shows_a_phase())
     }
 
     /// The calls whose results have not come, or are not being read.

@@ -12,13 +12,14 @@ const COPYING: SignedDuration = SignedDuration::from_secs(1);
 pub struct Header {
     pub id: String,
     pub folder: Option<String>,
+    pub provider: Option<Box<str>>,
     pub branch: Option<String>,
     /// For a subagent, the thread that started it.
     pub parent: Option<String>,
     pub is_subagent: bool,
     /// A program began the thread: `codex exec`, or a client of Codex's MCP server.
     pub scripted: bool,
-    /// A fork's earlier history, which stays in the file that it came from.
+    /// The history before a fork, or before a prompt was taken back, which stays in the file that it came from.
     pub base: Option<Base>,
     /// Lines with a lower ordinal are a subagent's copy of its parent's.
     pub first_own_line: u64,
@@ -28,6 +29,7 @@ pub struct Header {
 
 #[derive(Clone, Deserialize)]
 pub struct Base {
+    /// The last id in that file's name.
     pub thread_id: String,
     pub end_byte_offset: u64,
 }
@@ -43,6 +45,7 @@ impl Header {
         Some(Header {
             id: meta["id"].string(),
             folder: meta["cwd"].some(),
+            provider: meta["model_provider"].some().map(Box::from),
             branch: meta.child("git")["branch"].some(),
             parent: meta["parent_thread_id"].or(spawner).some().filter(|_| is_subagent),
             is_subagent,

@@ -6,6 +6,7 @@ use super::calls::{self, CallRecord};
 use crate::{
     Detail, EventKind, Service, Text, Tokens, Usage,
     json::{Lazy, Object, mark, peek},
+    jsonl,
     markup::inside,
 };
 
@@ -57,7 +58,8 @@ impl LoggedUsage {
     /// Whether this is about the same response as `earlier`, the usage line before it.
     pub fn repeats(&self, earlier: &LoggedUsage) -> bool {
         match (&self.response, self.total.zip(earlier.total)) {
-            (Some(_), _) => self.response == earlier.response,
+            // A relay may give all responses one id.
+            (Some(_), _) => self.response == earlier.response && self.usage == earlier.usage,
             (None, Some((total, before))) => total == before,
             (None, None) => self.usage == earlier.usage,
         }
@@ -102,7 +104,7 @@ fn kinds(line: &[u8]) -> Option<[&[u8]; 3]> {
 }
 
 /// True for a line that is sure to give nothing at this detail.
-pub fn can_skip(line: &[u8], detail: Detail) -> bool {
+pub fn can_skip(line: &[u8], detail: Detail, outputs: bool) -> bool {
     let counts = detail == Detail::Counts;
     match kinds(line) {
         Some([b"session_meta" | b"world_state", ..]) => true,
@@ -113,7 +115,7 @@ pub fn can_skip(line: &[u8], detail: Detail) -> bool {
             let is_tagged = mark!(r#""<skill>"#).find(start).or(mark!(r#""<subagent_"#).find(start)).is_some();
             !is_tagged && mark!("hooks.additional_context").find(line).is_none()
         }
-        Some([_, b"function_call_output" | b"custom_tool_call_output", _]) => counts,
+        Some([_, b"function_call_output" | b"custom_tool_call_output", _]) => counts && !outputs,
         Some([_, b"exec_command_end", _] | [_, _, b"CommandExecution"]) => {
             counts && memchr::memmem::find(&line[..line.len().min(8 << 10)], b"commit").is_none()
         }
@@ -126,6 +128,13 @@ pub fn may_set_up_a_turn(line: &[u8]) -> bool {
     let events: [&[u8]; 5] = [b"", b"task_started", b"thread_settings_applied", b"task_complete", b"turn_aborted"];
     kinds(line)
         .is_none_or(|[kind, event, _]| kind == b"turn_context" || kind == b"event_msg" && events.contains(&event))
+}
+
+/// The service tier, if this line sets one.
+pub fn service(line: &[u8]) -> Option<Service> {
+    mark!(r#""thread_settings_applied""#).find(&line[..line.len().min(200)])?;
+    let fact = parse(&jsonl::text(jsonl::trim(line)), Detail::Counts)?.fact?;
+    if let Fact::Service(service) = fact { Some(service) } else { None }
 }
 
 /// `None` if the line is damaged.
@@ -154,6 +163,7 @@ fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
         ("event_msg", "thread_settings_applied") => {
             Fact::Service(match within(payload["thread_settings"], r#""service_tier""#).as_deref() {
                 Some("priority" | "fast") => Service::Fast,
+                Some("ultrafast") => Service::Ultrafast,
                 Some("flex") => Service::Discounted,
                 _ => Service::Standard,
             })

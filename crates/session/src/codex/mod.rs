@@ -8,7 +8,6 @@ mod tail;
 mod thread;
 
 use std::{
-    cmp::Reverse,
     collections::BTreeSet,
     path::{Path, PathBuf},
     time::SystemTime,
@@ -17,16 +16,18 @@ use std::{
 use self::rollout::Rollout;
 use crate::{
     Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
-    find::{LogFile, Naming, began_in, children},
+    file::open_seekable,
+    find::{LogFile, Naming, began_in, children, one_for_each_id},
     json::peek,
     jsonl::{self, lines, stop_if},
-    log::{Reader, Scope, open},
+    log::{Reader, Scope},
 };
 
-/// A file is named `rollout-2027-01-02T04-49-27-<id>.jsonl`.
+/// A file is named `rollout-2027-01-02T04-49-27-<thread>.jsonl`. Taking a prompt back starts another file of the same
+/// thread, with `_<id>` after the thread's.
 const NAMING: Naming = Naming {
     harness: Harness::Codex,
-    id_of: |stem| stem.strip_prefix("rollout-")?.get("2027-01-02T04-49-27-".len()..),
+    id_of: |stem| stem.strip_prefix("rollout-")?.get("2027-01-02T04-49-27-".len()..)?.split('_').next(),
 };
 
 pub struct Codex;
@@ -64,8 +65,8 @@ impl Reader for Codex {
             let files = listings(home, wanted).flatten().filter(|file| NAMING.id(file).is_some_and(is_new));
             let resumed = NAMING.newest(files, wanted, fits);
             found.extend(resumed);
-            found.sort_by_key(|found| Reverse(found.touched));
         }
+        one_for_each_id(&mut found, |file| file.log.path.file_name().map(ToOwned::to_owned));
         found
     }
 
@@ -89,7 +90,7 @@ fn listings(home: &Path, wanted: Wanted) -> impl Iterator<Item = impl Iterator<I
 /// The sessions in which a person has sent a prompt after `time`.
 fn prompted_after(home: &Path, time: SystemTime) -> BTreeSet<String> {
     let mut sessions = BTreeSet::new();
-    let history = open(&home.join("history.jsonl"));
+    let history = open_seekable(&home.join("history.jsonl"));
     _ = history.and_then(|history| {
         lines::backward(history, u64::MAX, |line| {
             let Some(sent) = peek(line, r#""ts""#).parse::<u64>() else { return stop_if(false) };

@@ -1,18 +1,21 @@
 //! The end of a rollout. A line means little without those before it, so this only counts lines from the end until
 //! they are enough. They are then read oldest first, like any others.
 
-use std::ops::ControlFlow;
+use std::{
+    io::{Seek, SeekFrom},
+    ops::ControlFlow,
+};
 
 use super::{
     line::{self, Fact, Line, LoggedUsage},
-    rollout::Rollout,
+    rollout::{QUICK_SEARCH, Rollout, WHOLE_SEARCH},
     thread::Thread,
 };
 use crate::{
     Detail, ErrorKind, Session, TailExtent,
     extent::TailMeter,
+    file::open_seekable,
     jsonl::{lines, stop_if, trim},
-    log::open,
 };
 
 /// Once the model is known, the start of a turn is sought no further back than this many bytes.
@@ -21,14 +24,24 @@ const TURN_SEARCH: usize = 1 << 20;
 pub fn read(rollout: Rollout, extent: TailExtent, detail: Detail) -> Result<Session, ErrorKind> {
     let mut thread = Thread::new(rollout.header.clone(), detail, false);
     let mut gathered = Gathered::new(extent);
+    let mut unread = None;
     rollout.lineage(|rollout| {
-        let mut flow = ControlFlow::Continue(());
-        lines::backward(open(&rollout.path)?, rollout.end, |bytes| {
-            flow = gathered.take(bytes, |bytes| rollout.line(bytes, detail, &mut thread.session.skipped_lines));
+        let (mut flow, mut file) = (ControlFlow::Continue(()), open_seekable(&rollout.path)?);
+        let mut end = rollout.end.min(file.seek(SeekFrom::End(0))?) + 1;
+        lines::backward(file, rollout.end, |bytes| {
+            end = end.saturating_sub(bytes.len() as u64 + 1);
+            flow = gathered.take(bytes, |bytes| rollout.line(bytes, detail, true, &mut thread.session.skipped_lines));
             flow
         })?;
+        unread = flow.is_break().then(|| Rollout { end, ..rollout.clone() });
         Ok(flow)
     })?;
+    let mut oldest_first = gathered.lines.iter().rev().filter_map(|line| line.fact.as_ref());
+    let first = oldest_first.find(|fact| matches!(fact, Fact::Service(_) | Fact::Usage(_)));
+    if let (Some(unread), Some(Fact::Usage(_))) = (unread, first) {
+        let limit = if extent == TailExtent::RECENT { WHOLE_SEARCH } else { QUICK_SEARCH };
+        thread.service = unread.last_service(limit)?.unwrap_or_default();
+    }
     gathered.lines.into_iter().rev().for_each(|line| thread.add(line));
     Ok(thread.finish())
 }
@@ -39,7 +52,7 @@ struct Gathered {
     meter: TailMeter,
     /// The oldest usage so far, and whether it is live work. Only the usage before it can tell that it is no repeat.
     oldest: Option<(LoggedUsage, bool)>,
-    summary_call: String,
+    summary_call: Option<String>,
     prompted: bool,
     taken_back: usize,
     /// Set once the extent is covered.
@@ -60,7 +73,7 @@ impl Gathered {
             lines: Vec::new(),
             meter: TailMeter::new(extent),
             oldest: None,
-            summary_call: String::new(),
+            summary_call: None,
             prompted: false,
             taken_back: 0,
             search: None,
@@ -95,7 +108,8 @@ impl Gathered {
             Fact::Usage(billed) => {
                 // A prompt that follows a response in its turn did not start that turn.
                 self.prompted = false;
-                let is_work = self.taken_back == 0 && billed.response.as_ref() != Some(&self.summary_call);
+                let is_summary = self.summary_call.take_if(|call| billed.response.as_ref() == Some(call)).is_some();
+                let is_work = self.taken_back == 0 && !is_summary;
                 if let Some((newer, true)) = self.oldest.replace((billed.clone(), is_work))
                     && !newer.repeats(billed)
                 {
@@ -105,7 +119,7 @@ impl Gathered {
                     self.search = Some(TurnSearch { model_known: billed.model.is_some(), ..TurnSearch::default() });
                 }
             }
-            Fact::Compacted { call, .. } => self.summary_call.clone_from(call),
+            Fact::Compacted { call, .. } => self.summary_call = Some(call.clone()),
             Fact::RolledBack(turns) => self.taken_back = self.taken_back.saturating_add(*turns),
             Fact::Prompt(_) => self.prompted = true,
             Fact::TurnStarted { .. } if std::mem::take(&mut self.prompted) => match self.taken_back {

@@ -25,6 +25,8 @@ pub struct Thread {
     /// The number of the current line, which serves as the id of its row.
     ordinal: Option<u64>,
     model: String,
+    /// Lasts until a line changes it.
+    pub service: Service,
     turn: Turn,
     calls: Calls,
     last_usage: Option<LoggedUsage>,
@@ -36,7 +38,6 @@ pub struct Thread {
 #[derive(Default)]
 struct Turn {
     open: bool,
-    service: Service,
     /// Whether it was under way before its latest request, which may turn out to be a summary call.
     was_under_way: bool,
     /// A compaction that is automatic if a prompt follows in this turn. `/compact` has a turn to itself.
@@ -61,12 +62,18 @@ impl Thread {
             clock: Timestamp::UNIX_EPOCH,
             ordinal: None,
             model: String::new(),
+            service: Service::default(),
             turn: Turn::default(),
             calls: Calls::default(),
             last_usage: None,
             last_input: None,
             response: None,
         }
+    }
+
+    /// Whether a read without words has a call whose output will show how it ended.
+    pub fn awaits_output(&self) -> bool {
+        self.detail == Detail::Counts && self.calls.has_one_that_shows_a_phase()
     }
 
     pub fn has_usage(&self) -> bool {
@@ -96,7 +103,7 @@ impl Thread {
                     self.model = model;
                 }
             }
-            Fact::Service(service) => self.turn.service = service,
+            Fact::Service(service) => self.service = service,
             Fact::TurnEnded { interrupted } => {
                 self.end_turn();
                 self.turn = Turn::default();
@@ -147,7 +154,7 @@ impl Thread {
 
     fn begin_response(&mut self) {
         if self.response.is_none() {
-            // At this detail no result is read, so none is waited for.
+            // At this detail most results are not read, so none is awaited past the next response.
             if self.detail == Detail::Counts {
                 self.close_calls();
             }
@@ -170,7 +177,7 @@ impl Thread {
             CallRecord::Request { .. } => self.begin_response(),
             _ => self.last_input = Some(self.clock),
         }
-        let events = self.calls.add(record, self.session.folder.as_deref().unwrap_or_default(), self.detail);
+        let events = self.calls.add(record, self.session.folder.as_deref().unwrap_or_default());
         events.into_iter().for_each(|kind| self.push(kind));
     }
 
@@ -191,7 +198,8 @@ impl Thread {
             format!("{}:{mark}", self.session.turn.as_ref().unwrap_or(&self.session.id))
         });
         let mut request = Request::new(id, billed.model.unwrap_or_else(|| self.model.clone()), billed.usage);
-        (request.service, request.started) = (self.turn.service, plausible_start(input, self.clock));
+        (request.service, request.started) = (self.service, plausible_start(input, self.clock));
+        request.provider.clone_from(&self.header.provider);
         self.turn.was_under_way = std::mem::replace(&mut self.session.under_way, self.turn.open);
         self.session.events.insert(place, Event::new(self.clock, EventKind::Request(Box::new(request))));
     }

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashMapExt};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Row, row_id};
-use crate::{Event, EventKind, Purpose, Session, Tier};
+use super::{Author, Row, row_id};
+use crate::{Detail, Event, EventKind, Purpose, Request, Session, Tier};
 
 /// No request runs for longer, so input that is older did not start it.
 const LONGEST_REQUEST: SignedDuration = SignedDuration::from_mins(10);
@@ -14,7 +14,7 @@ pub fn plausible_start(input: Option<Timestamp>, ended: Timestamp) -> Option<Tim
     input.filter(|input| *input <= ended && ended.duration_since(*input) < LONGEST_REQUEST)
 }
 
-pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
+pub fn assemble(mut session: Session, rows: Vec<Row>, detail: Detail) -> Session {
     let mut linked = rows.iter().filter(|row| row.id.is_some()).peekable();
     let own_agent = linked.peek().and_then(|row| row.subagent.clone());
     let own_agent = own_agent.filter(|_| linked.all(|row| row.subagent.is_some()));
@@ -25,7 +25,11 @@ pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
 
     let events = Vec::with_capacity(rows.iter().map(|row| row.events.len()).sum());
     let mut assembly = Assembly { events, responses: HashMap::with_capacity(rows.len() / 2), ..Assembly::default() };
-    for row in rows {
+    for mut row in rows {
+        if row.author != Author::Harness {
+            assembly.note_supplied(&mut row);
+        }
+        (assembly.row, assembly.parent) = (row.id, row.parent);
         let guest = row.subagent.filter(|_| !is_subagent_log);
         for mut event in row.events {
             match (&guest, &mut event.kind) {
@@ -33,7 +37,11 @@ pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
                 (Some(_), _) => continue,
                 (None, _) => {}
             }
-            assembly.add(event);
+            match event.kind {
+                // Such a read has only some results, so none of them dates a request.
+                EventKind::ToolResult(_) if !detail.keeps_words() => assembly.events.push(event),
+                _ => assembly.add(event),
+            }
         }
     }
     session.events = assembly.events;
@@ -43,7 +51,12 @@ pub fn assemble(mut session: Session, rows: Vec<Row>) -> Session {
 #[derive(Default)]
 struct Assembly {
     events: Vec<Event>,
-    responses: HashMap<u64, usize>,
+    /// By a response's id: its place in the events, and its latest row.
+    responses: HashMap<u64, (usize, Option<u64>)>,
+    row: Option<u64>,
+    parent: Option<u64>,
+    /// The place of a compaction that has had neither a model's summary nor a request after it.
+    open_compaction: Option<usize>,
     clock: Timestamp,
     last_input: Option<Timestamp>,
     model: String,
@@ -51,6 +64,37 @@ struct Assembly {
 }
 
 impl Assembly {
+    /// Copies and a plugin's rows just after a compaction show that the plugin supplied it. Its text is the summary.
+    fn note_supplied(&mut self, row: &mut Row) {
+        let open = self.open_compaction.map(|at| &mut self.events[at].kind);
+        let Some(EventKind::Compaction(compaction)) = open else { return };
+        compaction.supplied = true;
+        compaction.kept_from = match &row.author {
+            Author::Copy { of, .. } => compaction.kept_from.take().or(Some(of.clone())),
+            _ => None,
+        };
+        for Event { at, kind, row } in row.events.drain(..) {
+            if let EventKind::Supplied(text) | EventKind::Reply(text) = kind {
+                self.events.push(Event { at, kind: EventKind::Summary(text), row });
+            }
+        }
+    }
+
+    /// The place of the response that this row continues. A relay may repeat an id, so a row whose context has
+    /// another size starts a new response, unless it follows at once or sums the passes of a server's loop.
+    fn continued(&mut self, request: &Request) -> Option<usize> {
+        let next = self.events.len();
+        let (place, last_row) = self.responses.entry(row_id(&request.id)?).or_insert((next, None));
+        if let Some(Event { kind: EventKind::Request(earlier), .. }) = self.events.get(*place) {
+            let has_grown = earlier.is_counted() && request.is_counted() && earlier.context != request.context;
+            if has_grown && *last_row != self.parent && request.context == request.usage.prompt() {
+                *place = next;
+            }
+        }
+        *last_row = self.row;
+        Some(*place)
+    }
+
     fn add(&mut self, mut event: Event) {
         if event.at == Timestamp::UNIX_EPOCH {
             event.at = self.clock;
@@ -60,6 +104,8 @@ impl Assembly {
             EventKind::Prompt(_) | EventKind::ToolResult(_) | EventKind::Injected(_) => {
                 self.last_input = Some(event.at)
             }
+            EventKind::Compaction(_) => self.open_compaction = Some(self.events.len()),
+            EventKind::Summary(_) => self.open_compaction = None,
             EventKind::Model(model) => self.model.clone_from(model),
             EventKind::Request(request) => {
                 if request.model.is_empty() {
@@ -71,15 +117,16 @@ impl Assembly {
                 } else if is_work {
                     self.tier = request.tier;
                 }
-                let next = self.events.len();
-                let first = row_id(&request.id).map_or(next, |id| *self.responses.entry(id).or_insert(next));
-                if let Some(Event { at, kind: EventKind::Request(earlier), .. }) = self.events.get_mut(first) {
+                self.open_compaction.take_if(|_| is_work);
+                let first = self.continued(request).and_then(|first| self.events.get_mut(first));
+                if let Some(Event { at, kind: EventKind::Request(earlier), .. }) = first {
                     // Each row of a response repeats its usage, with the output so far.
                     *at = event.at.max(*at);
                     // No request starts before the response ahead of it has ended.
                     self.last_input.take_if(|_| is_work);
                     if request.usage.output >= earlier.usage.output {
                         request.started = earlier.started;
+                        request.miss_reason = request.miss_reason.take().or(earlier.miss_reason.take());
                         std::mem::swap(earlier, request);
                     }
                     return;

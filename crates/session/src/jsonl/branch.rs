@@ -2,8 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::Row;
-use crate::Event;
+use super::{Author, Row, row_id};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Branching {
@@ -26,7 +25,7 @@ pub enum Liveness {
 /// Whether each row, oldest first, is on the branch that ends at `leaf` or else at the last row. A row
 /// that was written twice counts where it first stands.
 pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Liveness> {
-    let may_fork = |row: &Row| branching == Branching::Strict || row.events.iter().any(Event::starts_turn);
+    let may_fork = |row: &Row| branching == Branching::Strict || row.starts_turn();
     let mut liveness = vec![Liveness::Live; rows.len()];
     let mut position = HashMap::with_capacity(rows.len());
     let mut linked = Vec::with_capacity(rows.len());
@@ -62,6 +61,12 @@ pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<L
         let above = parent_of(at).or(at.checked_sub(1));
         if may_fork(rows[index]) || above.is_some_and(|above| liveness[linked[above]] == Liveness::Dead) {
             liveness[index] = Liveness::Dead;
+            // Taking back the copy of a row takes back its original.
+            if let Author::Copy { of, .. } = &rows[index].author
+                && let Some(&original) = row_id(of).and_then(|id| position.get(&id))
+            {
+                liveness[linked[original]] = Liveness::Dead;
+            }
         }
     }
     liveness

@@ -1,7 +1,6 @@
 //! The lines of a file, from either end, in memory that follows the longest line and not the file.
 
 use std::{
-    fs::File,
     io::{Read, Seek, SeekFrom},
     ops::{ControlFlow, Range},
 };
@@ -40,7 +39,11 @@ pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<
 }
 
 /// Visits the lines whose first byte is in `range`.
-pub fn starting_in(mut file: File, range: Range<u64>, mut visit: impl FnMut(&[u8])) -> Result<(), ErrorKind> {
+pub fn starting_in(
+    mut file: impl Read + Seek,
+    range: Range<u64>,
+    mut visit: impl FnMut(&[u8]),
+) -> Result<(), ErrorKind> {
     // Starting a byte early, the first line is always the end of one that belongs to the range before.
     let mut position = file.seek(SeekFrom::Start(range.start.saturating_sub(1)))?;
     forward(file, |line| {
@@ -53,8 +56,12 @@ pub fn starting_in(mut file: File, range: Range<u64>, mut visit: impl FnMut(&[u8
 }
 
 /// Visits the lines before byte `end`, last first.
-pub fn backward(mut file: File, end: u64, mut visit: impl FnMut(&[u8]) -> ControlFlow<()>) -> Result<(), ErrorKind> {
-    let mut unread = end.min(file.metadata()?.len());
+pub fn backward(
+    mut file: impl Read + Seek,
+    end: u64,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> Result<(), ErrorKind> {
+    let mut unread = end.min(file.seek(SeekFrom::End(0))?);
     // One buffer serves all reads, since fresh memory costs more than the reading. It starts with `unfinished` bytes.
     let (mut buffer, mut unfinished) = (Vec::new(), 0);
     let mut step = FIRST_READ;

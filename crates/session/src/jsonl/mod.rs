@@ -12,10 +12,11 @@ use smallvec::SmallVec;
 use self::branch::{Liveness, liveness};
 pub use self::{assemble::plausible_start, branch::Branching};
 use crate::{
-    Detail, ErrorKind, Event, EventKind, Log, Session, TailExtent,
+    Detail, ErrorKind, Event, EventKind, Log, Purpose, Session, TailExtent,
     extent::TailMeter,
+    file::{is_compressed, open, open_seekable},
     json::Lazy,
-    log::{Scope, open},
+    log::Scope,
     parallel::in_batches,
 };
 
@@ -31,11 +32,31 @@ pub trait Format: Sync {
     /// Fills `row` from one line, or gives `None` if the line is damaged.
     fn parse(&self, line: &str, row: &mut Row, facts: &mut SessionFacts, detail: Detail) -> Option<()>;
 
-    /// True for a line that is sure to give no event, which spares most bytes the parser. Unless the read is for
-    /// a `ledger`, which follows no branch, it must have no place in the chain of rows either.
-    fn can_skip(&self, _line: &[u8], _ledger: bool) -> bool {
-        false
-    }
+    /// True for a line that the read has no use for, which spares most bytes the parser. Only a `ledger` follows no
+    /// branch, and so can do without lines that are links in the chain of rows.
+    fn can_skip(&self, line: &[u8], ledger: Option<AwaitedResults>) -> bool;
+}
+
+/// Which tool results a ledger needs in order to know how the calls of the latest response ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AwaitedResults {
+    None,
+    Failed,
+    /// A commit's failure may show only in its output.
+    All,
+}
+
+/// Who wrote a row. After a compaction that a plugin supplied, the log repeats the rows that were kept.
+#[derive(Default, PartialEq)]
+pub enum Author {
+    #[default]
+    Harness,
+    Plugin,
+    /// It repeats the row with the id `of`.
+    Copy {
+        of: Box<str>,
+        starts_turn: bool,
+    },
 }
 
 #[derive(Default)]
@@ -44,6 +65,7 @@ pub struct Row {
     pub parent: Option<u64>,
     /// Set on a row that a subagent wrote.
     pub subagent: Option<String>,
+    pub author: Author,
     pub at: Timestamp,
     /// Most rows have one or two, and a log has too many rows for an allocation each.
     pub events: SmallVec<[Event; 1]>,
@@ -52,6 +74,10 @@ pub struct Row {
 impl Row {
     pub fn push(&mut self, kind: EventKind) {
         self.events.push(Event::new(self.at, kind));
+    }
+
+    fn starts_turn(&self) -> bool {
+        matches!(self.author, Author::Copy { starts_turn: true, .. }) || self.events.iter().any(Event::starts_turn)
     }
 
     pub fn extend(&mut self, kinds: impl IntoIterator<Item = EventKind>) {
@@ -75,6 +101,7 @@ pub fn row_id(id: &str) -> Option<u64> {
 /// Facts about the whole session that many rows repeat.
 pub struct SessionFacts {
     session: Session,
+    unattended: Option<bool>,
     backward: bool,
 }
 
@@ -98,9 +125,14 @@ impl SessionFacts {
         keep(&mut self.session.turn, turn, !self.backward);
     }
 
+    pub fn unattended(&mut self, unattended: bool) {
+        self.unattended = self.unattended.filter(|_| self.backward).or(Some(unattended));
+    }
+
     /// Adds the facts of the lines that follow.
-    fn then(&mut self, later: Session) {
-        let session = &mut self.session;
+    fn then(&mut self, later: SessionFacts) {
+        self.unattended = later.unattended.or(self.unattended);
+        let (session, later) = (&mut self.session, later.session);
         if !later.id.is_empty() {
             session.id = later.id;
         }
@@ -132,8 +164,23 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
 
 /// All rows, on whichever branch.
 pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
-    let mut scan = Scan { ledger: true, ..Scan::new(format, log, Detail::Counts, false) };
-    scan.forward(log, |_| false)?;
+    let mut scan = Scan::new(format, log, Detail::Counts, false);
+    let (mut awaited, mut response) = (AwaitedResults::None, None);
+    lines::forward(open(&log.path)?, |line| {
+        scan.ledger = Some(awaited);
+        for event in scan.take(line).into_iter().flat_map(|row| &row.events) {
+            match &event.kind {
+                EventKind::Request(request) if request.purpose == Purpose::Work => {
+                    let id = row_id(&request.id);
+                    awaited = if std::mem::replace(&mut response, id) == id { awaited } else { AwaitedResults::None };
+                }
+                EventKind::Call(call) if call.tool.commits() => awaited = AwaitedResults::All,
+                EventKind::Call(call) if call.tool.shows_a_phase() => awaited = awaited.max(AwaitedResults::Failed),
+                _ => {}
+            }
+        }
+        ControlFlow::Continue(())
+    })?;
     let mut written = foldhash::HashSet::default();
     scan.rows.retain(|row| row.id.is_none_or(|id| written.insert(id)));
     Ok(scan.finish(log))
@@ -165,7 +212,7 @@ pub fn text(line: &[u8]) -> Cow<'_, str> {
 struct Scan<'a, F> {
     format: &'a F,
     detail: Detail,
-    ledger: bool,
+    ledger: Option<AwaitedResults>,
     leaf: Option<u64>,
     facts: SessionFacts,
     rows: Vec<Row>,
@@ -173,8 +220,8 @@ struct Scan<'a, F> {
 
 impl<'a, F: Format> Scan<'a, F> {
     fn new(format: &'a F, log: &Log, detail: Detail, backward: bool) -> Self {
-        let facts = SessionFacts { session: Session::new(log.harness, ""), backward };
-        Scan { format, detail, ledger: false, leaf: log.leaf.as_deref().and_then(row_id), facts, rows: Vec::new() }
+        let facts = SessionFacts { session: Session::new(log.harness, ""), unattended: None, backward };
+        Scan { format, detail, ledger: None, leaf: log.leaf.as_deref().and_then(row_id), facts, rows: Vec::new() }
     }
 
     /// Keeps the line's row and gives it, if it has one that matters.
@@ -197,14 +244,14 @@ impl<'a, F: Format> Scan<'a, F> {
 
     /// Each thread takes the lines that start in one stretch of the file.
     fn forward_in_parallel(&mut self, log: &Log) -> Result<(), ErrorKind> {
-        let length = open(&log.path)?.metadata()?.len();
-        if length < WORTH_THREADS {
+        let length = log.path.metadata()?.len();
+        if length < WORTH_THREADS || is_compressed(&log.path) {
             return self.forward(log, |_| false);
         }
         let stretch = length.div_ceil(STRETCHES);
         let read = |start: u64| {
             let mut scan = Scan::new(self.format, log, self.detail, false);
-            lines::starting_in(open(&log.path)?, start..start + stretch, |line| _ = scan.take(line))?;
+            lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line| _ = scan.take(line))?;
             Ok::<_, ErrorKind>(scan)
         };
         let mut parts =
@@ -214,7 +261,7 @@ impl<'a, F: Format> Scan<'a, F> {
         for (_, part) in parts {
             let part = part?;
             self.rows.extend(part.rows);
-            self.facts.then(part.facts.session);
+            self.facts.then(part.facts);
         }
         Ok(())
     }
@@ -222,7 +269,7 @@ impl<'a, F: Format> Scan<'a, F> {
     fn backward(&mut self, log: &Log, extent: TailExtent) -> Result<(), ErrorKind> {
         let mut meter = TailMeter::new(extent);
         let (mut next_check, mut searched, mut leaf) = (0, 0, self.leaf);
-        lines::backward(open(&log.path)?, u64::MAX, |line| {
+        lines::backward(open_seekable(&log.path)?, u64::MAX, |line| {
             searched += if next_check > 0 { line.len() } else { 0 };
             let Some(row) = self.take(line).filter(|row| row.subagent.is_none()) else {
                 return ControlFlow::Continue(());
@@ -258,11 +305,11 @@ impl<'a, F: Format> Scan<'a, F> {
     }
 
     fn finish(self, log: &Log) -> Session {
-        let mut session = self.facts.session;
+        let mut session = Session { unattended: self.facts.unattended == Some(true), ..self.facts.session };
         if session.id.is_empty() {
             session.id = log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
-        assemble::assemble(session, self.rows)
+        assemble::assemble(session, self.rows, self.detail)
     }
 }
 

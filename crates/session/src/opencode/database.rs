@@ -144,7 +144,8 @@ impl Database {
     /// The sessions that are no subagent's and when each was last touched, newest first.
     pub fn top_level(&self, wanted: Wanted, most: Option<usize>) -> Result<Vec<(String, Timestamp)>, ErrorKind> {
         let (condition, value) = match wanted {
-            Wanted::In(folder) => ("directory = ?1", folder.to_string_lossy()),
+            // On Windows, OpenCode stores folders with forward slashes.
+            Wanted::In(folder) => (r"directory IN (?1, replace(?1, '\', '/'))", folder.to_string_lossy()),
             Wanted::Id(prefix) => ("substr(id, 1, length(?1)) = ?1", prefix.into()),
             Wanted::All => ("?1 = ''", "".into()),
         };

@@ -38,7 +38,7 @@ pub fn visit(
         let is_first =
             |v1: &mut MessageRow| next_v2.as_ref().is_none_or(|v2| (v1.at < v2.at) == (order == Order::OldestFirst));
         let Some(row) = next_v1.take_if(is_first).or_else(|| next_v2.take()) else { return Ok(damaged) };
-        if !keep(&row) || (session.migrated && is_read_elsewhere(database, &row)?) {
+        if !keep(&row) || (session.migrated && is_copy(database, &row)?) {
             continue;
         }
         match reader.events(&row)?.map(&mut visit) {
@@ -72,12 +72,8 @@ fn messages(database: &Database, generation: Generation, order: Order) -> rusqli
     database.sql.prepare_cached(&query)
 }
 
-/// A migrated message is read from the new tables, except a compaction: its summary call was not copied.
-fn is_read_elsewhere(database: &Database, message: &MessageRow) -> rusqlite::Result<bool> {
-    let other = match message.generation {
-        Generation::V1 => Generation::V2,
-        Generation::V2 if message.kind == "compaction" => Generation::V1,
-        Generation::V2 => return Ok(false),
-    };
-    database.sql.prepare_cached(&format!("SELECT 1 FROM {} WHERE id = ?1", other.messages()))?.exists([&message.id])
+/// A migrated message is read from the old tables, since its copy lacks the usage of summary calls and of steps.
+fn is_copy(database: &Database, message: &MessageRow) -> rusqlite::Result<bool> {
+    Ok(message.generation == Generation::V2
+        && database.sql.prepare_cached("SELECT 1 FROM message WHERE id = ?1")?.exists([&message.id])?)
 }

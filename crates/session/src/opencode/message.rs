@@ -5,11 +5,11 @@ use super::{
     part,
 };
 use crate::{
-    Call, Compaction, Detail, Event, EventKind, Prompt, Purpose, Request, Text, Tool, Usage,
+    Call, Compaction, Detail, Event, EventKind, LoggedCost, Prompt, Purpose, Request, Text, Tool, Usage,
     json::{Lazy, Object, peek, text_of},
 };
 
-const NESTED: &[&str] = &["time", "tokens", "cache", "content", "state", "metadata"];
+const NESTED: &[&str] = &["time", "model", "tokens", "cache", "content", "state", "metadata"];
 
 pub struct MessageReader<'a> {
     pub database: &'a Database,
@@ -29,7 +29,7 @@ impl MessageReader<'_> {
         let parts: Vec<&Object> = message.children("content").chain(&stored).collect();
 
         let words = self.detail.keeps_words();
-        let request = |purpose| request(&message, row, purpose);
+        let request = |purpose| request(&message, &message, row, purpose).map(|it| EventKind::Request(Box::new(it)));
         let mut events = Vec::new();
         match if is_v1 { message["role"].word() } else { &row.kind } {
             "user" if is_v1 => self.v1_prompt(&parts, &mut events),
@@ -46,14 +46,13 @@ impl MessageReader<'_> {
             }
             "assistant" if message["summary"].is_true() => events.extend(request(Purpose::Aside)),
             "assistant" => {
-                events.extend(request(Purpose::Work));
-                parts.iter().for_each(|it| part::read(it, &self.session.folder, self.detail, &mut events));
+                self.response(&message, &parts, row, &mut events);
                 events.extend(message["error"].raw().contains("MessageAbortedError").then_some(EventKind::Interrupted));
             }
             "compaction" if message["status"].word() == "completed" => {
                 events.extend(request(Purpose::Summary));
                 // A copy of a migrated compaction has no counts either, but then it names no model.
-                let supplied = events.is_empty() && message["model"].is_present();
+                let supplied = events.is_empty() && model(&message).is_some();
                 let automatic = message["reason"].word() == "auto";
                 let kept_from = message.child("metadata")["keepID"].some().map(Box::from);
                 events.push(EventKind::Compaction(Compaction { automatic, supplied, kept_from, ..Default::default() }));
@@ -78,6 +77,23 @@ impl MessageReader<'_> {
         Ok(Some(events.into_iter().map(|kind| Event { at, kind, row: words.then(|| row.id[..].into()) }).collect()))
     }
 
+    /// A message of several steps has only the last one's usage. Each step's own is in the part that ends it.
+    fn response(&self, message: &Object, parts: &[&Object], row: &MessageRow, events: &mut Vec<EventKind>) {
+        let ends_step = |part: &&Object| part["type"].word() == "step-finish";
+        let has_steps = parts.iter().copied().filter(ends_step).count() > 1;
+        let steps = if has_steps { parts.split_inclusive(ends_step).collect() } else { vec![parts] };
+        for (number, step) in steps.into_iter().enumerate() {
+            let billed = if has_steps { step.last().copied().filter(ends_step) } else { Some(message) };
+            if let Some(mut request) = billed.and_then(|billed| request(message, billed, row, Purpose::Work)) {
+                if number > 0 {
+                    (request.id, request.started) = (format!("{}#{number}", request.id), None);
+                }
+                events.push(EventKind::Request(Box::new(request)));
+            }
+            step.iter().for_each(|it| part::read(it, &self.session.folder, self.detail, events));
+        }
+    }
+
     fn text<'a>(&self, parts: impl Iterator<Item = &'a Object<'a>>) -> Text {
         text_of(parts.filter(|it| part::is_text(it)), self.detail.keeps_words())
     }
@@ -100,7 +116,7 @@ impl MessageReader<'_> {
 }
 
 fn model(message: &Object) -> Option<String> {
-    message["modelID"].some().or_else(|| message["model"].object().any(&["id", "modelID"]).some())
+    message["modelID"].or(message.child("model").any(&["id", "modelID"])).some()
 }
 
 fn succeeded(message: &Object) -> bool {
@@ -108,15 +124,21 @@ fn succeeded(message: &Object) -> bool {
 }
 
 /// `None` for one that is still running or that failed, unless it was billed.
-fn request(message: &Object, row: &MessageRow, purpose: Purpose) -> Option<EventKind> {
-    let counts = message.child("tokens");
+fn request(message: &Object, billed: &Object, row: &MessageRow, purpose: Purpose) -> Option<Request> {
+    let counts = billed.child("tokens");
     let [input, output, reasoning] = ["input", "output", "reasoning"].map(|key| counts[key].tokens());
     let [cache_read, cache_write] = ["read", "write"].map(|key| counts.child("cache")[key].tokens());
     // OpenCode counts reasoning beside the output.
     let usage = Usage { input, cache_read, cache_write, output: output + reasoning, reasoning, ..Usage::default() };
     (usage != Usage::default() || succeeded(message)).then(|| {
         let id = format!("{}@{}", row.id, row.at.as_millisecond());
-        let request = Request::new(id, model(message).unwrap_or_default(), usage);
-        EventKind::Request(Box::new(Request { purpose, started: Some(row.at), ..request }))
+        let total = billed["cost"].parse().filter(|total| *total > 0.0);
+        Request {
+            purpose,
+            started: Some(row.at),
+            provider: message["providerID"].or(message.child("model")["providerID"]).some().map(Box::from),
+            logged_cost: total.map(|total| LoggedCost { total, parts: None }),
+            ..Request::new(id, model(message).unwrap_or_default(), usage)
+        }
     })
 }

@@ -7,6 +7,7 @@ mod message;
 mod part;
 
 use std::{
+    iter,
     ops::ControlFlow,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
@@ -19,7 +20,7 @@ use self::{
 use crate::{
     AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
     extent::TailMeter,
-    find::FEW,
+    find::{FEW, children, one_for_each_id},
     jsonl::stop_if,
     log::{Reader, Scope},
     parallel::in_batches,
@@ -36,12 +37,13 @@ impl Reader for OpenCode {
     }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
-        let database = Database::open(&log.path)?;
-        let id = match &log.session {
-            Some(id) => id.clone(),
-            None => database.top_level(Wanted::All, Some(1))?.into_iter().next().ok_or(ErrorKind::NoSession)?.0,
-        };
-        let own = database.named(&id)?;
+        let mut opened = open_session(&log.path, log.session.as_deref());
+        // A plugin knows its session's id, but not which release channel it runs in.
+        if opened.is_err() && log.session.is_some() {
+            let mut others = channels(&log.path).into_iter().skip(1);
+            opened = others.find_map(|path| open_session(&path, log.session.as_deref()).ok()).map_or(opened, Ok);
+        }
+        let (database, own) = opened?;
         let undone = database.undone_from(&own)?;
         let (mut meter, order) = match scope {
             Scope::Tail(extent) => (Some(TailMeter::new(extent)), Order::NewestFirst),
@@ -80,18 +82,42 @@ impl Reader for OpenCode {
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
         let most = matches!(wanted, Wanted::In(_)).then_some(FEW);
-        let found = |(id, touched): (String, jiff::Timestamp)| Found {
-            log: Log { session: Some(id.clone()), ..Log::new(Harness::OpenCode, home) },
-            id,
-            touched: SystemTime::UNIX_EPOCH + touched.as_duration().try_into().unwrap_or(Duration::ZERO),
-        };
-        let sessions = Database::open(home).and_then(|database| database.top_level(wanted, most));
-        sessions.into_iter().flatten().map(found).collect()
+        let mut found = Vec::new();
+        for path in channels(home) {
+            let sessions = Database::open(&path).and_then(|database| database.top_level(wanted, most));
+            found.extend(sessions.into_iter().flatten().map(|(id, touched)| Found {
+                log: Log { session: Some(id.clone()), ..Log::new(Harness::OpenCode, &path) },
+                id,
+                touched: SystemTime::UNIX_EPOCH + touched.as_duration().try_into().unwrap_or(Duration::ZERO),
+            }));
+        }
+        one_for_each_id(&mut found, |copy| copy.touched);
+        found
     }
 
     fn stores(&self, home: &Path) -> Vec<PathBuf> {
-        vec![home.to_owned()]
+        channels(home)
     }
+}
+
+/// This database and, if it is the default one, those of the other release channels beside it.
+fn channels(path: &Path) -> Vec<PathBuf> {
+    let is_channel = |other: &PathBuf| {
+        let name = other.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("opencode-") && name.ends_with(".db")
+    };
+    let folder = path.parent().filter(|_| path.ends_with("opencode.db"));
+    iter::once(path.to_owned()).chain(folder.into_iter().flat_map(children).filter(is_channel)).collect()
+}
+
+/// The session with this id, or else the newest.
+fn open_session(path: &Path, id: Option<&str>) -> Result<(Database, SessionRow), ErrorKind> {
+    let database = Database::open(path)?;
+    let row = match id {
+        Some(id) => database.named(id)?,
+        None => database.session(&database.top_level(Wanted::All, Some(1))?.first().ok_or(ErrorKind::NoSession)?.0)?,
+    };
+    Ok((database, row))
 }
 
 fn ledger(database: &Database, id: &str) -> Result<Session, ErrorKind> {

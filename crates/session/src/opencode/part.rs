@@ -4,7 +4,7 @@ use crate::{
     Detail, EventKind, Text, Tool, ToolResult, ToolStatus,
     json::{Object, text_of},
     markup::{first_attribute, inside},
-    tools,
+    shell, tools,
 };
 
 /// True for a part, as 1.x writes it, that is sure to give no event. These are most of a database's bytes.
@@ -12,7 +12,7 @@ pub fn can_skip(json: &str, detail: Detail) -> bool {
     let Some(kind) = json.strip_prefix(r#"{"type":""#).filter(|_| detail == Detail::Counts) else { return false };
     match kind.strip_prefix(r#"tool","tool":""#).and_then(|rest| rest.split('"').next()) {
         Some("read" | "grep" | "glob" | "list" | "webfetch") => true,
-        Some("bash") => !json.contains("commit"),
+        Some("bash") => !shell::may_commit(json),
         _ => kind.starts_with(r#"reasoning""#),
     }
 }
@@ -38,7 +38,7 @@ pub fn read(part: &Object, folder: &str, detail: Detail, events: &mut Vec<EventK
     {
         *name = format!("mcp__{server}__{tool}");
     }
-    let has_ended = detail.keeps_words() && matches!(state["status"].word(), "completed" | "error");
+    let has_ended = matches!(state["status"].word(), "completed" | "error");
     let mut result = has_ended.then(|| result(state, &first.tool, detail));
     let skill = match (&first.tool, &mut result) {
         (Tool::Skill { name }, Some(ToolResult { status: ToolStatus::Done, output, .. })) => {

@@ -3,22 +3,30 @@
 use jiff::Timestamp;
 
 use crate::{
-    Compaction, Detail, EventKind, Prompt, Purpose, Request, Session, Tier, ToolResult, Usage,
+    Compaction, CostParts, Detail, ErrorKind, EventKind, Log, LoggedCost, Prompt, Purpose, Request, Session, Tier,
+    ToolResult, Usage,
     json::{Object, mark},
-    jsonl::{Branching, Format, Row, SessionFacts},
+    jsonl::{AwaitedResults, Branching, Format, Row, SessionFacts, first_line},
     tools,
 };
+
+/// How the id of a request starts that sums the model calls of a tool, such as those of its subagents.
+pub const TOOL_TOTAL: &str = "tool:";
 
 /// The first line.
 #[derive(Default)]
 pub struct Header {
-    id: Option<String>,
+    pub id: Option<String>,
     pub folder: String,
     /// When the session began, if it came from another. A fork's copies keep their older times.
     pub forked: Option<Timestamp>,
 }
 
 impl Header {
+    pub fn of(log: &Log) -> Result<Header, ErrorKind> {
+        Ok(Header::parse(&first_line(&log.path)?).unwrap_or_default())
+    }
+
     pub fn parse(line: &str) -> Option<Header> {
         let entry = Object::parse(line, &[])?;
         (entry["type"].word() == "session" && entry["cwd"].is_string()).then(|| Header {
@@ -55,7 +63,9 @@ impl Format for Entries<'_> {
         let words = detail.keeps_words();
         match entry["type"].word() {
             "message" => self.message(&entry, entry.children("message").next()?, row, detail),
-            "session" | "model_change" => row.extend(entry["modelId"].some().map(EventKind::Model)),
+            "session" | "model_change" => {
+                row.extend(entry["modelId"].some().filter(|model| !is_router(model)).map(EventKind::Model))
+            }
             "compaction" => {
                 side_request(&entry, &entry, Purpose::Summary, row);
                 row.push(EventKind::Compaction(Compaction {
@@ -84,9 +94,13 @@ impl Format for Entries<'_> {
         Some(())
     }
 
-    fn can_skip(&self, line: &[u8], ledger: bool) -> bool {
-        let is_result = || mark!(r#""message":{"role":"toolResult""#).find(&line[..line.len().min(200)]).is_some();
-        ledger && is_result() && mark!(r#""usage""#).find(line).is_none()
+    fn can_skip(&self, line: &[u8], ledger: Option<AwaitedResults>) -> bool {
+        ledger.is_some_and(|awaited| {
+            awaited != AwaitedResults::All
+                && mark!(r#""message":{"role":"toolResult""#).find(&line[..line.len().min(200)]).is_some()
+                && mark!(r#""usage""#).find(line).is_none()
+                && (awaited == AwaitedResults::None || mark!(r#""isError":true"#).find(line).is_none())
+        })
     }
 }
 
@@ -110,10 +124,13 @@ impl Entries<'_> {
             }
             "toolResult" => {
                 side_request(entry, message, Purpose::Aside, row);
+                if let Some(EventKind::Request(total)) = row.events.last_mut().map(|event| &mut event.kind) {
+                    total.id.insert_str(0, TOOL_TOTAL);
+                }
                 let failed = message["isError"].is_true();
                 let output = content.sized(detail.keeps_output(message["toolName"].word() == "read" && !failed));
                 let result = ToolResult { call: message["toolCallId"].string(), ..tools::result(failed, output) };
-                row.extend(words.then_some(EventKind::ToolResult(result)));
+                row.push(EventKind::ToolResult(result));
             }
             "bashExecution" if !message["excludeFromContext"].is_true() => {
                 row.push(EventKind::Injected(message["output"].sized(words)));
@@ -130,7 +147,24 @@ fn request(id: String, billed: &Object) -> Request {
         ["input", "output", "cacheRead", "cacheWrite", "cacheWrite1h", "reasoning"]
             .map(|key| billed.child("usage")[key].tokens());
     let usage = Usage { input, cache_read, cache_write, cache_write_1h: hour.min(cache_write), output, reasoning };
-    Request::new(id, billed["model"].text(), usage)
+    let dollars = |key: &str| billed.child("usage").child("cost")[key].parse::<f64>();
+    let parts = || {
+        let [cache_read, cache_write] = ["cacheRead", "cacheWrite"].map(|key| dollars(key).unwrap_or_default());
+        Some(CostParts { input: dollars("input")?, output: dollars("output")?, cache_read, cache_write })
+    };
+    let routed = billed["responseModel"].some().filter(|_| is_router(billed["model"].word()));
+    Request {
+        provider: billed["provider"].some().map(Box::from),
+        logged_cost: dollars("total").filter(|total| *total > 0.0).map(|total| LoggedCost { total, parts: parts() }),
+        ..Request::new(id, routed.unwrap_or_else(|| billed["model"].string()), usage)
+    }
+}
+
+/// A router picks a model for each request, and mostly stays with the last one. Only its name gives it away.
+fn is_router(model: &str) -> bool {
+    let name = model.rsplit('/').next().unwrap_or(model).to_lowercase();
+    name.bytes().all(|letter| letter.is_ascii_alphabetic())
+        || name.split(['-', '_', ':']).any(|word| word == "auto" || word.ends_with("router"))
 }
 
 fn response(entry: &Object, message: &Object, row: &mut Row) {

@@ -1,6 +1,7 @@
 //! Pi: one file of JSON lines for each session, whose entries form a tree.
 
 mod entry;
+mod subagents;
 
 use std::{
     iter,
@@ -26,15 +27,13 @@ impl Reader for Pi {
     }
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
-        let header = header(log)?;
+        let header = Header::of(log)?;
         let session = jsonl::read(&Entries { folder: &header.folder, copied_before: None }, log, scope, detail)?;
         Ok(header.describe(session))
     }
 
     fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
-        let header = header(log)?;
-        let session = jsonl::ledger(&Entries { folder: &header.folder, copied_before: header.forked }, log)?;
-        Ok(vec![header.describe(session)])
+        subagents::ledgers(log)
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {
@@ -55,10 +54,6 @@ impl Reader for Pi {
     fn stores(&self, home: &Path) -> Vec<PathBuf> {
         vec![home.to_owned()]
     }
-}
-
-fn header(log: &Log) -> Result<Header, ErrorKind> {
-    Ok(Header::parse(&jsonl::first_line(&log.path)?).unwrap_or_default())
 }
 
 fn slug(folder: &Path) -> String {

@@ -1,6 +1,7 @@
 //! The readers, on logs that the real harnesses wrote and on logs that the tests write.
 
 mod codex;
+mod commits;
 mod content;
 mod counting;
 mod figures;
@@ -8,6 +9,7 @@ mod finding;
 mod opencode;
 mod pi;
 mod properties;
+mod rare;
 mod rough;
 mod shortcuts;
 mod support;

@@ -1,0 +1,40 @@
+//! Extensions log subagents in a folder named after the parent's file. The parent's tool result may hold their total
+//! as well. Their own logs are the better record, since they name the models.
+
+use std::{iter, path::Path};
+
+use super::entry::{Entries, Header, TOOL_TOTAL};
+use crate::{ErrorKind, EventKind, Harness, Log, Session, Tokens, Usage, jsonl, logs_under};
+
+/// A subagent's log lies at most this many folders below that of its parent.
+const DEEPEST: usize = 4;
+
+/// The log's session. If it has totals, its subagents follow, and the totals that they account for are left out.
+pub fn ledgers(log: &Log) -> Result<Vec<Session>, ErrorKind> {
+    let header = Header::of(log)?;
+    let session = jsonl::ledger(&Entries { folder: &header.folder, copied_before: header.forked }, log)?;
+    let mut session = header.describe(session);
+    session.parent = parent(&log.path).and_then(|parent| Header::of(&parent).ok()?.id);
+    session.unattended = session.parent.is_some();
+    if !session.requests().any(|(_, request)| request.id.starts_with(TOOL_TOTAL)) {
+        return Ok(vec![session]);
+    }
+    let folder = log.path.with_extension("");
+    let logs = logs_under(&folder).flatten().filter(|path| parent(path).is_some_and(|parent| parent.path == log.path));
+    let subagents: Vec<Session> = logs.flat_map(|path| ledgers(&Log::new(Harness::Pi, path))).flatten().collect();
+    let size = |usage: Usage| usage.prompt() + usage.output;
+    let mut logged: Tokens = subagents.iter().flat_map(Session::requests).map(|(_, it)| size(it.usage)).sum();
+    session.events.retain(|event| match &event.kind {
+        EventKind::Request(total) if total.id.starts_with(TOOL_TOTAL) && size(total.usage) <= logged => {
+            logged = logged - size(total.usage);
+            false
+        }
+        _ => true,
+    });
+    Ok(iter::once(session).chain(subagents).collect())
+}
+
+fn parent(path: &Path) -> Option<Log> {
+    let mut files = path.ancestors().skip(1).take(DEEPEST).map(|folder| folder.with_added_extension("jsonl"));
+    files.find(|file| file.is_file()).map(|file| Log::new(Harness::Pi, file))
+}

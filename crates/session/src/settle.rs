@@ -1,0 +1,73 @@
+//! The last step of every read: what only the events together can show, in any harness.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::{Detail, Event, EventKind, Session, Text, Tool, ToolResult, ToolStatus, shell};
+
+/// A shorter id is too short to be unique among all responses.
+const SHORTEST_UNIQUE_ID: usize = 8;
+
+pub fn settle(mut session: Session, detail: Detail) -> Session {
+    tell_responses_apart(&mut session.events);
+    fail_commits_that_git_refused(&mut session.events);
+    if !detail.keeps_words() {
+        keep_only_failures(&mut session.events);
+    }
+    session
+}
+
+/// Some relays give every response the same id. Its time, which copies keep, then tells it from the others.
+fn tell_responses_apart(events: &mut [Event]) {
+    let mut seen = HashSet::default();
+    let ids =
+        events.iter().filter_map(|event| if let EventKind::Request(it) = &event.kind { Some(&it.id) } else { None });
+    let shared: HashSet<String> = ids.filter(|id| !seen.insert(*id)).cloned().collect();
+    for Event { at, kind, .. } in events {
+        if let EventKind::Request(request) = kind
+            && (request.id.len() < SHORTEST_UNIQUE_ID || shared.contains(&request.id))
+            && !request.id.is_empty()
+        {
+            request.id = format!("{}@{}:{}", request.id, at.as_millisecond(), request.context.0);
+        }
+    }
+}
+
+fn fail_commits_that_git_refused(events: &mut [Event]) {
+    let mut commands = HashMap::default();
+    for event in events {
+        match &mut event.kind {
+            EventKind::Call(call) => {
+                if let Tool::Shell { command, .. } = &call.tool
+                    && shell::may_commit(command)
+                {
+                    commands.insert(&call.id, command);
+                }
+            }
+            EventKind::ToolResult(result) if result.status == ToolStatus::Done => {
+                let command = commands.remove(&result.call);
+                if command.is_some_and(|command| shell::shows_no_commit(&result.output.body) && shell::commits(command))
+                {
+                    result.status = ToolStatus::Failed;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Without words, a result matters only if it undoes a call that shows a phase.
+fn keep_only_failures(events: &mut Vec<Event>) {
+    let has_failed = |result: &ToolResult| matches!(result.status, ToolStatus::Failed | ToolStatus::Refused { .. });
+    let mut calls = HashSet::default();
+    events.retain_mut(|event| {
+        match &mut event.kind {
+            EventKind::Call(call) if call.tool.shows_a_phase() => _ = calls.insert(call.id.clone()),
+            EventKind::ToolResult(result) if has_failed(result) && calls.contains(&result.call) => {
+                result.output = Text::default()
+            }
+            EventKind::ToolResult(_) => return false,
+            _ => {}
+        }
+        true
+    });
+}

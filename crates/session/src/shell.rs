@@ -1,0 +1,128 @@
+//! Whether a shell command makes a commit, as opposed to mentioning one in a string, a comment or a here-document.
+
+use std::thread;
+
+use rable::{Node, NodeKind};
+
+/// Programs that run the command in their arguments.
+const WRAPPERS: &[&str] = &[
+    "bundle", "command", "devbox", "direnv", "doas", "dotenv", "env", "exec", "flock", "mise", "nice", "nix", "nohup",
+    "npx", "pixi", "pnpm", "poetry", "rtk", "stdbuf", "sudo", "time", "timeout", "uv", "xargs",
+];
+const SHELLS: &[&str] = &["bash", "dash", "eval", "powershell", "pwsh", "sh", "zsh"];
+
+/// The parser recurses, so a script that could nest deeper than this gets a thread with a large stack.
+const SAFE_NESTING: usize = 40;
+/// The parser's time doubles with each nested substitution. A script that nests deeper is taken to make no commit.
+const DEEPEST_BRACKETS: usize = 10;
+
+pub fn commits(script: &str) -> bool {
+    if script == "git commit" {
+        return true;
+    } else if !may_commit(script) || bracket_depth(script) > DEEPEST_BRACKETS {
+        return false;
+    }
+    let parse = || rable::parse(script, false).is_ok_and(|nodes| nodes.iter().any(runs_a_commit));
+    let keywords = script.split_ascii_whitespace().filter(|word| {
+        ["if", "while", "until", "for", "case", "select", "time", "coproc"].iter().any(|it| word.ends_with(it))
+    });
+    if keywords.count() + script.matches(['(', '{', '[', '!']).count() <= SAFE_NESTING {
+        return parse();
+    }
+    thread::scope(|scope| {
+        let parser = thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, parse);
+        parser.is_ok_and(|parser| parser.join().unwrap_or_default())
+    })
+}
+
+/// False for text that is sure to hold no commit command.
+pub fn may_commit(text: &str) -> bool {
+    text.contains(" commit") && text.contains("git")
+}
+
+fn bracket_depth(script: &str) -> usize {
+    let depths = script.bytes().scan(0usize, |depth, byte| {
+        *depth = depth.saturating_add_signed(isize::from(byte == b'(') - isize::from(byte == b')'));
+        Some(*depth)
+    });
+    depths.max().unwrap_or_default()
+}
+
+/// Whether git's output shows that a commit was not made, which a pipe or a later command can hide from the status.
+pub fn shows_no_commit(output: &str) -> bool {
+    let complaints = ["nothing to commit", "nothing added to commit", "no changes added to commit", "Aborting commit"];
+    let errors = ["fatal: ", "error: ", "husky - ", "- hook id: "];
+    let mut lines = output.lines();
+    // A commit that is made prints `[branch hash] subject`.
+    let is_made = |line: &str| {
+        let hash = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")?.0.rsplit_once(' '));
+        hash.is_some_and(|(_, hash)| hash.len() >= 7 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    };
+    !lines.clone().any(is_made) && lines.any(|line| complaints.iter().chain(&errors).any(|it| line.starts_with(it)))
+}
+
+fn runs_a_commit(node: &Node) -> bool {
+    use NodeKind::*;
+    let any = |nodes: &[Node]| nodes.iter().any(runs_a_commit);
+    match &node.kind {
+        Command { assignments, words, .. } => {
+            let unquoted = |word: &Node| match &word.kind {
+                Word { value, .. } => shlex::split(value).map_or_else(|| value.clone(), |pieces| pieces.concat()),
+                _ => String::new(),
+            };
+            is_commit(&words.iter().map(unquoted).collect::<Vec<_>>()) || any(assignments) || any(words)
+        }
+        Word { parts: nodes, .. } | Pipeline { commands: nodes, .. } => any(nodes),
+        List { items } => items.iter().any(|item| runs_a_commit(&item.command)),
+        If { condition, then_body, else_body, .. } => {
+            [condition, then_body].into_iter().chain(else_body).any(|node| runs_a_commit(node))
+        }
+        While { condition, body, .. } | Until { condition, body, .. } => {
+            runs_a_commit(condition) || runs_a_commit(body)
+        }
+        For { body, .. } | ForArith { body, .. } | Subshell { body, .. } | BraceGroup { body, .. } => {
+            runs_a_commit(body)
+        }
+        CommandSubstitution { command: inner, .. } | Time { pipeline: inner, .. } | Negation { pipeline: inner } => {
+            runs_a_commit(inner)
+        }
+        _ => false,
+    }
+}
+
+fn is_commit(words: &[String]) -> bool {
+    fn program(word: &str) -> &str {
+        word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe")
+    }
+    let Some((first, arguments)) = words.split_first() else { return false };
+    match program(first) {
+        "git" => is_git_commit(arguments),
+        shell if SHELLS.contains(&shell) => {
+            let is_flag = |word: &String| word.starts_with('-') && (word.ends_with('c') || word == "-Command");
+            let script = if shell == "eval" { Some(0) } else { arguments.iter().position(is_flag).map(|at| at + 1) };
+            script.and_then(|at| arguments.get(at)).is_some_and(|script| commits(script))
+        }
+        wrapper if WRAPPERS.contains(&wrapper) => {
+            let is_program = |word: &String| {
+                matches!(program(word), "git" | "echo" | "printf" | "grep" | "rg") || SHELLS.contains(&program(word))
+            };
+            arguments.iter().position(is_program).is_some_and(|at| is_commit(&arguments[at..]))
+        }
+        _ => false,
+    }
+}
+
+fn is_git_commit(arguments: &[String]) -> bool {
+    let (mut words, mut is_commit) = (arguments.iter().map(String::as_str), false);
+    while let Some(word) = words.next() {
+        match word {
+            // These take a value.
+            "-C" | "-c" | "--git-dir" | "--work-tree" | "-m" | "-am" | "--message" | "-F" => _ = words.next(),
+            "--dry-run" | "--short" | "--porcelain" | "--help" | "-h" => return false,
+            _ if is_commit || word.starts_with('-') => {}
+            "commit" => is_commit = true,
+            _ => return false,
+        }
+    }
+    is_commit
+}
