@@ -42,6 +42,7 @@ impl Reader for ClaudeCode {
         if let Scope::Tail(_) = scope {
             session.project = first_folder(&log.path)?.or(session.project);
         }
+        row::drop_repeated_notes(&mut session.events);
         user::name_skills(&mut session.events);
         Ok(session)
     }

@@ -2,7 +2,7 @@
 
 use super::{line::Line, response, skim, user};
 use crate::{
-    Compaction, Detail, EventKind, Prompt, Purpose, Text,
+    Compaction, Detail, Event, EventKind, Prompt, Purpose, Text,
     json::{Lazy, Object},
     jsonl::{Author, AwaitedResults, Branching, Format, Row, SessionFacts},
 };
@@ -14,6 +14,9 @@ pub fn is_claude_code(line: &str) -> bool {
         kind => row.any(&["sessionId", "uuid"]).is_present() || kind == "file-history-snapshot",
     })
 }
+
+/// How many notes before one request are compared with later ones.
+const MOST_NOTES: usize = 16;
 
 pub struct Rows;
 
@@ -121,12 +124,10 @@ fn attachment(line: &Line, row: &mut Row, detail: Detail) {
                 false => user::injected(text),
             });
         }
-        "hook_additional_context" => {
-            for text in attachment["content"].parse::<Vec<Lazy>>().into_iter().flatten() {
-                row.push(EventKind::Supplied(text.sized(words)));
-            }
+        "hook_additional_context" | "plugin_note" => {
+            let texts = ["content", "heldContent"].map(|key| attachment[key].parse::<Vec<Lazy>>().unwrap_or_default());
+            row.extend(texts.concat().into_iter().map(|text| EventKind::Supplied(text.sized(words))));
         }
-        "plugin_note" => row.push(EventKind::Supplied(attachment.any(&["content", "text"]).sized(words))),
         "model" => row.extend(attachment["identity"].object()["modelId"].some().map(EventKind::Model)),
         _ if is_resume(attachment["hookName"]) => row.push(EventKind::Restarted),
         _ if words && line.rendered.is_present() => {
@@ -134,6 +135,20 @@ fn attachment(line: &Line, row: &mut Row, detail: Detail) {
         }
         _ => {}
     }
+}
+
+/// A mod's note is logged when it is held for the next request, and again when it is sent.
+pub fn drop_repeated_notes(events: &mut Vec<Event>) {
+    let mut unsent = Vec::new();
+    events.retain(|event| {
+        match &event.kind {
+            EventKind::Supplied(text) if unsent.contains(text) => return false,
+            EventKind::Supplied(text) if unsent.len() < MOST_NOTES => unsent.push(text.clone()),
+            EventKind::Request(_) | EventKind::Compaction(_) => unsent.clear(),
+            _ => {}
+        }
+        true
+    });
 }
 
 /// Older versions nest a subagent's responses in the parent's file.

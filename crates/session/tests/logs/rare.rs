@@ -185,3 +185,12 @@ fn a_request_has_its_provider_its_logged_cost_and_the_reason_for_a_miss() {
         assert_eq!(last_work(&session).miss_reason.as_deref(), Some("tools_changed"));
     }
 }
+
+#[test]
+fn a_mods_note_counts_once_whether_held_or_sent() {
+    let note =
+        |key: &str| json!({"type": "attachment", "uuid": key, "attachment": {"type": "plugin_note", key: ["Brief"]}});
+    for rows in [vec![note("heldContent")], vec![note("heldContent"), note("content")]] {
+        assert_eq!(pick(&whole(&Saved::rows(&rows)), Some), [&EventKind::Supplied("Brief".into())]);
+    }
+}
