@@ -46,11 +46,13 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: extras
+      - run: cat crates/*/data/NOTICE > NOTICE
+        shell: bash
       - uses: taiki-e/upload-rust-binary-action@v1
         with:
           bin: rewarm
           target: ${{ matrix.target }}
           locked: true
-          include: LICENSE,README.md,CHANGELOG.md,crates/economics/data/NOTICE,man,completions
+          include: LICENSE,README.md,CHANGELOG.md,NOTICE,man,completions
           checksum: sha256
           token: ${{ secrets.GITHUB_TOKEN }}

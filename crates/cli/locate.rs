@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use rewarm_session::{Detail, Found, Harness, Log, TailExtent, Wanted};
 
-use crate::{app::App, git};
+use crate::{app::App, hosts};
 
 /// The newest session is looked for among this many of the latest touched, some of which were never used.
 const MOST_LOOKED_AT: usize = 32;
@@ -36,7 +36,7 @@ impl Target {
             return by_id(app, self.harness, id);
         }
         let running = harnesses(self.harness)
-            .find_map(|harness| by_id(app, Some(harness), &crate::hosts::of(harness).current_session()?).ok());
+            .find_map(|harness| by_id(app, Some(harness), &hosts::of(harness).current_session()?).ok());
         let folder = env::current_dir().context("cannot tell the current folder")?;
         running.filter(|log| used_at(log).is_some()).or_else(|| newest_in(app, self.harness, &folder, |_| true)).with_context(|| {
             format!(
@@ -71,10 +71,7 @@ pub fn by_id(app: &App, only: Option<Harness>, id: &str) -> Result<Log> {
 
 /// The newest session with a request in it, from `folder` or a folder above it in the same work tree.
 pub fn newest_in(app: &App, only: Option<Harness>, folder: &Path, fits: impl Fn(&Found) -> bool) -> Option<Log> {
-    let top = git::root(folder).unwrap_or(folder);
-    folder
-        .ancestors()
-        .take_while(|above| above.starts_with(top))
+    hosts::up_to_top(folder)
         .find_map(|folder| last_used(sessions(app, only, Wanted::In(folder)).into_iter().filter(&fits)))
 }
 

@@ -42,6 +42,8 @@ impl Scene {
             ("HOME", home.to_str().unwrap()),
             ("PATH", "/usr/bin:/bin"),
             ("TZ", "UTC"),
+            // Keeps this machine's managed settings out.
+            ("REWARM_ETC", project.to_str().unwrap()),
             ("CLAUDE_CODE_ENTRYPOINT", "cli"),
             ("CLAUDE_PID", "100"),
         ];
