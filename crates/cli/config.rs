@@ -95,7 +95,3 @@ pub fn set(paths: &Paths, keys: impl IntoIterator<Item = (String, Value)>) -> Re
     let empty = format!("format = {FORMAT}\n");
     setup::rewrite(paths, &paths.config, |old| Settings::edit(old.or(Some(&empty)), Syntax::Toml, edit)).map(drop)
 }
-
-pub fn save_advice(app: &crate::app::App, keys: &[(&str, toml_edit::Value)]) -> Result<()> {
-    set(&app.paths, keys.iter().map(|(key, it)| (format!("/advice/{key}"), it.to_string().parse().unwrap_or_default())))
-}

@@ -104,6 +104,23 @@ fn claude_codes_variables_move_the_threshold() {
     }
 }
 
+fn forecast(scene: &Scene) -> Value {
+    let advice = scene.json(&["advise"]);
+    let mut options = advice["options"].as_array().unwrap().iter();
+    options.find(|option| option["action"] == "continue").unwrap()["expected_usd"].clone()
+}
+
+#[test]
+fn idle_compaction_counts_only_for_a_subscriber_who_has_it_on() {
+    let mut scene = claude_code("claude-opus-5-6", 250_000);
+    let with_it = forecast(&scene);
+    save(&scene, ".claude/settings.json", json!({"idleCompaction": false}));
+    let without = forecast(&scene);
+    assert_ne!(with_it, without);
+    save(&scene, ".claude/settings.json", "{}");
+    assert_eq!(forecast(scene.set("ANTHROPIC_API_KEY", "not-a-real-key")), without);
+}
+
 #[test]
 fn codex_caps_its_limit_and_heeds_a_trusted_project() {
     let scene =
@@ -123,6 +140,51 @@ fn codex_caps_its_limit_and_heeds_a_trusted_project() {
     assert_eq!(now(&scene), 100_000);
     save(&scene, ".codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'untrusted'", scene.project));
     assert_eq!(now(&scene), 244_800);
+}
+
+#[test]
+fn pi_gets_a_reserve_for_one_model_and_only_from_its_own_window() {
+    let scene = scene_with(Some(("pi/print-openai.jsonl", ".pi/agent/sessions/--project--/one.jsonl")));
+    assert_no_setting(&scene, "125k", "its own window");
+    let reported = json!({"format": 1, "models": {"pi/openai/gpt-6.1-sol": {"context": 272_000}}});
+    write(&scene.state().join("windows.json"), reported.to_string());
+    let setting = r#""compaction": {"modelOverrides":{"openai/gpt-6.1-sol":{"reserveTokens":147000}}}"#;
+    assert_eq!(tuned(&scene, "125k")["setting"], format!("{setting} in ~/.pi/agent/settings.json"));
+    assert_no_setting(&scene, "300k", "by 256k at the latest");
+
+    save(&scene, ".pi/agent/settings.json", format!("{{{setting}}}"));
+    save(&scene, "my project/.pi/settings.json", json!({"compaction": {"reserveTokens": 50_000}}));
+    assert_eq!(now(&scene), 125_000);
+    save(&scene, ".pi/agent/settings.json", "{}");
+    assert_eq!(now(&scene), 222_000);
+    let larger = json!({"modelOverrides": {"gpt-6.1-sol": {"contextWindow": 500_000}}});
+    save(&scene, ".pi/agent/models.json", json!({"providers": {"openai": larger}}));
+    assert_eq!(now(&scene), 450_000);
+    save(&scene, ".pi/agent/trust.json", json!({scene.home.to_str().unwrap(): false}));
+    assert_eq!(now(&scene), 483_616);
+}
+
+#[test]
+fn the_two_opencodes_count_back_from_a_models_limits_in_their_own_ways() {
+    let whole = json!({"context": 400_000, "output": 64_000});
+    let with_input = json!({"context": 400_000, "input": 100_000, "output": 64_000});
+    for (log, thresholds) in [
+        ("opencode-v1/run.sql", [368_000, 80_000, 368_000, 60_000]),
+        ("opencode-v2/compact.sql", [340_000, 84_000, 360_000, 60_000]),
+    ] {
+        let scene = scene_with(Some((log, ".local/share/opencode/opencode.db")));
+        let model = tuned(&scene, "125k")["model"].as_str().unwrap().to_owned();
+        let buffered = json!({"compaction": {"buffer": 40_000}});
+        let cases =
+            [(&whole, json!({})), (&with_input, json!({})), (&whole, buffered.clone()), (&with_input, buffered)];
+        for ((limit, project), threshold) in cases.into_iter().zip(thresholds) {
+            let own = json!({"provider": {"anthropic": {"models": {&model: {"limit": limit}}}}});
+            save(&scene, ".config/opencode/opencode.json", own);
+            save(&scene, "my project/.opencode/opencode.jsonc", format!("// Ours.\n{project}"));
+            assert_eq!(now(&scene), threshold, "{log}: {limit} {project}");
+        }
+        assert_no_setting(&scene, "390k", "at the latest");
+    }
 }
 
 #[test]

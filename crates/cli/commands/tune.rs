@@ -5,6 +5,7 @@ use rewarm_audit::{Fit, Tuning, render};
 use rewarm_economics::Serving;
 use rewarm_session::{Detail, Harness, Session, TailExtent, Tokens, Wanted};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::{history::History, print_json};
 use crate::{
@@ -77,7 +78,7 @@ impl Args {
         let better = tuning.advice.filter(|fit| fit.recommended).map(keys);
         let saved = better.as_ref().filter(|_| self.apply);
         if let Some(keys) = saved {
-            config::save_advice(app, keys)?;
+            config::set(&app.paths, keys.iter().map(|(key, value)| (format!("/advice/{key}"), value.clone())))?;
         }
         if self.json {
             return print_json(out, &Json { tuning, applied: saved.is_some() });
@@ -107,7 +108,7 @@ impl Args {
         }
         ensure!(!settings.is_empty(), "found no session to take a model from: send your agent a prompt first");
         if self.json {
-            return print_json(out, &serde_json::json!({"at": threshold, "settings": settings}));
+            return print_json(out, &json!({"at": threshold, "settings": settings}));
         }
         for setting in &settings {
             let now = setting.now.map(|now| format!(" compacts at {now}")).unwrap_or_default();
@@ -144,12 +145,11 @@ fn newest_session(app: &App, harness: Harness, is_wanted: impl Fn(Model) -> bool
     sessions.find(|session| Model::of(session).is_some_and(&is_wanted))
 }
 
-fn keys(fit: Fit) -> [(&'static str, toml_edit::Value); 4] {
-    let whole = |count: u64| i64::try_from(count).unwrap_or(i64::MAX).into();
+fn keys(fit: Fit) -> [(&'static str, Value); 4] {
     [
-        ("horizon", whole(fit.horizon.into())),
-        ("growth", whole(fit.growth.0)),
-        ("output", whole(fit.output.0)),
+        ("horizon", fit.horizon.into()),
+        ("growth", fit.growth.0.into()),
+        ("output", fit.output.0.into()),
         ("reasoning_multiplier", fit.reasoning_multiplier.into()),
     ]
 }
