@@ -7,19 +7,20 @@ use std::{
     time::SystemTime,
 };
 
+use rayon::prelude::*;
+
 use crate::{
     Found, Harness, Log, Wanted,
     file::{self, open},
     json::peek,
-    parallel::in_batches,
 };
 
 /// How many of a folder's sessions are given. The very newest may be empty, or be the one that is asking.
 pub const FEW: usize = 32;
 /// Files whose names tell when they began are looked at in batches of this size, latest first.
 const BATCH: usize = 500;
-/// Each file costs a call to the system, and this many are worth a thread.
-const SHARE: usize = 128;
+/// Each file costs a call to the system, and more than this many are worth threads.
+const WORTH_THREADS: usize = 128;
 
 /// What lies directly in `folder`.
 fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
@@ -66,19 +67,18 @@ impl Naming {
         fits: impl Fn(&LogFile) -> bool + Sync,
     ) -> Vec<Found> {
         let most = if matches!(wanted, Wanted::In(_)) { FEW } else { usize::MAX };
-        let newest_of = |mut dated: Vec<(SystemTime, LogFile)>| {
-            dated.sort_unstable_by(|a, b| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem)));
-            dated.truncate(most);
-            dated
-        };
-        let dated = |file: LogFile| Some((file.entry.metadata().ok()?.modified().ok()?, file));
-        let shares =
-            in_batches(files, SHARE, |share| newest_of(share.into_iter().filter(&fits).filter_map(dated).collect()));
+        let date = |file: LogFile| Some((fits(&file).then(|| file.entry.metadata())?.ok()?.modified().ok()?, file));
+        let mut files = files.peekable();
+        let mut dated: Vec<_> = files.by_ref().take(WORTH_THREADS).filter_map(date).collect();
+        if files.peek().is_some() {
+            dated.par_extend(files.par_bridge().filter_map(date));
+        }
+        dated.sort_unstable_by(|a, b| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem)));
         let found = |(touched, file): (SystemTime, LogFile)| {
             let id = self.id(&file)?.to_owned();
             Some(Found { id, touched, log: Log::new(self.harness, file.path()) })
         };
-        newest_of(shares.into_iter().flatten().collect()).into_iter().filter_map(found).collect()
+        dated.into_iter().take(most).filter_map(found).collect()
     }
 
     /// [`Naming::newest`] for files whose names sort by their start, in `groups` that come latest first.

@@ -26,7 +26,6 @@ mod log;
 mod markup;
 mod model;
 mod opencode;
-mod parallel;
 mod pi;
 mod read;
 mod settle;

@@ -114,8 +114,6 @@ pub enum EventKind {
     /// What the agent reasoned to itself, where the log has that in plain words.
     Thought(Text),
     Call(Call),
-    /// More about the last call before it.
-    CallArgs(CallArgs),
     ToolResult(ToolResult),
     /// The report of a subagent that ran in the background. `agent` is the `handle` in its call's result.
     Report {
@@ -463,13 +461,4 @@ pub enum ToolStatus {
     },
     /// The person answered: each question with its answer.
     Answered(Vec<(String, String)>),
-}
-
-/// The particulars of one call.
-#[derive(Clone, Debug, PartialEq)]
-pub enum CallArgs {
-    Lines { first: u64, count: Option<u64> },
-    Purpose(String),
-    Change { before: String, after: String },
-    Arguments(Vec<(String, String)>),
 }

@@ -86,7 +86,8 @@ pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
     let bytes = text.as_bytes();
     role(bytes).filter(|role| role.starts_with(b"assistant"))?;
     let start = mark!(r#""content":["#).find(&bytes[..bytes.len().min(OPENING)])? + r#""content":"#.len();
-    let end = 1 + memchr::memrchr_iter(b']', bytes).find(|&at| bytes[at..].starts_with(br#"],"stop_reason":"#))?;
+    let ends_content = |rest: &[u8]| rest.starts_with(br#"],"stop_reason":"#) || rest.starts_with(br#"],"usage":"#);
+    let end = 1 + memchr::memrchr_iter(b']', bytes).find(|&at| ends_content(&bytes[at..]))?;
     if end <= start || is_copy(text) {
         return None;
     }

@@ -7,6 +7,7 @@ pub mod lines;
 use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow, path::Path};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use self::branch::{Liveness, liveness};
@@ -17,7 +18,6 @@ use crate::{
     file::{is_compressed, open, open_seekable},
     json::Lazy,
     log::Scope,
-    parallel::in_batches,
 };
 
 /// A fork point that is not within this many bytes is taken to be missing.
@@ -254,12 +254,9 @@ impl<'a, F: Format> Scan<'a, F> {
             lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line| _ = scan.take(line))?;
             Ok::<_, ErrorKind>(scan)
         };
-        let mut parts =
-            in_batches((0..STRETCHES).map(|number| number * stretch), 1, |start| (start[0], read(start[0])));
-        parts.sort_by_key(|(start, _)| *start);
-        self.rows.reserve_exact(parts.iter().flat_map(|(_, part)| part).map(|part| part.rows.len()).sum());
-        for (_, part) in parts {
-            let part = part?;
+        let parts: Vec<Self> = (0..STRETCHES).into_par_iter().map(|at| read(at * stretch)).collect::<Result<_, _>>()?;
+        self.rows.reserve_exact(parts.iter().map(|part| part.rows.len()).sum());
+        for part in parts {
             self.rows.extend(part.rows);
             self.facts.then(part.facts);
         }

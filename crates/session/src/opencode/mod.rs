@@ -13,6 +13,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use rayon::prelude::*;
+
 use self::{
     database::{Database, Generation, MessageRow, SessionRow},
     history::Order,
@@ -23,7 +25,6 @@ use crate::{
     find::{FEW, children, one_for_each_id},
     jsonl::stop_if,
     log::{Reader, Scope},
-    parallel::in_batches,
 };
 
 /// One file holds all of a person's sessions, so they are read side by side.
@@ -69,15 +70,12 @@ impl Reader for OpenCode {
     }
 
     fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
-        let ids = Database::open(&log.path)?.family(log.session.as_deref())?;
-        let batches = in_batches(ids.into_iter(), SESSIONS_PER_CONNECTION, |ids| {
+        let ids = Vec::from_iter(Database::open(&log.path)?.family(log.session.as_deref())?);
+        let batches = ids.par_chunks(SESSIONS_PER_CONNECTION).map(|ids| {
             let database = Database::open(&log.path)?;
             ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, ErrorKind>>()
         });
-        let mut sessions: Vec<Session> =
-            batches.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-        sessions.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        Ok(sessions)
+        Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {

@@ -2,7 +2,7 @@
 
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use rewarm_economics::Snapshot;
-use rewarm_session::{Detail, Harness, Log, TailExtent};
+use rewarm_session::{Detail, Event, EventKind, Harness, Log, Request, Session, TailExtent};
 
 use crate::{support::*, write::*};
 
@@ -35,16 +35,36 @@ fn story() -> impl Strategy<Value = Vec<Act>> {
 }
 
 fn tail_shows_what_the_whole_shows(log: &Log) -> Result<(), TestCaseError> {
+    let mut phases = Vec::new();
     for detail in [Detail::Words, Detail::Counts] {
         let fold = |extent| Snapshot::of(&log.tail(extent, detail).unwrap(), None);
         let whole = Snapshot::of(&log.conversation(detail).unwrap(), None);
         prop_assert_eq!(&fold(TailExtent::RECENT), &whole);
+        phases.push(whole.phase);
         let cache = |it: &Snapshot| {
             (it.last, it.cache_used.map(|used| used.ended), it.voided, it.lifetime, it.model.clone(), it.serving)
         };
         prop_assert_eq!(cache(&fold(TailExtent::LAST_USAGE)), cache(&whole));
         prop_assert_eq!(fold(TailExtent::LAST_REQUEST).cache_used, whole.cache_used);
     }
+    prop_assert_eq!(phases[0], phases[1]);
+    Ok(())
+}
+
+/// The same rows with their keys sorted take none of the shortcuts, and the reader then parses every byte.
+fn shortcuts_change_nothing(text: &str) -> Result<(), TestCaseError> {
+    let (skimmed, parsed) = (Saved::bytes(text), Saved::bytes(reordered(text)));
+    let outline = |session: Session| -> Vec<_> {
+        let kind = |event: &Event| match &event.kind {
+            EventKind::Call(call) => format!("{:?}", (&call.id, &call.tool)),
+            EventKind::Request(request) => format!("{:?}", Request { started: None, ..*request.clone() }),
+            EventKind::ToolResult(result) => format!("{:?}", (&result.call, &result.status, result.output.bytes)),
+            other => format!("{other:?}"),
+        };
+        session.events.iter().map(|event| (event.at, kind(event))).collect()
+    };
+    prop_assert_eq!(outline(ledger(&skimmed)), outline(ledger(&parsed)));
+    prop_assert_eq!(outline(whole(&skimmed)), outline(whole(&parsed)));
     Ok(())
 }
 
@@ -85,6 +105,13 @@ proptest! {
         log.log.leaf = leaf.map(|number| format!("entry-{number}"));
         tail_shows_what_the_whole_shows(&log)?;
         bills_each_response_once(&log, &story)?;
+    }
+
+    #[test]
+    fn skimming_gives_what_parsing_gives(story in acts(10, 40), old: bool) {
+        for text in [transcript(&story), rollout(&story, old), entries(&story)] {
+            shortcuts_change_nothing(&text)?;
+        }
     }
 
     #[test]

@@ -3,9 +3,9 @@
 use std::fs;
 
 use rewarm_session::{Event, EventKind, Session};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Saved, fixture_path, ledger, prompts, whole};
+use crate::support::{Saved, fixture_path, ledger, prompts, reordered, whole};
 
 fn billed(text: &str) -> Session {
     let mut session = ledger(&Saved::bytes(text));
@@ -14,17 +14,6 @@ fn billed(text: &str) -> Session {
         .retain(|event| matches!(event.kind, EventKind::Request(_) | EventKind::Call(_) | EventKind::Prompt(_)));
     // A ledger has no use for these.
     Session { turn: None, branch: None, ..session }
-}
-
-/// With its keys sorted, a row is in no order that a shortcut knows.
-fn reordered(text: &str) -> String {
-    let row = |line: &str| {
-        serde_json::from_str::<Value>(line).map_or(line.to_owned(), |mut row| {
-            row.sort_all_objects();
-            row.to_string()
-        })
-    };
-    text.lines().map(|line| row(line) + "\n").collect()
 }
 
 #[test]

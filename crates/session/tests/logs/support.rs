@@ -103,3 +103,14 @@ pub fn pick<'a, T>(session: &'a Session, pick: impl Fn(&'a EventKind) -> Option<
 pub fn prompts(session: &Session) -> Vec<&str> {
     pick(session, |kind| if let EventKind::Prompt(prompt) = kind { Some(&*prompt.text.body) } else { None })
 }
+
+/// With its keys sorted, a row is in no order that a shortcut knows.
+pub fn reordered(text: &str) -> String {
+    let row = |line: &str| {
+        serde_json::from_str::<Value>(line).map_or(line.to_owned(), |mut row| {
+            row.sort_all_objects();
+            row.to_string()
+        })
+    };
+    text.lines().map(|line| row(line) + "\n").collect()
+}

@@ -2,6 +2,17 @@ use serde_json::{Value, json};
 
 use super::*;
 
+const ORDERS: &[&str] = &[
+    "parentUuid logicalParentUuid isSidechain attachment type subtype message isCompactSummary compactMetadata uuid
+     timestamp toolUseResult userType entrypoint cwd sessionId version gitBranch",
+    "parentUuid isSidechain agentId message requestId type uuid timestamp userType entrypoint cwd sessionId version
+     gitBranch",
+    "id type role model content stop_reason stop_sequence usage",
+    "tool_use_id type content",
+    "type id name input text content is_error tool_use_id",
+    "file_path old_string new_string",
+];
+
 #[derive(Default)]
 struct Writer {
     text: String,
@@ -17,19 +28,27 @@ pub fn transcript(story: &[Act]) -> String {
 }
 
 impl Writer {
-    fn row(&mut self, mut row: Value) {
+    fn row(&mut self, fields: Value) {
         let id = format!("row-{}", self.clock.tick());
-        let link = if row["subtype"] == "compact_boundary" { "logicalParentUuid" } else { "parentUuid" };
-        (row["uuid"], row[link]) = (json!(id), json!(self.chain.leaf));
-        (row["timestamp"], row["sessionId"]) = (json!(self.clock.time()), json!("story"));
+        let mut row = match fields["subtype"] == "compact_boundary" {
+            true => json!({"parentUuid": null, "logicalParentUuid": self.chain.leaf, "isSidechain": false}),
+            false => json!({"parentUuid": self.chain.leaf, "isSidechain": false}),
+        };
+        let session = json!({
+            "userType": "external", "entrypoint": "cli", "cwd": "/app", "sessionId": "story", "version": "2.1.358",
+            "gitBranch": "main",
+        });
+        for more in [fields, json!({"uuid": id, "timestamp": self.clock.time()}), session] {
+            row.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
+        }
         if row["isSidechain"] != true {
             self.chain.leaf = Some(id);
         }
-        self.text += &format!("{row}\n");
+        self.text += &(in_order(&row, ORDERS) + "\n");
     }
 
     fn user(&mut self, content: Value) {
-        self.row(json!({"type": "user", "message": {"content": content}}));
+        self.row(json!({"type": "user", "message": {"role": "user", "content": content}}));
     }
 
     fn act(&mut self, act: &Act) {
@@ -44,8 +63,8 @@ impl Writer {
             Act::Respond(response) => self.respond(response),
             Act::Side => {
                 let usage = json!({"input_tokens": INPUT, "output_tokens": OUTPUT});
-                let message = json!({"id": format!("side-{}", self.clock.ticks), "model": CLAUDES[1], "usage": usage});
-                self.row(json!({"type": "assistant", "isSidechain": true, "agentId": "helper", "message": message}));
+                let message = message(&format!("side-{}", self.clock.ticks), 1, json!({"type": "text"}), usage);
+                self.row(json!({"isSidechain": true, "agentId": "aside", "message": message, "type": "assistant"}));
             }
             Act::Compact => {
                 self.row(
@@ -74,17 +93,30 @@ impl Writer {
         let id = format!("response-{}", self.clock.ticks);
         let row = |model: usize, block: Value, output: u64| {
             let usage = json!({
-                "input_tokens": INPUT, "cache_read_input_tokens": read, "cache_creation_input_tokens": write,
-                "output_tokens": output, "cache_creation": {"ephemeral_1h_input_tokens": if hour { write } else { 0 }},
+                "input_tokens": INPUT, "cache_creation_input_tokens": write, "cache_read_input_tokens": read,
+                "output_tokens": output, "service_tier": "standard",
+                "cache_creation": {"ephemeral_1h_input_tokens": if hour { write } else { 0 }}, "iterations": [],
             });
-            json!({"type": "assistant", "message": {"id": id, "model": CLAUDES[model], "content": [block], "usage": usage}})
+            json!({"message": message(&id, model, block, usage), "requestId": id, "type": "assistant"})
         };
         for edit in 0..edits {
-            let call = format!("{id}-{edit}");
-            let block = json!({"type": "tool_use", "id": call, "name": "Edit", "input": {"file_path": call}});
-            self.row(row(self.model, block, 1));
-            self.user(json!([{"type": "tool_result", "tool_use_id": call, "content": "x".repeat(bulk)}]));
+            let (call, text) = (format!("{id}-{edit}"), "x".repeat(bulk));
+            let input = json!({"file_path": call, "old_string": "a", "new_string": "b"});
+            self.row(row(self.model, json!({"type": "tool_use", "id": call, "name": "Edit", "input": input}), 1));
+            let result = match fails(bulk) {
+                true => json!({"type": "tool_result", "content": text, "is_error": true, "tool_use_id": call}),
+                false => json!({"tool_use_id": call, "type": "tool_result", "content": text}),
+            };
+            let copy = if fails(bulk) { json!(text) } else { json!({"filePath": call, "originalFile": text}) };
+            self.row(json!({"type": "user", "message": {"role": "user", "content": [result]}, "toolUseResult": copy}));
         }
         self.row(row(self.model, json!({"type": "text", "text": "done"}), OUTPUT));
     }
+}
+
+fn message(id: &str, model: usize, block: Value, usage: Value) -> Value {
+    json!({
+        "id": id, "type": "message", "role": "assistant", "model": CLAUDES[model], "content": [block],
+        "stop_reason": null, "stop_sequence": null, "usage": usage,
+    })
 }

@@ -3,6 +3,10 @@ use serde_json::{Value, json};
 use super::*;
 
 const MODELS: [&str; 2] = ["gpt-6.3-astra", "gpt-5.5"];
+const ORDERS: &[&str] = &[
+    "timestamp type payload",
+    "type turn_id model_context_window thread_settings num_turns item info message content call_id name input output",
+];
 
 #[derive(Default)]
 struct Writer {
@@ -23,15 +27,13 @@ pub fn rollout(story: &[Act], old: bool) -> String {
 }
 
 impl Writer {
-    /// Keys come in Codex's order, which the reader's short cuts look for.
-    fn line(&mut self, kind: &str, inner: &str, payload: Value) {
+    fn line(&mut self, kind: &str, inner: &str, mut payload: Value) {
         self.clock.tick();
-        let payload = match inner {
-            "" => payload.to_string(),
-            _ => format!(r#"{{"type":"{inner}",{}"#, &payload.to_string()[1..]),
-        };
-        self.text +=
-            &format!("{{\"timestamp\":\"{}\",\"type\":\"{kind}\",\"payload\":{payload}}}\n", self.clock.time());
+        if !inner.is_empty() {
+            payload["type"] = json!(inner);
+        }
+        let line = json!({"timestamp": self.clock.time(), "type": kind, "payload": payload});
+        self.text += &(in_order(&line, ORDERS) + "\n");
     }
 
     fn said(&mut self, event: &str, item: &str, text: String) {
@@ -96,7 +98,7 @@ impl Writer {
                     self.line(
                         "response_item",
                         "custom_tool_call_output",
-                        json!({"call_id": id, "output": "x".repeat(bulk)}),
+                        json!({"call_id": id, "output": format!("Exit code: {}\nWall time: 0\nOutput:\n{}", u8::from(fails(bulk)), "x".repeat(bulk))}),
                     );
                 }
                 self.total += INPUT + read + write;

@@ -6,6 +6,7 @@ mod opencode;
 mod pi;
 
 use jiff::Timestamp;
+use serde_json::Value;
 
 pub use self::{claude_code::transcript, codex::rollout, opencode::database, pi::entries};
 
@@ -89,3 +90,25 @@ impl Chain {
 }
 
 const CLAUDES: [&str; 2] = ["claude-opus-5-6", "claude-sonnet-5-6"];
+
+/// Whether the calls with results of this size fail.
+fn fails(bulk: usize) -> bool {
+    bulk % 7 == 6
+}
+
+/// JSON with each object's keys in the first of the `orders` that has them all. The readers' shortcuts depend on it.
+fn in_order(value: &Value, orders: &[&str]) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(|it| in_order(it, orders))).join(",")),
+        Value::Object(fields) => {
+            let mut keys: Vec<&String> = fields.keys().collect();
+            let place = |order: &str, key: &str| order.split_whitespace().position(|known| known == key);
+            if let Some(order) = orders.iter().find(|order| keys.iter().all(|key| place(order, key).is_some())) {
+                keys.sort_by_key(|key| place(order, key));
+            }
+            let field = |key: &&String| format!("{key:?}:{}", in_order(&fields[*key], orders));
+            format!("{{{}}}", Vec::from_iter(keys.iter().map(field)).join(","))
+        }
+        other => other.to_string(),
+    }
+}

@@ -14,6 +14,8 @@ const TABLES: &str = "
     CREATE INDEX parts ON part (message_id, id);
     CREATE TABLE session_message (id PRIMARY KEY, session_id, type, seq, time_created, data);";
 
+const ORDERS: &[&str] = &["type text tool callID id name state", "status input output content"];
+
 struct Writer {
     sql: Connection,
     clock: Clock,
@@ -53,10 +55,13 @@ impl Writer {
         if !self.old {
             data["content"] = json!(parts);
         }
-        let id = self.store(kind, data.to_string());
+        let id = self.store(kind, in_order(&data, ORDERS));
         for (number, part) in parts.iter().enumerate().filter(|_| self.old) {
             self.sql
-                .execute("INSERT INTO part VALUES (?, ?, ?)", [format!("{id}-{number}"), id.clone(), part.to_string()])
+                .execute(
+                    "INSERT INTO part VALUES (?, ?, ?)",
+                    [format!("{id}-{number}"), id.clone(), in_order(part, ORDERS)],
+                )
                 .unwrap();
         }
         id
@@ -83,7 +88,13 @@ impl Writer {
             Act::Respond(Response { read, write, edits, bulk, .. }) => {
                 let call = |edit| {
                     let id = format!("call-{}-{edit}", self.clock.ticks);
-                    let state = json!({"status": "completed", "input": {"path": id}, "output": "x".repeat(bulk)});
+                    let (status, text) = (if fails(bulk) { "error" } else { "completed" }, "x".repeat(bulk));
+                    let mut state = json!({"status": status, "input": {"path": id}});
+                    if self.old {
+                        state["output"] = json!(text);
+                        return json!({"type": "tool", "tool": "edit", "callID": id, "state": state});
+                    }
+                    state["content"] = json!([{"type": "text", "text": text}]);
                     json!({"type": "tool", "id": id, "name": "edit", "state": state})
                 };
                 let tokens = json!({"input": INPUT, "output": OUTPUT - 10, "reasoning": 10, "cache": {"read": read, "write": write}});

@@ -2,6 +2,12 @@ use serde_json::{Value, json};
 
 use super::*;
 
+const ORDERS: &[&str] = &[
+    "type id parentId timestamp kind summary modelId message usage",
+    "role toolCallId toolName content model usage isError timestamp",
+    "type id name arguments text",
+];
+
 #[derive(Default)]
 struct Writer {
     text: String,
@@ -23,7 +29,7 @@ impl Writer {
         let id = format!("entry-{}", self.clock.tick());
         (entry["id"], entry["timestamp"]) = (json!(id), json!(self.clock.time()));
         entry["parentId"] = json!(self.chain.leaf.replace(id));
-        self.text += &format!("{entry}\n");
+        self.text += &(in_order(&entry, ORDERS) + "\n");
     }
 
     fn message(&mut self, mut message: Value) {
@@ -50,7 +56,10 @@ impl Writer {
                     json!({"role": "assistant", "model": CLAUDES[self.model], "usage": usage, "content": content}),
                 );
                 for id in calls {
-                    self.message(json!({"role": "toolResult", "toolCallId": id, "content": "x".repeat(bulk)}));
+                    self.message(json!({
+                        "role": "toolResult", "toolCallId": id, "toolName": "edit",
+                        "content": [{"type": "text", "text": "x".repeat(bulk)}], "isError": fails(bulk),
+                    }));
                 }
             }
             Act::Side => self.entry(json!({"type": "usage", "kind": "cache_warm", "usage": small})),
