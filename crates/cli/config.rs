@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail};
-use rewarm_economics::{Advisor, Level, Override, Params, Policy, Prices, config_values::size};
+use rewarm_economics::{
+    Advisor, Autopilot, Level, Override, Params, Policy, Prices,
+    config_values::{brief_size, size},
+};
 use rewarm_session::Tokens;
 use serde::Deserialize;
 use serde_json::Value;
@@ -22,6 +25,9 @@ const FORMAT: u32 = 1;
 pub struct Config {
     pub advisor: Advisor,
     pub max_level: Level,
+    pub autopilot: Autopilot,
+    /// The most characters in a brief.
+    pub brief_size: usize,
     pub units: Units,
     /// Whether a hold is a menu, where the harness has menus and can also hold in text.
     pub picker: bool,
@@ -45,6 +51,9 @@ struct File {
     #[serde(rename = "format")]
     _format: Option<u32>,
     max_level: Level,
+    autopilot: Autopilot,
+    #[serde(deserialize_with = "brief_size")]
+    brief_size: Option<usize>,
     units: Units,
     policy: Policy,
     picker: Option<bool>,
@@ -69,9 +78,12 @@ impl Config {
         for (model, own) in file.prices {
             prices.set(model.get_ref(), own).map_err(|why| anyhow!("line {}: {why}", line_of(model.span().start)))?;
         }
+        let brief_size = file.brief_size.unwrap_or(file.advice.brief_size);
         Ok(Config {
-            advisor: Advisor { policy: file.policy, params: file.advice, prices },
+            advisor: Advisor { policy: file.policy, params: Params { brief_size, ..file.advice }, prices },
             max_level: file.max_level,
+            autopilot: file.autopilot,
+            brief_size,
             units: file.units,
             picker: file.picker.unwrap_or(true),
             worker_ceiling: file.worker_ceiling.unwrap_or(rewarm_audit::WORKER_CEILING),

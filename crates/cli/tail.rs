@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rewarm_economics::{Advice, Advisor, HostFacts, Snapshot, uncounted};
+use rewarm_economics::{Advice, Advisor, Autopilot, BriefFacts, Cache, HostFacts, Snapshot, startup, uncounted};
 use rewarm_session::{Detail, Error, Log, Session, TailExtent, Tokens, tokenize};
 
-use crate::app::App;
+use crate::{app::App, config::Config};
 
 /// The latest part of a session, and the snapshot that it gives.
 pub struct SessionTail {
@@ -38,9 +38,31 @@ impl SessionTail {
 
     /// For a glance: false where the advice is sure to be silent, so that no more need be read.
     pub fn could_speak(&self, app: &App) -> Result<bool> {
-        let (advisor, Session { events, .. }) = (&app.config()?.advisor, &self.session);
-        let settled = || Snapshot::fold(&self.session, events, None, &app.complete(&self.facts, &self.session, events));
-        Ok(advisor.could_reach_floor(&self.snapshot) && advisor.could_speak(&settled(), app.now))
+        let advisor = &app.config()?.advisor;
+        Ok(advisor.could_reach_floor(&self.snapshot) && advisor.could_speak(&self.with_settings(app), app.now))
+    }
+
+    /// For a glance: false where the autopilot, as it is set, is sure to leave the session alone. The log's start is
+    /// read only if the answer hangs on the start-up size.
+    pub fn could_compact(&self, app: &App) -> Result<bool> {
+        let Config { advisor, autopilot, .. } = app.config()?;
+        let needed = if Cache::of(&self.snapshot, app.now).was_lost() { Autopilot::Cold } else { Autopilot::Full };
+        if *autopilot < needed || !advisor.could_reach_floor(&self.snapshot) {
+            return Ok(false);
+        }
+        let glance = self.with_settings(app);
+        let could = |startup| advisor.could_compact(&Snapshot { startup, ..glance.clone() }, app.now);
+        Ok(could(Tokens::ZERO) && could(startup(self.log.head(Detail::Counts)?.first_context())))
+    }
+
+    /// Prices the real brief from here on. `kept` is what a compaction keeps beside it, where the harness says.
+    pub fn measure(&mut self, brief: &str, kept: Option<Tokens>) {
+        self.snapshot.brief = BriefFacts { bytes: Some(brief.len()), kept, ..self.snapshot.brief };
+    }
+
+    fn with_settings(&self, app: &App) -> Snapshot {
+        let session = &self.session;
+        Snapshot::fold(session, &session.events, None, &app.complete(&self.facts, session, &session.events))
     }
 
     /// Loads the tokenizer only if the advice hangs on how many tokens the uncounted text makes.

@@ -10,7 +10,7 @@ use crate::support::{HOUR, MINUTE, Scene, write};
 #[test]
 fn prices_all_four_options_of_a_cold_session() {
     let advice = Scene::cold(212_400).json(&["advise"]);
-    assert_eq!((&advice["action"], &advice["level"]), (&json!("handoff"), &json!("hold")));
+    assert_eq!((&advice["action"], &advice["level"]), (&json!("compact"), &json!("hold")));
     assert_eq!(advice["context_tokens"], 212_400);
     assert_eq!(advice["cache"]["cause"], "expired");
     // The clock runs from the row that started the last request.
@@ -19,14 +19,17 @@ fn prices_all_four_options_of_a_cold_session() {
         let option = advice["options"].as_array().unwrap().iter().find(|option| option["action"] == action).unwrap();
         format!("{:.2}", option["next_usd"].as_f64().unwrap())
     };
-    assert_eq!(["handoff", "fresh", "compact", "continue"].map(next), ["0.29", "0.26", "1.51", "1.70"]);
+    assert_eq!(["handoff", "fresh", "compact", "continue"].map(next), ["0.41", "0.26", "0.41", "1.70"]);
+    let compact = &advice["options"][0];
+    assert_eq!((&compact["summary"], &compact["alternative"]["summary"]), (&json!("brief"), &json!("model")));
+    assert_eq!(format!("{:.2}", compact["alternative"]["next_usd"].as_f64().unwrap()), "1.51");
 }
 
 #[test]
 fn bare_rewarm_advises_in_lines_that_fit() {
     let scene = Scene::cold(212_400);
     let report = scene.ok(&[]);
-    assert!(report.contains("> handoff") && report.contains("Quality is not"), "{report}");
+    assert!(report.contains("> compact") && report.contains("Quality is not"), "{report}");
     assert!(report.lines().all(|line| line.chars().count() <= 70), "{report}");
     assert_eq!(scene.json(&[]), scene.json(&["advise"]));
 }
@@ -168,7 +171,7 @@ proptest! {
         minutes in select(&[2u32, 20, 120][..]),
         tier in select(&["5m", "1h"][..]),
         edits in 0..8,
-        commit in select(&[None, Some(Ok::<_, &str>(""))][..]),
+        commit in select(&[None, Some(Ok("")), Some(Err("Exit code 1"))][..]),
         compacts_in in prop::option::of(34_000..70_000u64),
     ) {
         let mut scene = Scene::empty();
@@ -182,7 +185,8 @@ proptest! {
             scene.log.call(context, "Bash", json!({"command": "git commit -m Port"}), result);
         }
         scene.log.reply(context).wait(minutes * MINUTE);
-        let (speaks, holds) = (scene.json(&["advise"])["level"] != "silent", scene.holds());
+        let level = &scene.json(&["advise"])["level"];
+        let (speaks, holds) = (level != "silent", level == "hold");
         scene.log.prompt("Go on.").reply(context + 1_000);
         let modelled = &scene.json(&["audit"])["modelled"];
         prop_assert_eq!((modelled["advice"]["resets"] == 1, modelled["holds_only"]["resets"] == 1), (speaks, holds));

@@ -177,6 +177,10 @@ fn pis_settings_move_its_sessions_and_its_compaction() {
 fn the_brief_stands_in_only_for_the_compaction_that_was_chosen() {
     let mut scene = Scene::empty();
     let log = place(&scene, "pi/edits.jsonl", "pi.jsonl");
+    // The brief is offered only where it frees enough.
+    let small = fs::read_to_string(&log).unwrap();
+    let (before, last_usage) = small.split_at(small.rfind(r#""usage":{"input":"#).unwrap());
+    write(&log, before.to_owned() + &last_usage.replacen(r#""input":"#, r#""input":20000"#, 1));
     let tell = |scene: &Scene, event: &str| {
         let call = json!({
             "event": event, "session": "one", "cwd": scene.project, "transcript": log, "choice": "compact",

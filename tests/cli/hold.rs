@@ -116,14 +116,14 @@ fn pause_and_max_level_turn_it_down() {
 
 #[test]
 fn a_note_comes_again_only_when_much_has_changed() {
-    let mut scene = Scene::warm(240_000);
+    let mut scene = Scene::warm(262_000);
     let note = |scene: &Scene| scene.hook("Stop", json!({}))["systemMessage"].as_str().map(str::to_owned);
     assert_eq!(note(&scene).unwrap().lines().count(), 1);
-    scene.log.turn("More.", 260_000);
+    scene.log.turn("More.", 264_000);
     assert_eq!(note(&scene), None);
-    scene.log.prompt("Commit.").call(260_000, "Bash", json!({"command": "git commit -am Port"}), Ok(""));
+    scene.log.prompt("Commit.").call(264_000, "Bash", json!({"command": "git commit -am Port"}), Ok(""));
     assert!(note(&scene).unwrap().contains("just committed"));
-    scene.log.turn("More.", 330_000);
+    scene.log.turn("More.", 331_000);
     assert!(note(&scene).is_some() && note(&scene).is_none());
 }
 

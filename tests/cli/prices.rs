@@ -30,5 +30,5 @@ fn relative_units_rank_as_dollars_do() {
     };
     let mut costs: Vec<_> = advice["options"].as_array().unwrap().iter().map(both).collect();
     costs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    assert!(costs.is_sorted_by(|a, b| a.1 < b.1), "{text}");
+    assert!(costs.is_sorted_by(|a, b| a.1 <= b.1), "{text}");
 }

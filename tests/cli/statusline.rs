@@ -26,7 +26,7 @@ fn shows_the_context_the_time_left_and_the_price_of_a_miss() {
 #[test]
 fn is_right_after_a_resume_when_the_harness_says_nothing() {
     for sent in [0, 249_900] {
-        assert_eq!(line(&Scene::cold(250_000), sent, Value::Null), "250k tokens · cold · next $2.00 · handoff advised");
+        assert_eq!(line(&Scene::cold(250_000), sent, Value::Null), "250k tokens · cold · next $2.00 · compact advised");
     }
 }
 

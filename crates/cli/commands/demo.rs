@@ -1,7 +1,7 @@
 use std::{io::Write, time::Duration};
 
 use anyhow::Result;
-use rewarm_economics::{Advisor, Boundary, Lifetime, ONE_HOUR, Phase, Snapshot};
+use rewarm_economics::{Advisor, Boundary, BriefFacts, HostFacts, Lifetime, ONE_HOUR, Phase, Snapshot};
 use rewarm_session::{Harness, Tokens};
 
 use crate::{adapters::claude_code::HELD_PROMPT, app::App, flow::hold_text, show::advice::AdviceText};
@@ -14,14 +14,10 @@ pub struct Args {}
 impl Args {
     pub fn run(&self, app: &App, out: &mut dyn Write) -> Result<()> {
         let (model, left) = ("claude-opus-5-6", app.now.checked_sub(Duration::from_mins(74))?);
-        let mut snapshot = Snapshot::described(
-            Harness::ClaudeCode,
-            model,
-            Tokens(212_400),
-            Lifetime::Expires(ONE_HOUR),
-            left,
-            &Default::default(),
-        );
+        // A hold is text where there is no mod, and so no compaction with the brief.
+        let brief = BriefFacts { cannot_compact: true, handoff_limit: Some(9_500), ..BriefFacts::default() };
+        let (lifetime, facts) = (Lifetime::Expires(ONE_HOUR), HostFacts { brief, ..HostFacts::default() });
+        let mut snapshot = Snapshot::described(Harness::ClaudeCode, model, Tokens(212_400), lifetime, left, &facts);
         snapshot.phase = Phase::Boundary(Boundary::Committed);
         let advice = Advisor::default().advise(&snapshot, app.now);
         writeln!(

@@ -2,6 +2,7 @@
 
 mod advise;
 mod audit;
+mod autopilot;
 mod completions;
 mod curve;
 mod demo;
@@ -59,6 +60,7 @@ enum Command {
     Install(install::Install),
     Uninstall(install::Uninstall),
     Doctor(doctor::Args),
+    Autopilot(autopilot::Args),
     Pause(pause::Args),
     Demo(demo::Args),
     Completions(completions::Args),
@@ -102,6 +104,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Result<()> {
         Command::Install(args) => args.run(app, out),
         Command::Uninstall(args) => args.run(app, out),
         Command::Doctor(args) => args.run(app, out),
+        Command::Autopilot(args) => args.run(app, out),
         Command::Pause(args) => args.run(app, out),
         Command::Demo(args) => args.run(app, out),
         Command::Completions(args) => args.run(out),

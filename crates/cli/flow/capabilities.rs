@@ -14,6 +14,8 @@ pub struct Capabilities {
     pub keys: Keys,
     /// What the names of rewarm's commands start with.
     pub sigil: char,
+    /// The brief can stand in for a summary, in the versions of the harness that allow it.
+    pub takes_summary: bool,
     /// The most text that one call can put before the model.
     pub supply_chars: usize,
     pub supply_bytes: fn(&Paths) -> Option<usize>,
@@ -62,6 +64,7 @@ impl Capabilities {
         hold: HoldStyle::Menu,
         keys: Keys::USUAL,
         sigil: '/',
+        takes_summary: true,
         supply_chars: usize::MAX,
         supply_bytes: |_| None,
         supplies_at_prompt: false,

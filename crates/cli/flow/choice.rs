@@ -1,7 +1,7 @@
 //! The menu of a hold, and what each choice from it does. A reset happens as chosen, or the prompt is given back.
 
 use anyhow::Result;
-use rewarm_economics::{Action, Offer};
+use rewarm_economics::Action;
 
 use super::{
     compaction,
@@ -9,15 +9,19 @@ use super::{
     pending_brief::{self, Delivery},
     protocol::{Effect, MenuOption},
 };
-use crate::{
-    show::{advice::AdviceText, printable},
-    tail::SessionTail,
+use crate::show::{
+    advice::{AdviceText, MenuRow},
+    printable,
 };
 
 const NOT_SENT: &str = "rewarm: nothing was sent. Enter sends it as it is.";
 
 pub fn menu(wording: &AdviceText, title: String) -> Effect {
-    let option = |(choice, label)| MenuOption { choice, label, unanswered: failed(choice, "rewarm gave no answer") };
+    let option = |MenuRow { action: choice, label, keeps }| MenuOption {
+        choice,
+        label: format!("{label}. {keeps}"),
+        unanswered: failed(choice, "rewarm gave no answer"),
+    };
     let options = wording.menu().into_iter().map(option).collect();
     Effect::Ask { title, options, dismissed: vec![Effect::Block { text: NOT_SENT.to_owned() }] }
 }
@@ -31,8 +35,7 @@ pub fn carry_out(context: &HookContext, choice: Action) -> Vec<Effect> {
 
 fn effects(context: &HookContext, choice: Action) -> Result<Vec<Effect>> {
     let brief = || pending_brief::own_brief(context);
-    let offers = |tail: SessionTail| Offer::all(&tail.snapshot).into_iter().any(Offer::with_brief);
-    let takes_brief = choice == Action::Compact && context.tail()?.is_some_and(offers);
+    let takes_brief = choice == Action::Compact && context.offers_brief()?;
     let (handed_off, summary) = match choice {
         Action::Handoff => (Delivery::of(context, &brief()?)?, None),
         Action::Compact if takes_brief => (Delivery::default(), Some(compaction::choose_summary(context, brief()?)?)),

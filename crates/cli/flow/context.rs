@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rewarm_economics::{Advice, Cache, HostFacts, Level};
+use rewarm_economics::{Action, Advice, BriefFacts, Cache, HostFacts, Level};
 use rewarm_session::{Detail, Log, TailExtent};
 
 use super::capabilities::{Attendance, Capabilities};
@@ -35,11 +35,22 @@ pub struct HookContext<'a> {
 impl HookContext<'_> {
     /// Reads only the last usage. `None` while the session has no log.
     pub fn glance(&self) -> Result<Option<SessionTail>> {
-        unless_missing(SessionTail::glance(&self.log, &self.facts))
+        unless_missing(SessionTail::glance(&self.log, &self.facts()))
     }
 
     pub fn tail(&self) -> Result<Option<SessionTail>> {
-        unless_missing(SessionTail::read(self.app, &self.log, &self.facts))
+        unless_missing(SessionTail::read(self.app, &self.log, &self.facts()))
+    }
+
+    fn facts(&self) -> HostFacts {
+        let (cannot_compact, handoff_limit) = (!self.can.takes_summary, Some(self.can.supply_chars));
+        HostFacts { brief: BriefFacts { cannot_compact, handoff_limit, ..self.facts.brief }, ..self.facts.clone() }
+    }
+
+    /// Whether to compact means, at present, to compact with the brief.
+    pub fn offers_brief(&self) -> Result<bool> {
+        let Some(mut tail) = self.tail()? else { return Ok(false) };
+        Ok(tail.advise(&self.app.config()?.advisor, self.app.now)?.option(Action::Compact).offer.with_brief())
     }
 
     /// The advice, if the cache is lost and the advice is to hold. On a warm cache it reads only the last usage.

@@ -2,11 +2,21 @@
 
 use jiff::Timestamp;
 use rewarm_economics::{
-    Action, Advice, Cache, CacheState, ColdCause, Factor, Lifetime, Priced, Snapshot, Usd, elapsed, spoken,
+    Action, Advice, Cache, CacheState, ColdCause, Lifetime, Offer, Priced, Snapshot, Usd, elapsed, spoken,
 };
 
-use super::{Keys, capitalised, clipped, columns, wrapped};
+use super::{Keys, WIDTH, capitalised, clipped, columns, wrapped};
 use crate::config::Units;
+
+/// What follows from sending a held prompt as it is.
+const THEN_QUIET: &str = "rewarm then stays quiet until the context has grown by a quarter, or for a day.";
+
+pub struct MenuRow {
+    pub action: Action,
+    /// Its name and its costs.
+    pub label: String,
+    pub keeps: String,
+}
 
 pub struct AdviceText<'a> {
     advice: &'a Advice,
@@ -33,7 +43,8 @@ impl<'a> AdviceText<'a> {
              old instructions less well, and resets lose detail."
         );
         let advice = format!("Advice: {}. {}", self.advice.action(), self.advice.reason());
-        [wrapped(&format!("{size}\n{advice}")), self.table(keys), wrapped(&caveat)].join("\n\n")
+        [wrapped(&format!("{size}\n{advice}")), self.rows(keys, |offer| offer.keeps().to_owned()), wrapped(&caveat)]
+            .join("\n\n")
     }
 
     pub fn hold(&self, keys: &Keys) -> String {
@@ -47,34 +58,67 @@ impl<'a> AdviceText<'a> {
     }
 
     /// The order never changes, so that a digit always means the same, and the first choice changes nothing.
-    pub fn menu(&self) -> Vec<(Action, String)> {
-        let label = |option: &Priced| {
+    pub fn menu(&self) -> Vec<MenuRow> {
+        let row = |option: &Priced| {
             let (action, now, in_all) = (option.offer.action, self.now(option), self.in_all(option));
             let advised = if action == self.advice.action() { " (advised)" } else { "" };
-            (action, format!("{}: {now} now, {in_all} in all{advised}", capitalised(&action.to_string())))
+            let label = format!("{}: {now} now, {in_all} in all{advised}", capitalised(&action.to_string()));
+            MenuRow { action, label, keeps: keeps_when_held(option.offer) }
         };
-        let mut menu: Vec<_> = self.advice.options.iter().map(label).collect();
-        menu.sort();
+        let mut menu: Vec<_> = self.advice.options.iter().map(row).collect();
+        menu.sort_by_key(|row| row.action);
         menu
     }
 
     /// One line, for when a reply ends or a session is resumed.
     pub fn note(&self, keys: &Keys) -> String {
-        let (advice, continuing) = (self.advice, self.advice.continuing());
-        let state = match (advice.cache.was_lost(), advice.factor) {
-            (true, _) => format!("{}; sending would rewrite {} tokens", advice.cache_clause(), advice.context),
-            (false, Some(factor)) if factor.favours_a_reset() => format!("{} tokens, and {factor}", advice.context),
-            (false, _) => format!("every request carries {} tokens", advice.context),
+        let (advice, continuing, reset) = (self.advice, self.advice.continuing(), self.advice.best());
+        let (context, lost) = (advice.context, advice.cache.was_lost());
+        let cost = |option: &Priced| if lost { option.next } else { option.each };
+        let present = match (lost, self.in_dollars) {
+            (true, true) => {
+                format!("{}; sending would rewrite {context} tokens for {}", advice.cache_clause(), cost(continuing))
+            }
+            (true, false) => format!("{}; sending would rewrite {context} tokens", advice.cache_clause()),
+            (false, true) => format!("each request costs {} at {context} tokens", cost(continuing)),
+            (false, false) => format!("each request carries {context} tokens"),
         };
-        let reset = advice.best();
-        let saved = continuing.expected - reset.expected;
-        let gain = match saved > Usd::ZERO {
-            _ if !reset.offer.is_reset() => return format!("rewarm: {state}. Past it, every request costs more."),
-            true if self.in_dollars => format!("would save {}", saved.roughly()),
-            true => format!("would save ~{:.0}%", 100.0 * saved.0 / continuing.expected.0),
-            false => "is advised".to_owned(),
+        let clause = advice.factor_clause().filter(|_| !lost && advice.factor.is_some_and(|it| it.favours_a_reset()));
+        let present = clause.map_or(present.clone(), |clause| format!("{present}, and {clause}"));
+        if !reset.offer.is_reset() {
+            return format!("rewarm: {present}. Past it, every request costs more.");
+        }
+        let then = match self.in_dollars {
+            true => cost(reset).to_string(),
+            false => format!("{} as much", multiple(cost(reset), cost(continuing))),
         };
-        format!("rewarm: {state}. {} {gain}: {}", capitalised(&reset.offer.action.to_string()), keys.of(reset.offer))
+        // Where it takes two commands, the answer to the first names the second.
+        let keys = keys.of(reset.offer);
+        format!(
+            "rewarm: {present}. It would cost {then} if you type {}",
+            keys.split(", then").next().unwrap_or_default()
+        )
+    }
+
+    /// The line after a compaction with the brief. The advice is the one from just before it.
+    pub fn compacted(&self) -> String {
+        let (advice, before, after) = (self.advice, self.advice.continuing(), &self.advice.by_brief);
+        let sizes = format!("rewarm compacted {} → {} tokens with no summary call.", advice.context, after.sent);
+        let (cold, freed) = (advice.cache.state == CacheState::Cold, advice.context - after.sent);
+        let gain = match self.in_dollars {
+            true if cold && after.next < before.next => {
+                format!("The cache was cold, so that saved {}.", before.next - after.next)
+            }
+            true if after.each < before.each && after.next > before.next => format!(
+                "The rebuild costs {} more once, and each request then {} less.",
+                after.next - before.next,
+                before.each - after.each
+            ),
+            true if after.each < before.each => format!("Each request now costs {} less.", before.each - after.each),
+            false if cold && freed.0 > 0 => format!("The cache was cold, so that spared writing {freed} tokens again."),
+            _ => return sizes,
+        };
+        format!("{sizes} {gain}")
     }
 
     /// The context, the cache, the price of a miss or of the rewrite that is now certain, and any advice to reset.
@@ -92,19 +136,30 @@ impl<'a> AdviceText<'a> {
     }
 
     fn stakes(&self) -> String {
-        let factor = self.advice.factor.as_ref().map(Factor::to_string);
-        let factor = factor.map_or_else(String::new, |clause| format!(" {}.", capitalised(&clause)));
+        let factor =
+            self.advice.factor_clause().map_or_else(String::new, |clause| format!(" {}.", capitalised(&clause)));
         format!("Sending it would rewrite {} tokens.{factor}", self.advice.context)
     }
 
+    /// The options of a hold.
     pub fn table(&self, keys: &Keys) -> String {
+        self.rows(keys, keeps_when_held)
+    }
+
+    /// Each option's costs and keys, with what it keeps below them.
+    fn rows(&self, keys: &Keys, keeps: fn(Offer) -> String) -> String {
         let basis = if self.in_dollars { "(at API prices)" } else { "(against continuing)" };
         let heading = ["", "now", "in all", basis].map(str::to_owned).to_vec();
         let rows = self.advice.options.iter().enumerate().map(|(rank, option)| {
             let name = format!("{} {}", if rank == 0 { '>' } else { ' ' }, option.offer.action);
             vec![name, self.now(option), self.in_all(option), keys.of(option.offer)]
         });
-        columns([heading].into_iter().chain(rows), &[1, 2])
+        let aligned = columns([heading].into_iter().chain(rows), &[1, 2]);
+        let indented = textwrap::Options::new(WIDTH).initial_indent("    ").subsequent_indent("    ");
+        let below =
+            self.advice.options.iter().map(|option| format!("\n{}", textwrap::fill(&keeps(option.offer), &indented)));
+        let lines = aligned.lines().zip([String::new()].into_iter().chain(below));
+        lines.map(|(line, below)| format!("{line}{below}")).collect::<Vec<_>>().join("\n")
     }
 
     fn now(&self, option: &Priced) -> String {
@@ -115,6 +170,10 @@ impl<'a> AdviceText<'a> {
         let continuing = self.advice.continuing().expected;
         if self.in_dollars { option.expected.roughly() } else { format!("~{}", multiple(option.expected, continuing)) }
     }
+}
+
+fn keeps_when_held(offer: Offer) -> String {
+    if offer.is_reset() { offer.keeps().to_owned() } else { format!("{} {THEN_QUIET}", offer.keeps()) }
 }
 
 /// Counts of tokens would not do here: a cached token costs a small part of a written one.

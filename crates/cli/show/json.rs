@@ -9,6 +9,7 @@ pub fn advice(advice: &Advice, snapshot: &Snapshot, session: Option<&str>) -> Va
         "action": advice.action(),
         "level": advice.level,
         "reason": advice.reason(),
+        "autopilot": advice.autopilot,
         "harness": snapshot.harness,
         "session": session,
         "model": Some(&snapshot.model).filter(|model| !model.is_empty()),

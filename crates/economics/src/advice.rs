@@ -7,12 +7,15 @@ use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Cache, ColdCause, CostModel, Factor, HostSettings, Offer, Params, Phase, Price, Priced, Prices, Quote,
-    Snapshot, Usd, forecast::Forecast,
+    Action, Autopilot, Cache, ColdCause, CostModel, Factor, HostSettings, Offer, Params, Phase, Price, Priced, Prices,
+    Quote, Snapshot, Usd,
+    forecast::{Forecast, Start},
 };
 
 /// The rule of thumb compacts a cold context above this size.
 const RULE_OF_THUMB: Tokens = Tokens(80_000);
+/// A note about less than this over the horizon is not worth its line.
+const TRIFLE: Usd = Usd(0.25);
 /// A read of the last usage alone does not see tool results that lie between the rows of that response.
 const UNSEEN: Tokens = Tokens(10_000);
 
@@ -49,6 +52,10 @@ pub struct Advice {
     pub options: Vec<Priced>,
     /// The model's summary, where the option to compact uses the brief.
     pub alternative: Option<Priced>,
+    /// A compaction with the brief, whether or not it is among the options.
+    pub by_brief: Priced,
+    /// The lowest setting that would compact with the brief before the next request.
+    pub autopilot: Option<Autopilot>,
     /// False for an unknown model, whose costs are in units.
     pub in_dollars: bool,
     /// What a miss costs beyond a hit.
@@ -98,14 +105,16 @@ impl Advisor {
     pub fn advise(&self, snapshot: &Snapshot, now: Timestamp) -> Advice {
         let (model, in_dollars) = self.cost_model(snapshot, now);
         let (cache, context) = (Cache::of(snapshot, now), snapshot.context());
-        let forecast = Forecast::new(&model, snapshot, &cache);
-        let mut options = Offer::all(snapshot).map(|offer| forecast.price(offer)).to_vec();
+        let forecast = Forecast::new(&model, Start::of(snapshot, &cache), &snapshot.pace);
+        let by_brief = forecast.price(Offer::brief_of(snapshot, &self.params).in_phase(snapshot.phase));
+        let price = |offer: Offer| if offer.with_brief() { by_brief } else { forecast.price(offer) };
+        let mut options = Offer::all(snapshot, &self.params).map(price).to_vec();
         let by_model = || forecast.price(Offer::model_summary(&model.compactor).in_phase(snapshot.phase));
         let alternative = options.iter().any(|option| option.offer.with_brief()).then(by_model);
         options.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
 
         let leave_alone = context < self.params.floor || cache.cause == Some(ColdCause::Compacted);
-        let busy = snapshot.pace.rapid || matches!(snapshot.phase, Phase::MidRefactor { .. });
+        let busy = snapshot.pace.is_rapid(cache.idle) || matches!(snapshot.phase, Phase::MidRefactor { .. });
         let action = match self.policy {
             _ if leave_alone => Action::Continue,
             Policy::ExpectedCost => options[0].offer.action,
@@ -115,23 +124,39 @@ impl Advisor {
         let advised = options.iter().position(|option| option.offer.action == action).unwrap_or_default();
         options[..=advised].rotate_right(1);
 
-        let factor = Factor::of(snapshot, &model, &forecast, action).filter(|_| !leave_alone);
-        let level = match action {
-            Action::Continue if matches!(factor, Some(Factor::CliffAhead(_))) => Level::Note,
-            Action::Continue => Level::Silent,
-            _ if cache.was_lost() => Level::Hold,
-            _ => Level::Note,
-        };
-        Advice {
-            level,
+        let mut advice = Advice {
+            level: Level::Silent,
             context,
             cache,
             options,
             alternative,
+            by_brief,
+            autopilot: autopilot(&model, snapshot, &cache),
             in_dollars,
             miss_penalty: model.miss_penalty(context),
-            factor,
-        }
+            factor: Factor::of(snapshot, &model, &forecast, action, cache.idle).filter(|_| !leave_alone),
+        };
+        let continuing = advice.continuing().expected;
+        let note_about = |amount| if in_dollars && amount < TRIFLE { Level::Silent } else { Level::Note };
+        advice.level = match action {
+            Action::Continue if matches!(advice.factor, Some(Factor::CliffAhead(_))) => note_about(continuing),
+            Action::Continue => Level::Silent,
+            _ if cache.was_lost() => Level::Hold,
+            _ => note_about(continuing - advice.best().expected),
+        };
+        advice
+    }
+
+    /// False where no autopilot would act, by the last usage and a start-up size that is no more than the real one.
+    pub fn could_compact(&self, glance: &Snapshot, now: Timestamp) -> bool {
+        let keenest = Snapshot { phase: Phase::Working, rebuilt: None, ..glance.clone() };
+        let pays = || autopilot(&self.cost_model(glance, now).0, &keenest, &Cache::of(glance, now)).is_some();
+        glance.takes_brief() && (self.is_guessing(glance, now) || pays())
+    }
+
+    /// One reply is too little to tell logged rates from.
+    fn is_guessing(&self, glance: &Snapshot, now: Timestamp) -> bool {
+        self.quote(glance, now).is_some_and(|quote| quote.from_log)
     }
 
     /// False only where the advice is sure to be silent, whatever the phase, pace and start-up size turn out to be.
@@ -140,17 +165,22 @@ impl Advisor {
         let mut keenest = glance.clone();
         keenest.startup = Tokens::ZERO;
         keenest.phase = Phase::Boundary(crate::Boundary::Committed);
-        keenest.pace = crate::Pace { pauses: vec![std::time::Duration::MAX; 6], rapid: false };
+        keenest.pace = crate::Pace { pauses: vec![std::time::Duration::MAX; 6], ..Default::default() };
         keenest.added += UNSEEN;
-        // One reply is too little to tell logged rates from.
-        let is_guess = || self.quote(glance, now).is_some_and(|quote| quote.from_log);
-        glance.last.is_none() || is_guess() || self.advise(&keenest, now).level > Level::Silent
+        keenest.brief.kept = Some(Tokens::ZERO);
+        glance.last.is_none() || self.is_guessing(glance, now) || self.advise(&keenest, now).level > Level::Silent
     }
 
     /// The part of that test that needs no settings.
     pub fn could_reach_floor(&self, glance: &Snapshot) -> bool {
         glance.last.is_none() || glance.context() + UNSEEN >= self.params.floor
     }
+}
+
+fn autopilot(model: &CostModel, snapshot: &Snapshot, cache: &Cache) -> Option<Autopilot> {
+    let can = snapshot.takes_brief() && cache.cause != Some(ColdCause::Compacted);
+    let brief = can.then(|| Offer::brief_of(snapshot, &model.params))?;
+    Autopilot::lowest(model, Start::of(snapshot, cache), brief, snapshot.phase, snapshot.rebuilt)
 }
 
 impl FromStr for Policy {

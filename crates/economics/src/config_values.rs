@@ -15,7 +15,8 @@ pub fn size<'de, D: Deserializer<'de>, T: From<Tokens>>(deserializer: D) -> Resu
         Written::Count(count) => count.to_string(),
         Written::Text(text) => text,
     };
-    text.parse::<Tokens>().map(T::from).map_err(D::Error::custom)
+    let size = text.parse::<Tokens>().map(T::from);
+    size.map_err(|_| D::Error::custom(format!("{text:?} is not a size: write it as 105k or 105,000")))
 }
 
 pub(crate) fn within<'de, const LEAST: u32, const MOST: u32, D: Deserializer<'de>>(
@@ -31,4 +32,12 @@ pub(crate) fn requests<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32
 
 pub(crate) fn dollars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     within::<0, 100_000, D>(deserializer).map(Some)
+}
+
+/// Characters. A smaller brief would not hold its own head, and a larger one no model's window.
+pub fn brief_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    match size(deserializer)? {
+        Tokens(chars @ 2_000..=2_000_000) => Ok(Some(chars as usize)),
+        _ => Err(D::Error::custom("expected a number of characters from 2k to 2M")),
+    }
 }

@@ -4,7 +4,7 @@ use std::{iter, time::Duration};
 
 use rewarm_session::Tokens;
 
-use crate::{Cache, CacheState, CostModel, Offer, Payback, Snapshot, Summary, Usd, simulation::Simulation};
+use crate::{Cache, CostModel, Lifetime, Offer, Pace, Payback, Snapshot, Summary, Usd, simulation::Simulation};
 
 const REQUESTS_PER_PROMPT: f64 = 11.7;
 /// The session's own pauses count for as much as public sessions' once there are this many.
@@ -15,6 +15,9 @@ pub struct Priced {
     pub offer: Offer,
     /// What the next request would send, and any summary call before it.
     pub sent: Tokens,
+    /// The context once the reading again is done, and what each request then costs.
+    pub context: Tokens,
+    pub each: Usd,
     /// The next request's input, plus a compaction's summary call.
     pub next: Usd,
     /// With reading again and the requests that are likely to follow.
@@ -31,35 +34,46 @@ impl Priced {
     }
 }
 
+/// Where a forecast starts from.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub context: Tokens,
+    /// What the next request is likely to find in the cache.
+    pub cached: Tokens,
+    /// The cache was lost to a break or a switch.
+    pub lost: bool,
+    pub idle: Duration,
+}
+
+impl Start {
+    pub fn of(snapshot: &Snapshot, cache: &Cache) -> Start {
+        let cached = snapshot.counted.times(1.0 - cache.miss_chance);
+        Start { context: snapshot.context(), cached, lost: cache.was_lost(), idle: cache.idle }
+    }
+}
+
 pub struct Forecast<'a> {
     model: &'a CostModel,
-    context: Tokens,
-    cached: Tokens,
-    cold: bool,
+    start: Start,
     /// That a later request misses.
     miss_rate: f64,
     auto_compaction: Option<Tokens>,
 }
 
 impl<'a> Forecast<'a> {
-    pub fn new(model: &'a CostModel, snapshot: &Snapshot, cache: &Cache) -> Forecast<'a> {
-        Forecast {
-            model,
-            context: snapshot.context(),
-            cached: snapshot.counted.times(1.0 - cache.miss_chance),
-            cold: cache.state == CacheState::Cold,
-            miss_rate: miss_rate(snapshot),
-            auto_compaction: model.auto_compaction(snapshot.context()),
-        }
+    pub fn new(model: &'a CostModel, start: Start, pace: &Pace) -> Forecast<'a> {
+        let miss_rate = miss_rate(model.lifetime, pace, start.idle);
+        Forecast { model, start, miss_rate, auto_compaction: model.auto_compaction(start.context) }
     }
 
     pub fn price(&self, offer: Offer) -> Priced {
-        let Forecast { model, context, cached, miss_rate, .. } = *self;
+        let Forecast { model, start: Start { context, cached, lost, .. }, miss_rate, .. } = *self;
         let [upfront, continuing] = [offer, Offer::CONTINUE].map(|offer| model.upfront(offer, context, cached));
         let mut ahead = Simulation { context, ..Simulation::default() };
         ahead.send(model, offer, context, cached, |context| model.output(context));
         ahead.work(model, self.auto_compaction, iter::repeat_n(miss_rate, model.params.horizon.max(1) as usize - 1));
-        let saving = model.carrying(context, miss_rate) - model.carrying(upfront.context, miss_rate);
+        let each = model.carrying(upfront.context, miss_rate);
+        let saving = model.carrying(context, miss_rate) - each;
         // The margin shrinks as an auto-compaction nears, since a reset is then coming anyway.
         let avoidable =
             self.requests_until_auto_compaction().map_or(1.0, |left| f64::from(left) / f64::from(model.params.horizon));
@@ -67,16 +81,19 @@ impl<'a> Forecast<'a> {
             offer,
             sent: upfront.sent
                 + if offer.summary == Some(Summary::Model) { model.summarised(context) } else { Tokens::ZERO },
+            context: upfront.context,
+            each,
             next: upfront.next(),
             expected: ahead.cost,
-            friction: if offer.is_reset() { model.margin(self.cold) * avoidable } else { Usd::ZERO },
+            friction: if offer.is_reset() { model.margin(lost) * avoidable } else { Usd::ZERO },
             payback: Payback { incremental: upfront.total() - continuing.total(), saving }.requests().map(f64::ceil),
         }
     }
 
     /// In how many requests the context passes `limit`, if that is within the horizon.
     pub fn requests_until(&self, limit: Tokens) -> Option<u32> {
-        let requests = ((limit - self.context).as_f64() / self.model.params.growth.as_f64().max(1.0)).ceil() as u32;
+        let requests =
+            ((limit - self.start.context).as_f64() / self.model.params.growth.as_f64().max(1.0)).ceil() as u32;
         (requests < self.model.params.horizon).then_some(requests)
     }
 
@@ -86,14 +103,13 @@ impl<'a> Forecast<'a> {
 }
 
 /// Misses come from the person's pauses: those seen lately, weighed with those of public sessions.
-fn miss_rate(snapshot: &Snapshot) -> f64 {
-    let lifetime = snapshot.lifetime;
+fn miss_rate(lifetime: Lifetime, pace: &Pace, idle: Duration) -> f64 {
     let at_once = lifetime.miss_chance(Duration::ZERO);
-    if snapshot.pace.rapid {
+    if pace.is_rapid(idle) {
         return at_once;
     }
     let usual = lifetime.usual_miss_rate();
-    let seen: f64 = snapshot.pace.pauses.iter().map(|&pause| lifetime.miss_chance(pause)).sum();
-    let per_prompt = (seen + usual * PRIOR_PAUSES) / (snapshot.pace.pauses.len() as f64 + PRIOR_PAUSES);
+    let seen: f64 = pace.pauses.iter().map(|&pause| lifetime.miss_chance(pause)).sum();
+    let per_prompt = (seen + usual * PRIOR_PAUSES) / (pace.pauses.len() as f64 + PRIOR_PAUSES);
     at_once + (per_prompt - at_once) / REQUESTS_PER_PROMPT
 }

@@ -17,6 +17,19 @@ pub struct HostFacts {
     pub status: Option<StatusFigures>,
     /// The person's next prompts will come in quick succession.
     pub rapid: bool,
+    pub brief: BriefFacts,
+}
+
+/// What the harness does with a brief, and this session's real sizes. What is `None` is estimated.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BriefFacts {
+    /// Nothing here can put the brief in the history's place, as in Claude Code without mods.
+    pub cannot_compact: bool,
+    /// The most characters that a new session can be given.
+    pub handoff_limit: Option<usize>,
+    pub bytes: Option<usize>,
+    /// What a compaction keeps beside the brief.
+    pub kept: Option<Tokens>,
 }
 
 /// The settings that hold for one model in one project. `None` leaves the log's value or the default.

@@ -16,6 +16,7 @@
 //! ```
 
 mod advice;
+mod autopilot;
 mod cache;
 pub mod config_values;
 mod cost;
@@ -35,11 +36,12 @@ mod snapshot;
 
 pub use crate::{
     advice::{Advice, Advisor, Level, Policy},
+    autopilot::Autopilot,
     cache::{Cache, CacheState, ColdCause, FIVE_MINUTES, Lifetime, ONE_HOUR, elapsed},
     cost::{CostModel, SHARED_PREFIX, Upfront},
     curve::{Curve, Point, Workload, Zone},
     forecast::Priced,
-    host::{HostFacts, HostSettings, StatusFigures},
+    host::{BriefFacts, HostFacts, HostSettings, StatusFigures},
     money::Usd,
     offer::{Action, Offer, Summary},
     params::Params,
@@ -48,5 +50,5 @@ pub use crate::{
     prices::{Cliff, Override, Price, Prices, Provider, Quote, Rates, Serving, canonical, same_model},
     reason::{Factor, spoken},
     replay::{Recorded, Replayed, Scenario, Trace},
-    snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, uncounted},
+    snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, startup, uncounted},
 };

@@ -1,11 +1,16 @@
 //! The options that a harness offers, as data. The forecast, the menu, the table and the JSON all follow this list.
 
-use rewarm_session::{Compactor, Tokens};
+use rewarm_session::{Compactor, Harness, Tokens, estimate};
 use serde::{Deserialize, Serialize};
 
-use crate::{Phase, Snapshot};
+use crate::{Params, Phase, Snapshot};
 
-const USUAL_BRIEF: Tokens = Tokens(3_000);
+/// What agents in public sessions read again after a compaction, and after a handoff with a short brief.
+const REREAD_AFTER_COMPACTION: Tokens = Tokens(10_000);
+const REREAD_AFTER_HANDOFF: Tokens = Tokens(24_000);
+const SHORT_BRIEF: Tokens = Tokens(3_000);
+/// A context must be this many times what a compaction with the brief would leave, or last left.
+pub(crate) const LEAST_SHRINK: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -43,22 +48,44 @@ impl Offer {
     pub const CONTINUE: Offer = Offer { kept: Tokens(u64::MAX), ..Offer::bare(Action::Continue, Tokens::ZERO) };
 
     /// One for each action.
-    pub fn all(snapshot: &Snapshot) -> [Offer; 4] {
-        let by_model = Offer::model_summary(&snapshot.compactor);
-        let by_brief = Offer { summary: Some(Summary::Brief), text: USUAL_BRIEF, ..by_model };
+    pub fn all(snapshot: &Snapshot, params: &Params) -> [Offer; 4] {
+        let by_brief = Offer::brief_of(snapshot, params);
+        let offers_brief = snapshot.takes_brief() && by_brief.frees_enough(snapshot.startup, snapshot.context());
+        let limit = snapshot.brief.handoff_limit.map_or(by_brief.text, |chars| estimate(chars, &snapshot.model));
         [
             Offer::CONTINUE,
-            Offer { text: USUAL_BRIEF, ..Offer::bare(Action::Handoff, Tokens(24_000)) },
-            if snapshot.compactor.takes_summary { by_brief } else { by_model },
+            Offer::handoff(by_brief.text.min(limit)),
+            if offers_brief { by_brief } else { Offer::model_summary(&snapshot.compactor) },
             Offer::bare(Action::Fresh, Tokens(40_000)),
         ]
         .map(|offer| offer.in_phase(snapshot.phase))
     }
 
+    /// A compaction with this session's brief, which is taken to fill its size unless it has been measured.
+    pub(crate) fn brief_of(snapshot: &Snapshot, params: &Params) -> Offer {
+        let full = estimate(params.brief_size, &snapshot.model).min(snapshot.context() - snapshot.startup);
+        let text = snapshot.brief.bytes.map_or(full, |bytes| estimate(bytes, &snapshot.model));
+        let last_exchange = snapshot.last.map_or(Tokens::ZERO, |last| last.output) + snapshot.added;
+        Offer::brief(
+            text,
+            snapshot.brief.kept.unwrap_or(kept_beside_brief(snapshot.harness, &snapshot.compactor, last_exchange)),
+        )
+    }
+
+    pub(crate) fn brief(text: Tokens, kept: Tokens) -> Offer {
+        Offer { summary: Some(Summary::Brief), text, kept, ..Offer::bare(Action::Compact, REREAD_AFTER_COMPACTION) }
+    }
+
+    /// Each token that the brief has beyond a short one is taken to spare half a token of reading again.
+    fn handoff(text: Tokens) -> Offer {
+        let reread = REREAD_AFTER_HANDOFF - (text - SHORT_BRIEF).times(0.5);
+        Offer { text, ..Offer::bare(Action::Handoff, reread.max(REREAD_AFTER_COMPACTION)) }
+    }
+
     /// The harness's own compaction.
     pub fn model_summary(compactor: &Compactor) -> Offer {
         let (text, kept) = (compactor.summary, compactor.tail);
-        Offer { summary: Some(Summary::Model), text, kept, ..Offer::bare(Action::Compact, Tokens(10_000)) }
+        Offer { summary: Some(Summary::Model), text, kept, ..Offer::bare(Action::Compact, REREAD_AFTER_COMPACTION) }
     }
 
     pub fn in_phase(self, phase: Phase) -> Offer {
@@ -79,7 +106,35 @@ impl Offer {
         self.summary == Some(Summary::Brief)
     }
 
+    pub(crate) fn frees_enough(self, startup: Tokens, context: Tokens) -> bool {
+        context >= (startup + self.text + self.kept).times(LEAST_SHRINK)
+    }
+
+    /// What the agent still has afterwards, as a sentence.
+    pub fn keeps(self) -> &'static str {
+        match (self.action, self.summary) {
+            (Action::Continue, _) => "Keeps everything.",
+            (Action::Handoff, _) => "Keeps a brief of what was said and done, in a new session.",
+            (Action::Compact, Some(Summary::Brief)) => {
+                "Keeps a brief of what was said and done, and the last exchange."
+            }
+            (Action::Compact, _) => "Keeps a summary, which the model takes a while to write.",
+            (Action::Fresh, _) => "The agent will know nothing of this conversation.",
+        }
+    }
+
     const fn bare(action: Action, reread: Tokens) -> Offer {
         Offer { action, summary: None, text: Tokens::ZERO, kept: Tokens::ZERO, reread }
     }
+}
+
+/// Whether the harness lets the brief stand in for a summary. Claude Code's log does not show that, since it takes a
+/// mod, but mods are on by default.
+pub(crate) fn takes_brief(harness: Harness, compactor: &Compactor) -> bool {
+    compactor.takes_summary || harness == Harness::ClaudeCode
+}
+
+/// OpenCode keeps its own tail of the history, whoever writes the summary.
+pub(crate) fn kept_beside_brief(harness: Harness, compactor: &Compactor, last_exchange: Tokens) -> Tokens {
+    if harness == Harness::OpenCode { compactor.tail.max(last_exchange) } else { last_exchange }
 }

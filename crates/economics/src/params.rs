@@ -33,19 +33,23 @@ pub struct Params {
     /// Where the harness compacts by itself, if not at its default.
     #[serde(deserialize_with = "size")]
     pub auto_compact: Option<Tokens>,
+    /// The most characters in a brief. Its key stands at the top of the config.
+    #[serde(skip)]
+    pub brief_size: usize,
 }
 
 impl Default for Params {
     fn default() -> Params {
         Params {
-            horizon: 18,
-            friction: Tokens(625_000),
-            cold_friction: Tokens(825_000),
+            horizon: 24,
+            friction: Tokens(1_500_000),
+            cold_friction: Tokens(1_500_000),
             floor: Tokens(50_000),
             growth: Tokens(1_750),
             output: Tokens(420),
             reasoning_multiplier: 1.0,
             auto_compact: None,
+            brief_size: 45_000,
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Why the advice is what it is, in one plain sentence.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use rewarm_session::Tokens;
 
-use crate::{Action, Advice, Boundary, ColdCause, CostModel, Lifetime, Phase, Snapshot, forecast::Forecast};
+use crate::{
+    Action, Advice, Boundary, ColdCause, CostModel, Lifetime, Phase, Snapshot, forecast::Forecast,
+    snapshot::SAME_SITTING,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Factor {
@@ -21,7 +24,13 @@ pub enum Factor {
 }
 
 impl Factor {
-    pub(crate) fn of(snapshot: &Snapshot, model: &CostModel, forecast: &Forecast, action: Action) -> Option<Factor> {
+    pub(crate) fn of(
+        snapshot: &Snapshot,
+        model: &CostModel,
+        forecast: &Forecast,
+        action: Action,
+        idle: Duration,
+    ) -> Option<Factor> {
         let resets = action != Action::Continue;
         let pauses = &snapshot.pace.pauses;
         let outlasted = pauses.iter().filter(|&&pause| snapshot.lifetime.ttl().is_some_and(|ttl| pause > ttl));
@@ -31,7 +40,7 @@ impl Factor {
             _ if resets && forecast.requests_until_auto_compaction().is_some() => Factor::AutoCompactionAhead,
             (_, Phase::MidRefactor { files }) => Factor::MidRefactor { files },
             (_, Phase::Boundary(boundary)) => Factor::Boundary(boundary),
-            _ if snapshot.pace.rapid => Factor::RapidPace,
+            _ if snapshot.pace.is_rapid(idle) => Factor::RapidPace,
             _ if outlasted.count() * 2 > pauses.len().max(2) => Factor::SlowPace,
             _ => return None,
         })
@@ -42,25 +51,27 @@ impl Factor {
     }
 }
 
-/// A clause with no capital and no full stop.
-impl fmt::Display for Factor {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Factor::OverCliff(size) => write!(f, "you are past the {size} price cliff"),
-            Factor::CliffAhead(size) => write!(f, "the {size} price cliff is just ahead"),
-            Factor::AutoCompactionAhead => f.write_str("an auto-compaction is just ahead"),
-            Factor::MidRefactor { files } => write!(f, "you are mid-refactor across {files} files"),
-            Factor::Boundary(Boundary::PlanAccepted) => f.write_str("you have just accepted a plan"),
-            Factor::Boundary(Boundary::TestsScaffolded) => f.write_str("the tests are scaffolded"),
-            Factor::Boundary(Boundary::Committed) => f.write_str("you have just committed"),
-            Factor::Boundary(Boundary::TasksDone) => f.write_str("all tasks are done"),
-            Factor::RapidPace => f.write_str("your prompts are coming rapid-fire"),
-            Factor::SlowPace => f.write_str("your pauses often outlast the cache"),
-        }
-    }
-}
-
 impl Advice {
+    /// The factor, as a clause with no capital and no full stop. After a long break, the work is spoken of as past.
+    pub fn factor_clause(&self) -> Option<String> {
+        let tense = |now: &str, then: &str| {
+            if self.cache.idle < SAME_SITTING { now.to_owned() } else { format!("the work stopped {then}") }
+        };
+        Some(match self.factor? {
+            Factor::OverCliff(size) => format!("you are past the {size} price cliff"),
+            Factor::CliffAhead(size) => format!("the {size} price cliff is just ahead"),
+            Factor::AutoCompactionAhead => "an auto-compaction is just ahead".to_owned(),
+            Factor::MidRefactor { files } => tense("you are", "in") + &format!(" mid-refactor across {files} files"),
+            Factor::Boundary(Boundary::PlanAccepted) => tense("you have just accepted a plan", "at an accepted plan"),
+            Factor::Boundary(Boundary::TestsScaffolded) => "the tests are scaffolded".to_owned(),
+            Factor::Boundary(Boundary::Committed) => tense("you have just committed", "at a commit"),
+            Factor::Boundary(Boundary::TasksDone) => "all tasks are done".to_owned(),
+            Factor::RapidPace if self.cache.was_lost() => "your prompts tend to come rapid-fire".to_owned(),
+            Factor::RapidPace => "your prompts are coming rapid-fire".to_owned(),
+            Factor::SlowPace => "your pauses often outlast the cache".to_owned(),
+        })
+    }
+
     /// What has become of the cache, as a clause with no capital and no full stop.
     pub fn cache_clause(&self) -> String {
         let cache = &self.cache;
@@ -73,7 +84,7 @@ impl Advice {
             (Some(ColdCause::Fading), _) => format!("cache is fading after {}", spoken(cache.idle)),
             (Some(ColdCause::Expiring), _) => "cache is expiring now".to_owned(),
             (Some(ColdCause::ModelSwitch), _) => "cache was lost in the model switch".to_owned(),
-            (Some(ColdCause::Compacted), _) => "session has just been compacted".to_owned(),
+            (Some(ColdCause::Compacted), _) => "session was compacted after its last reply".to_owned(),
             (Some(ColdCause::CachingOff), _) => "cache is off".to_owned(),
             (Some(ColdCause::NoCounts), _) => "log has no token counts yet".to_owned(),
         }
@@ -87,11 +98,9 @@ impl Advice {
             (false, true) => format!("but at {context} tokens a reset is not worth it"),
             (false, false) => format!("and at {context} tokens a reset is not worth it"),
         };
-        let factor = match self.factor {
-            Some(factor) if factor.favours_a_reset() == resets => {
-                format!(", {} {factor}", if resets { "and" } else { "as" })
-            }
-            Some(factor) => format!(", even though {factor}"),
+        let factor = match self.factor.zip(self.factor_clause()) {
+            Some((factor, clause)) if factor.favours_a_reset() != resets => format!(", even though {clause}"),
+            Some((_, clause)) => format!(", {} {clause}", if resets { "and" } else { "as" }),
             None => String::new(),
         };
         format!("The {}, {cost}{factor}.", self.cache_clause())

@@ -8,14 +8,16 @@ use rewarm_session::{
 };
 
 use crate::{
-    ColdCause, HostFacts, HostSettings, Lifetime, Phase, Provider, Serving, StatusFigures, canonical, elapsed,
-    same_model,
+    BriefFacts, ColdCause, HostFacts, HostSettings, Lifetime, Phase, Provider, Serving, StatusFigures, canonical,
+    elapsed, same_model,
 };
 
 /// The median start-up prompt of public sessions.
 pub const USUAL_STARTUP: Tokens = Tokens(33_000);
 /// A first request that is larger holds a paste or old history.
 pub const LARGEST_STARTUP: Tokens = Tokens(70_000);
+/// After a longer break, a person no longer has the last turn in mind.
+pub(crate) const SAME_SITTING: Duration = Duration::from_hours(3);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
@@ -26,6 +28,7 @@ pub struct Snapshot {
     pub serving: Serving,
     pub provider: Provider,
     pub settings: HostSettings,
+    pub brief: BriefFacts,
     pub lifetime: Lifetime,
     /// The last request that has counts.
     pub last: Option<LastRequest>,
@@ -35,6 +38,8 @@ pub struct Snapshot {
     pub added: Tokens,
     /// What a new session sends before any work is done.
     pub startup: Tokens,
+    /// The first request's size after the latest compaction, if that was recent.
+    pub rebuilt: Option<Tokens>,
     pub cache_used: Option<CacheUse>,
     /// What has made the cache useless, however recently it was used.
     pub voided: Option<ColdCause>,
@@ -60,7 +65,9 @@ pub struct Pace {
     /// From the end of a reply to the next prompt.
     pub pauses: Vec<Duration>,
     /// The last five prompts came a median of under a minute apart.
-    pub rapid: bool,
+    pub was_rapid: bool,
+    /// The person says that the next ones will.
+    pub will_be_rapid: bool,
 }
 
 impl Snapshot {
@@ -73,7 +80,7 @@ impl Snapshot {
     /// `first_context` is the size of the session's first request.
     pub fn fold(session: &Session, events: &[Event], first_context: Option<Tokens>, facts: &HostFacts) -> Snapshot {
         let (events, compactor) = (TailExtent::RECENT.cut(events), session.compactor);
-        let startup = first_context.map_or(USUAL_STARTUP, |first| first.min(LARGEST_STARTUP));
+        let startup = startup(first_context);
         let mut snapshot = Snapshot {
             harness: session.harness,
             compactor,
@@ -81,11 +88,13 @@ impl Snapshot {
             serving: Serving::default(),
             provider: Provider::default(),
             settings: HostSettings { window: facts.window.or(facts.settings.window), ..facts.settings },
+            brief: facts.brief,
             lifetime: Lifetime::Fades,
             last: None,
             counted: startup,
             added: Tokens::ZERO,
             startup,
+            rebuilt: None,
             cache_used: None,
             voided: None,
             phase: Phase::of(events),
@@ -95,6 +104,9 @@ impl Snapshot {
         for event in events {
             match &event.kind {
                 EventKind::Request(request) if request.purpose == Purpose::Work => {
+                    if snapshot.voided == Some(ColdCause::Compacted) {
+                        snapshot.rebuilt = Some(request.context.max(snapshot.startup));
+                    }
                     cached_for = &request.model;
                     snapshot.model.clone_from(&request.model);
                     snapshot.serving = Serving { service: request.service, regional: request.regional };
@@ -151,6 +163,11 @@ impl Snapshot {
         self.counted + self.added
     }
 
+    /// Whether the brief can be put in the history's place here.
+    pub fn takes_brief(&self) -> bool {
+        crate::offer::takes_brief(self.harness, &self.compactor) && !self.brief.cannot_compact
+    }
+
     /// Whether the provider counted the context, apart from a little text since.
     pub fn is_measured(&self) -> bool {
         self.cache_used.is_some() && self.voided != Some(ColdCause::Compacted) && self.added.times(20.0) <= self.counted
@@ -197,6 +214,11 @@ impl Snapshot {
     }
 }
 
+/// The size of the start-up prompt, from that of a session's first request.
+pub fn startup(first_context: Option<Tokens>) -> Tokens {
+    first_context.map_or(USUAL_STARTUP, |first| first.min(LARGEST_STARTUP))
+}
+
 /// The text in the context that no count covers, newest first.
 pub fn uncounted(events: &[Event]) -> impl Iterator<Item = &Text> {
     let is_count = |event: &Event| {
@@ -219,7 +241,12 @@ pub fn uncounted(events: &[Event]) -> impl Iterator<Item = &Text> {
 }
 
 impl Pace {
-    fn of(events: &[Event], said_to_be_rapid: bool) -> Pace {
+    /// The pace of one sitting says nothing about the next.
+    pub fn is_rapid(&self, idle: Duration) -> bool {
+        self.will_be_rapid || (self.was_rapid && idle < SAME_SITTING)
+    }
+
+    fn of(events: &[Event], will_be_rapid: bool) -> Pace {
         let (mut pauses, mut prompts, mut replied) = (Vec::new(), Vec::new(), None);
         for event in events {
             if event.work().is_some() {
@@ -231,9 +258,7 @@ impl Pace {
         }
         let mut apart: Vec<Duration> = prompts.windows(2).map(|pair| elapsed(pair[0], pair[1])).collect();
         apart.sort_unstable();
-        Pace {
-            pauses,
-            rapid: said_to_be_rapid || (apart.len() >= 4 && apart[apart.len() / 2] < Duration::from_mins(1)),
-        }
+        let was_rapid = apart.len() >= 4 && apart[apart.len() / 2] < Duration::from_mins(1);
+        Pace { pauses, was_rapid, will_be_rapid }
     }
 }

@@ -47,8 +47,8 @@ fn phase_pace_and_reasoning_move_the_threshold() {
     assert!(
         in_phase(Phase::Boundary(Boundary::Committed)) < usual && usual < in_phase(Phase::MidRefactor { files: 7 })
     );
-    assert!(at_pace(Pace { pauses: vec![BREAK; 5], rapid: false }) < usual);
-    assert!(at_pace(Pace { pauses: vec![], rapid: true }) > usual);
+    assert!(at_pace(Pace { pauses: vec![BREAK; 5], ..Pace::default() }) < usual);
+    assert!(at_pace(Pace { was_rapid: true, ..Pace::default() }) > usual);
     let inflating = Advisor { params: Params { reasoning_multiplier: 5.0, ..Params::default() }, ..Advisor::default() };
     assert!(threshold(&inflating, plain) < usual);
 }
@@ -107,8 +107,9 @@ fn any_session() -> impl Strategy<Value = Snapshot> {
         |(model, tier, context, idle, phase, (pauses, rapid), startup, harness)| Snapshot {
             last: Some(LastRequest { context: Tokens(context), output: Tokens::ZERO, ended: now() }),
             startup: Tokens(startup.min(context)),
+            harness,
             compactor: *harness.compactor(),
-            pace: Pace { pauses, rapid },
+            pace: Pace { pauses, was_rapid: rapid, will_be_rapid: false },
             phase,
             ..session(model, tier, context, Duration::from_secs(idle))
         },

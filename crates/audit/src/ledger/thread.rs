@@ -134,6 +134,7 @@ impl Thread {
         let requests = work.filter_map(|(place, request)| {
             let compacted = if request.kind == Kind::Rebuild { rebuilt_by(place) } else { None };
             Some(Recorded {
+                model: &request.tariff.model,
                 price: request.tariff.price.as_ref()?,
                 lifetime: request.tariff.lifetime,
                 previous: request.lead.previous,
@@ -147,6 +148,7 @@ impl Thread {
             })
         });
         Trace {
+            harness: self.harness,
             compactor: self.compactor,
             settings: self.settings,
             startup: self.startup,

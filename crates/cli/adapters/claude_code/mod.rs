@@ -72,6 +72,7 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
         let entrypoint = variable("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
         let context = &mut call.context;
         context.can.keys = KEYS;
+        context.can.takes_summary = false;
         context.terminal = variable("CLAUDE_PID").or(Some(context.session.clone()));
         if entrypoint == "sdk-cli" || variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "0") {
             context.can.attendance = Attendance::Nobody;

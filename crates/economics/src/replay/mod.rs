@@ -6,16 +6,20 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rewarm_session::{Compaction, Compactor, Tokens};
+use rewarm_session::{Compaction, Compactor, Harness, Tokens, estimate};
 
 use crate::{
-    Action, Advisor, Cache, CostModel, HostSettings, Level, Lifetime, Offer, Params, Phase, Price, SHARED_PREFIX,
-    Snapshot, Usd, simulation::Simulation,
+    Action, Advisor, Autopilot, Cache, CostModel, HostSettings, Level, Lifetime, Offer, Params, Phase, Price,
+    SHARED_PREFIX, Snapshot, Usd,
+    forecast::Start,
+    offer::{kept_beside_brief, takes_brief},
+    simulation::Simulation,
 };
 
 /// The requests that carried one context, oldest first.
 #[derive(Clone, Debug)]
 pub struct Trace<'a> {
+    pub harness: Harness,
     pub compactor: Compactor,
     pub settings: HostSettings,
     pub startup: Tokens,
@@ -24,6 +28,7 @@ pub struct Trace<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Recorded<'a> {
+    pub model: &'a str,
     pub price: &'a Price,
     pub lifetime: Lifetime,
     /// The context of the request before it; zero for the first.
@@ -49,6 +54,8 @@ pub enum Scenario<'a> {
         advisor: &'a Advisor,
         heeds: Level,
     },
+    /// Compacts with the brief before any request where this setting would, in a harness that takes one.
+    Autopilot(Autopilot),
     /// The harness compacts by itself above this context, instead of where it did.
     CompactAbove(Tokens),
     /// Hands off at each phase boundary, unless the context is below the floor.
@@ -68,17 +75,18 @@ pub struct Replayed {
 
 impl Trace<'_> {
     pub fn replay(&self, scenario: Scenario, params: Params) -> Replayed {
-        let Trace { compactor, settings, startup, .. } = *self;
-        let mut run = Run { scenario, session: Simulation::default(), recorded: Tokens::ZERO };
+        let Trace { harness, compactor, settings, startup, .. } = *self;
+        let mut run = Run { scenario, harness, session: Simulation::default(), recorded: Tokens::ZERO, rebuilt: None };
         let mut friction = Usd::ZERO;
         for request in &self.requests {
             let request = if let Scenario::Tier(ttl) = scenario { request.on_tier(ttl) } else { *request };
-            let Recorded { price: &price, lifetime, idle, .. } = request;
+            let Recorded { price: &price, lifetime, .. } = request;
             let (model, resets) =
                 (CostModel { price, lifetime, compactor, settings, startup, params }, run.session.resets);
             run.send(&model, &request);
             if run.session.resets > resets {
-                friction += model.margin(request.switched || lifetime.ttl().is_none_or(|ttl| idle > ttl));
+                friction += model.margin(request.lost_the_cache());
+                run.rebuilt = Some(run.session.context);
             }
         }
         Replayed { cost: run.session.cost, resets: run.session.resets, friction }
@@ -90,6 +98,10 @@ impl Recorded<'_> {
     pub fn has_tiers(&self) -> bool {
         let rates = self.price.rates;
         rates.write_1h > rates.write && matches!(self.lifetime, Lifetime::Expires(ttl) if ttl <= crate::ONE_HOUR)
+    }
+
+    fn lost_the_cache(&self) -> bool {
+        self.switched || self.lifetime.ttl().is_some_and(|ttl| self.idle > ttl)
     }
 
     fn on_tier(&self, ttl: Duration) -> Self {
@@ -116,7 +128,10 @@ impl Recorded<'_> {
 
 struct Run<'a> {
     scenario: Scenario<'a>,
+    harness: Harness,
     session: Simulation,
+    /// What the latest reset left.
+    rebuilt: Option<Tokens>,
     /// The latest context in the log.
     recorded: Tokens,
 }
@@ -168,18 +183,34 @@ impl Run<'_> {
     }
 
     fn choose(&self, model: &CostModel, request: &Recorded, before: Tokens, context: Tokens) -> Option<Offer> {
+        let phase = request.prompt.map_or(Phase::Working, |(_, snapshot)| snapshot.phase);
         match self.scenario {
             Scenario::AsRecorded | Scenario::Tier(_) => None,
             Scenario::CompactAbove(_) => {
-                let phase = request.prompt.map_or(Phase::Working, |(_, snapshot)| snapshot.phase);
                 let summary = Offer::model_summary(&model.compactor).in_phase(phase);
                 (before > model.startup + summary.text + summary.kept && context > self.threshold(model)?)
                     .then_some(summary)
             }
+            Scenario::Autopilot(setting) => {
+                let lost = request.lost_the_cache();
+                if before == Tokens::ZERO
+                    || !takes_brief(self.harness, &model.compactor)
+                    || (!lost && setting < Autopilot::Full)
+                {
+                    return None;
+                }
+                let found = if request.switched { 0.0 } else { 1.0 - request.lifetime.miss_chance(request.idle) };
+                let start = Start { context, cached: before.times(found), lost, idle: request.idle };
+                let kept = kept_beside_brief(self.harness, &model.compactor, context - before);
+                let brief = Offer::brief(estimate(model.params.brief_size, request.model), kept);
+                // The request brings the last exchange with it.
+                let taken = Offer { kept: kept - (context - before), ..brief }.in_phase(phase);
+                setting.covers(Autopilot::lowest(model, start, brief, phase, self.rebuilt)).then_some(taken)
+            }
             Scenario::SplitAtBoundaries => {
                 let (_, seen) = request.prompt?;
                 let splits = before >= model.params.floor && matches!(seen.phase, Phase::Boundary(_));
-                Offer::all(seen).into_iter().find(|offer| splits && offer.action == Action::Handoff)
+                Offer::all(seen, &model.params).into_iter().find(|offer| splits && offer.action == Action::Handoff)
             }
             Scenario::Advice { advisor, heeds } => {
                 // Only a lost cache is held for, which spares most prompts the forecast.

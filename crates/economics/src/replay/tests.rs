@@ -1,5 +1,4 @@
 use proptest::{prelude::*, test_runner::RngSeed};
-use rewarm_session::Harness;
 
 use super::*;
 use crate::{Boundary, FIVE_MINUTES, ONE_HOUR};
@@ -12,6 +11,7 @@ fn trace<'a>(contexts: impl IntoIterator<Item = u64>) -> Trace<'a> {
     let recorded = |context| {
         let previous = std::mem::replace(&mut last, Tokens(context));
         Recorded {
+            model: "unlisted",
             price: &Price::UNITS,
             lifetime: Lifetime::Expires(ONE_HOUR),
             previous,
@@ -25,7 +25,13 @@ fn trace<'a>(contexts: impl IntoIterator<Item = u64>) -> Trace<'a> {
         }
     };
     let requests = contexts.into_iter().map(recorded).collect();
-    Trace { compactor: *Harness::ClaudeCode.compactor(), settings: HostSettings::default(), startup: STARTUP, requests }
+    Trace {
+        harness: Harness::ClaudeCode,
+        compactor: *Harness::ClaudeCode.compactor(),
+        settings: HostSettings::default(),
+        startup: STARTUP,
+        requests,
+    }
 }
 
 fn growing<'a>(requests: u64) -> Trace<'a> {
@@ -85,6 +91,20 @@ fn a_hold_is_heeded_on_a_cold_return_and_a_note_only_by_choice() {
         assert_eq!((holds.resets, notes.resets), (by_holds, 1));
         assert!(notes.cost < run(&trace, Scenario::AsRecorded).cost);
     }
+}
+
+#[test]
+fn the_cold_autopilot_acts_after_a_slow_tool_and_the_full_one_on_a_warm_cache_too() {
+    let mut trace = growing(200);
+    let both =
+        |trace: &Trace| [Autopilot::Cold, Autopilot::Full].map(|setting| run(trace, Scenario::Autopilot(setting)));
+    let [cold, full] = both(&trace);
+    assert!(cold.resets == 0 && (2..6).contains(&full.resets) && full.cost < cold.cost, "{full:?}");
+    (trace.requests[60].idle, trace.requests[60].cached) = (Duration::from_hours(2), Tokens::ZERO);
+    let [cold, _] = both(&trace);
+    assert!(cold.resets == 1 && cold.cost < run(&trace, Scenario::AsRecorded).cost);
+    let codex = Trace { harness: Harness::Codex, compactor: *Harness::Codex.compactor(), ..trace };
+    assert_eq!(both(&codex).map(|replayed| replayed.resets), [0, 0]);
 }
 
 #[test]
