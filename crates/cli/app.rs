@@ -4,7 +4,7 @@ use std::{env, path::PathBuf, sync::OnceLock};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_economics::{HostFacts, Level};
+use rewarm_economics::{HostFacts, Level, same_model};
 use rewarm_session::{Event, Harness, Session};
 
 use crate::{config::Config, hosts, paths::Paths, store, times};
@@ -41,10 +41,14 @@ impl App {
     /// Adds the harness's settings after these `events` of a session, for its own project folder and model.
     pub fn complete(&self, facts: &HostFacts, session: &Session, events: &[Event]) -> HostFacts {
         let folder = session.project.as_deref().unwrap_or(".");
-        let logged = events.iter().rev().find_map(Event::work).map_or("", |request| &request.model);
-        let model = facts.next_model.as_deref().unwrap_or(logged);
+        let last = events.iter().rev().find_map(Event::work);
+        let id = facts.next_model.as_deref().or(last.map(|last| &*last.model)).unwrap_or_default();
+        // The last request says nothing of another model's provider or window.
+        let last = last.filter(|last| same_model(&last.model, id));
+        let (provider, context) = last.map(|last| (last.provider.as_deref(), last.context)).unwrap_or_default();
+        let model = hosts::Model { id, provider, compactor: &session.compactor, context };
         HostFacts {
-            settings: hosts::of(session.harness).settings(&self.paths, folder.as_ref(), model),
+            settings: hosts::of(session.harness).settings_for(&self.paths, folder.as_ref(), &model),
             ..facts.clone()
         }
     }

@@ -1,6 +1,6 @@
 //! What a request is priced at, and how the options are shown.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Scene, write};
 
@@ -31,4 +31,36 @@ fn relative_units_rank_as_dollars_do() {
     let mut costs: Vec<_> = advice["options"].as_array().unwrap().iter().map(both).collect();
     costs.sort_by(|a, b| a.0.total_cmp(&b.0));
     assert!(costs.is_sorted_by(|a, b| a.1 <= b.1), "{text}");
+}
+
+#[test]
+fn an_unlisted_model_costs_what_pi_logged_and_is_advised_at_those_rates() {
+    let scene = Scene::empty();
+    let at = "2027-01-01T08:00:00Z";
+    let cost = json!({"input": 0.002, "output": 0.0006, "cacheRead": 0.0745, "cacheWrite": 0, "total": 0.0771});
+    let usage = json!({"input": 1_000, "output": 100, "cacheRead": 149_000, "cacheWrite": 0, "cost": cost});
+    let reply = json!({"role": "assistant", "content": [], "provider": "acme", "model": "coder-9", "usage": usage});
+    let header = json!({"type": "session", "version": 3, "id": "s", "timestamp": at, "cwd": scene.project});
+    let entry = json!({"type": "message", "id": "a", "parentId": null, "timestamp": at, "message": reply});
+    write(&scene.project.join("pi.jsonl"), format!("{header}\n{entry}\n"));
+    assert_eq!(scene.json(&["audit", "pi.jsonl"])["totals"]["usd"], 0.0771);
+    let advice = scene.json(&["advise", "--transcript", "pi.jsonl"]);
+    let continuing = advice["options"].as_array().unwrap().iter().find(|option| option["action"] == "continue");
+    // 97% of 150,100 tokens at $2 a million, and the rest at $0.50.
+    assert_eq!(format!("{:.3}", continuing.unwrap()["next_usd"].as_f64().unwrap()), "0.293");
+}
+
+#[test]
+fn the_forecast_takes_the_settings_of_the_sessions_own_project_and_model() {
+    let mut scene = Scene::warm(150_000);
+    let (project, log) = (scene.project.clone(), scene.log.path.to_str().unwrap().to_owned());
+    scene.project = scene.home.clone();
+    let options = |model: &str| {
+        let settings = json!({"modelSettings": {model: {"autoCompactWindow": 200_000}}});
+        write(&project.join(".claude/settings.json"), settings.to_string());
+        scene.json(&["advise", "--transcript", &log])["options"].clone()
+    };
+    let unset = scene.json(&["advise", "--transcript", &log])["options"].clone();
+    assert_eq!(options("claude-haiku-4-5"), unset);
+    assert_ne!(options("claude-opus-5-6"), unset);
 }

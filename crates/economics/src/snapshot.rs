@@ -234,6 +234,7 @@ pub fn uncounted(events: &[Event]) -> impl Iterator<Item = &Text> {
         EventKind::Prompt(prompt) => Some(&prompt.text),
         EventKind::ToolResult(outcome) => Some(&outcome.output),
         EventKind::Injected(text) | EventKind::Supplied(text) => Some(text),
+        EventKind::Report { text, .. } | EventKind::Skill { text, .. } => Some(text),
         EventKind::Summary(text) if !has_summary => Some(text),
         EventKind::Reply(text) if at > unpriced_replies => Some(text),
         _ => None,

@@ -1,6 +1,6 @@
 //! Who served a session's requests, and the rates that their logged costs show.
 
-use rewarm_session::{Event, EventKind, LoggedCost, Request, Tokens, Usage};
+use rewarm_session::{Event, EventKind, LoggedCost, Purpose, Request, Tokens, Usage};
 
 use super::{Price, Rates};
 
@@ -37,8 +37,10 @@ impl Provider {
                 (&other.model, &other.provider, other.service) == (&request.model, &request.provider, request.service);
             (alike && other.usage.prompt() > Tokens::ZERO).then_some((other.usage, cost))
         };
+        // Pi logs a summary or a subagent's total with a cost, but not with the model that really served it.
+        let is_unnamed = request.purpose != Purpose::Work && request.logged_cost.is_some();
         Provider {
-            name: request.provider.clone(),
+            name: request.provider.clone().or(is_unnamed.then(Box::default)),
             charges: events.iter().rev().filter_map(charge).take(MOST_CHARGES).collect(),
         }
     }
