@@ -55,7 +55,7 @@ impl Briefing {
         let folder = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
             let git = scope.spawn(|| git::state(folder.as_deref()?));
-            (log.conversation(Detail::Everything), git.join().unwrap_or_default())
+            (log.conversation(Detail::RecentOutput), git.join().unwrap_or_default())
         });
         let session = ManuallyDrop::new(session?);
         let chain = Chain::behind(app, log, &session, Detail::Words, MOST_EARLIER_EVENTS);

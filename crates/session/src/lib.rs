@@ -32,6 +32,7 @@ mod settle;
 mod shell;
 mod tokens;
 mod tools;
+mod wrappers;
 
 pub use crate::{
     call::{Change, Lines},

@@ -188,6 +188,8 @@ pub enum Detail {
     Counts,
     /// Also what the person and the agent said, every call, and the output of commands and failures.
     Words,
+    /// Also all tool output in the last few megabytes of the log.
+    RecentOutput,
     /// Also all tool output.
     Everything,
 }
@@ -199,7 +201,12 @@ impl Detail {
 
     /// The content of files is the bulk of a log, and few readers need it. Other output can show how a call ended.
     pub(crate) fn keeps_output(self, is_file_content: bool) -> bool {
-        self == Detail::Everything || !is_file_content
+        self >= Detail::RecentOutput || !is_file_content
+    }
+
+    /// The detail for a line that starts this many bytes before the log's end.
+    pub(crate) fn at(self, bytes_from_end: u64) -> Detail {
+        if self == Detail::RecentOutput && bytes_from_end > 4 << 20 { Detail::Words } else { self }
     }
 }
 

@@ -13,7 +13,7 @@ const SHELLS: &[&str] = &["bash", "dash", "eval", "powershell", "pwsh", "sh", "z
 
 /// The parser recurses, so a script that could nest deeper than this gets a thread with a large stack.
 const SAFE_NESTING: usize = 40;
-/// The parser's time doubles with each nested substitution. A script that nests deeper is taken to make no commit.
+/// The parser reads a nested substitution again at each level. A script that nests deeper is taken to make no commit.
 const DEEPEST_BRACKETS: usize = 10;
 
 pub fn commits(script: &str) -> bool {
@@ -50,15 +50,28 @@ fn bracket_depth(script: &str) -> usize {
 
 /// Whether git's output shows that a commit was not made, which a pipe or a later command can hide from the status.
 pub fn shows_no_commit(output: &str) -> bool {
-    let complaints = ["nothing to commit", "nothing added to commit", "no changes added to commit", "Aborting commit"];
-    let errors = ["fatal: ", "error: ", "husky - ", "- hook id: "];
+    const COMPLAINTS: &[&str] = &[
+        "nothing to commit",
+        "nothing added to commit",
+        "no changes added to commit",
+        "Aborting commit",
+        "Author identity unknown",
+        "error: Committing is not possible",
+        "error: pathspec",
+        "fatal: failed to write commit",
+        "fatal: not a git repository",
+        "fatal: pathspec",
+        "fatal: Unable to create",
+        "husky - ",
+        "- hook id: ",
+    ];
     let mut lines = output.lines();
     // A commit that is made prints `[branch hash] subject`.
     let is_made = |line: &str| {
         let hash = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")?.0.rsplit_once(' '));
         hash.is_some_and(|(_, hash)| hash.len() >= 7 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
     };
-    !lines.clone().any(is_made) && lines.any(|line| complaints.iter().chain(&errors).any(|it| line.starts_with(it)))
+    !lines.clone().any(is_made) && lines.any(|line| COMPLAINTS.iter().any(|it| line.starts_with(it)))
 }
 
 fn runs_a_commit(node: &Node) -> bool {

@@ -1,6 +1,7 @@
 //! Claude Code: one file of JSON lines for each session, under `projects/<folder>/`.
 
 mod line;
+mod queue;
 mod response;
 mod result;
 mod row;
@@ -39,8 +40,10 @@ impl Reader for ClaudeCode {
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let mut session = jsonl::read(&row::Rows, log, scope, detail)?;
-        if let Scope::Tail(_) = scope {
-            session.project = first_folder(&log.path)?.or(session.project);
+        match scope {
+            Scope::Tail(_) => session.project = first_folder(&log.path)?.or(session.project),
+            Scope::Live => queue::recover_prompts(&mut session.events),
+            Scope::Head => {}
         }
         row::drop_repeated_notes(&mut session.events);
         user::name_skills(&mut session.events);

@@ -2,7 +2,7 @@
 
 use super::{line::Line, response, skim, user};
 use crate::{
-    Compaction, Detail, Event, EventKind, Prompt, Purpose, Text,
+    Compaction, Detail, Event, EventKind, Purpose, Text,
     json::{Lazy, Object},
     jsonl::{Author, AwaitedResults, Branching, Format, Row, SessionFacts},
 };
@@ -114,15 +114,9 @@ fn attachment(line: &Line, row: &mut Row, detail: Detail) {
     let (attachment, words) = (line.attachment.object(), detail.keeps_words());
     match attachment["type"].word() {
         "queued_command" => {
-            let text = attachment["prompt"].sized(true);
             let by_person = user::is_person(attachment["origin"]).unwrap_or(true)
-                && matches!(attachment["commandMode"].word(), "" | "prompt")
-                && !user::is_harness_text(&text.body);
-            let text = if words { text } else { text.narrowed("") };
-            row.push(match by_person {
-                true => EventKind::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text) }),
-                false => user::injected(text),
-            });
+                && matches!(attachment["commandMode"].word(), "" | "prompt");
+            row.extend(user::message(attachment["prompt"].sized(true), by_person).events(true, true, detail));
         }
         "hook_additional_context" | "plugin_note" => {
             let texts = ["content", "heldContent"].map(|key| attachment[key].parse::<Vec<Lazy>>().unwrap_or_default());

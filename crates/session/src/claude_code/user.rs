@@ -8,18 +8,13 @@ use crate::{
     json::{Lazy, Object, text_of},
     jsonl::Row,
     markup::inside,
+    wrappers::Message,
 };
 
-/// How text that the harness wrote starts, in logs that do not say who wrote a row.
+/// How a message starts that is wholly the harness's, in logs that do not say who wrote a row.
 const HARNESS_TEXT: &[&str] = &[
-    "<command-name>",
-    "<local-command-",
-    "<bash-",
     "<task-notification>",
-    "<system-reminder>",
-    "<ide_",
     "<teammate-message",
-    "<user-prompt-submit-hook>",
     "Caveat: The messages below were generated",
     "Operation stopped by hook",
     "Stop hook feedback:",
@@ -27,8 +22,22 @@ const HARNESS_TEXT: &[&str] = &[
     "This session is being continued from a previous conversation",
 ];
 
-pub fn is_harness_text(text: &str) -> bool {
-    HARNESS_TEXT.iter().any(|start| text.trim_start().starts_with(start))
+/// Takes apart one text in the person's name.
+pub fn message(text: Text, by_person: bool) -> Message {
+    let is_harness_text = |text: &str| HARNESS_TEXT.iter().any(|start| text.trim_start().starts_with(start));
+    if !by_person || is_harness_text(&text.body) {
+        return Message { wrappers: vec![injected(text)], ..Message::default() };
+    } else if text.body.starts_with("<command-message>") {
+        let typed = ["command-name", "command-args"].map(|tag| inside(&text.body, tag).unwrap_or_default());
+        return Message { said: text.narrowed(typed.join(" ").trim()), ..Message::default() };
+    }
+    let mut message = Message::new(text);
+    // A reminder may stand before the harness's own text, too.
+    let notifies = |it: &EventKind| matches!(it, EventKind::Injected(text) if is_harness_text(&text.body));
+    if is_harness_text(&message.said.body) || message.wrappers.iter().any(notifies) {
+        message.wrappers.push(EventKind::Injected(mem::take(&mut message.said)));
+    }
+    message
 }
 
 /// `None` where the log is too old to say.
@@ -38,7 +47,7 @@ pub fn is_person(origin: Lazy) -> Option<bool> {
 }
 
 /// The event for text that is not the person's. The notification of a subagent's end holds its report.
-pub fn injected(text: Text) -> EventKind {
+fn injected(text: Text) -> EventKind {
     let notification = text.body.trim_start().strip_prefix("<task-notification>");
     match notification.and_then(|it| inside(it.split_once("<result>")?.0, "task-id").zip(inside(it, "result"))) {
         Some((agent, report)) => EventKind::Report { agent: agent.to_owned(), text: text.narrowed(report) },
@@ -77,7 +86,7 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
         blocks.push_mut(Object::default()).fields.push(("text".into(), message.content));
     }
     let answers_a_call = blocks.iter().any(|block| block["type"].word() == "tool_result");
-    let mut said = Text::default();
+    let mut whole = Message::default();
     for block in &blocks {
         let start = block["text"].word();
         if block["type"].word() == "tool_result" {
@@ -88,32 +97,24 @@ pub fn read(line: &Line, row: &mut Row, detail: Detail) {
             row.push(EventKind::Interrupted);
         } else if words && line.is_meta.is_true() && !start.starts_with(['<', '[']) {
             row.push(EventKind::Skill { name: String::new(), text: text_of([block], true) });
-        } else if !by_person || is_harness_text(start) {
-            row.push(injected(text_of([block], words)));
-            model_change(block["text"], row);
         } else {
-            said.append(text_of([block], words));
+            whole.append(self::message(text_of([block], words || by_person), by_person));
+            model_change(block["text"], row);
         }
     }
-    if said.bytes == 0 {
+    if whole.said.bytes == 0 && whole.wrappers.is_empty() {
         return;
     } else if line.plan_content.is_present() {
         // Accepting a plan with "clear context" starts a session whose first prompt the harness writes.
-        let text = match plan_in(&said.body) {
-            Some(shown) => shown.to_owned(),
-            None if words => line.plan_content.string(),
-            None => String::new(),
-        };
+        let plan = || plan_in(&whole.said.body).map_or_else(|| line.plan_content.string(), str::to_owned);
+        let text = if words { plan() } else { String::new() };
         row.push(EventKind::Call(Call::new(line.uuid.string(), Tool::Plan { text })));
-        said.body = if words { "Implement the accepted plan.".to_owned() } else { String::new() };
-    } else if said.body.starts_with("<command-message>") {
-        let typed = ["command-name", "command-args"].map(|tag| inside(&said.body, tag).unwrap_or_default()).join(" ");
-        said.body = typed.trim().to_owned();
+        whole.said.body = "Implement the accepted plan.".to_owned();
     }
     let typed =
         line.prompt_source.word() != "sdk" && line.entrypoint.word() != "sdk-cli" && !line.is_sidechain.is_true();
     // Words beside a tool result are a comment that the person added on approving the call.
-    row.push(EventKind::Prompt(Prompt { text: said, typed, mid_turn: answers_a_call }));
+    row.extend(whole.events(typed, answers_a_call, detail));
 }
 
 /// The plan as the model was shown it, without the harness's words around it.

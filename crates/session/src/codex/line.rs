@@ -8,6 +8,7 @@ use crate::{
     json::{Lazy, Object, mark, peek},
     jsonl,
     markup::inside,
+    wrappers::Message,
 };
 
 pub struct Line {
@@ -31,7 +32,7 @@ pub enum Fact {
     TurnEnded {
         interrupted: bool,
     },
-    Prompt(Text),
+    Prompt(Message),
     Reply(Text),
     Call(CallRecord),
     Usage(LoggedUsage),
@@ -172,7 +173,9 @@ fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
             Fact::TurnEnded { interrupted: payload["reason"].word() == "interrupted" }
         }
         ("event_msg", "thread_rolled_back") => Fact::RolledBack(payload["num_turns"].parse()?),
-        ("event_msg", "user_message") | ("item", "UserMessage") => Fact::Prompt(text()),
+        ("event_msg", "user_message") | ("item", "UserMessage") => {
+            Fact::Prompt(Message::new(payload.any(&["message", "content"]).sized(true)))
+        }
         ("event_msg", "agent_message") | ("item", "AgentMessage") => reply(text()),
         ("event_msg", "agent_reasoning") if words => Fact::Plain(EventKind::Thought(text())),
         ("response_item", "agent_message" | "message") => Fact::Plain(message(payload, text())?),

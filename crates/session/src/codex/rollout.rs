@@ -131,7 +131,10 @@ impl Rollout {
     }
 
     fn feed(&self, thread: &mut Thread, detail: Detail, head: bool) -> Result<(), ErrorKind> {
+        let mut unread = self.end.min(self.path.metadata()?.len());
         lines::forward(open(&self.path)?.take(self.end), |bytes| {
+            let detail = detail.at(unread);
+            unread = unread.saturating_sub(bytes.len() as u64 + 1);
             let awaited = thread.awaits_output();
             if let Some(line) = self.line(bytes, detail, awaited, &mut thread.session.skipped_lines) {
                 thread.add(line);

@@ -121,7 +121,7 @@ impl Gathered {
             }
             Fact::Compacted { call, .. } => self.summary_call = Some(call.clone()),
             Fact::RolledBack(turns) => self.taken_back = self.taken_back.saturating_add(*turns),
-            Fact::Prompt(_) => self.prompted = true,
+            Fact::Prompt(message) => self.prompted |= message.has_prompt(),
             Fact::TurnStarted { .. } if std::mem::take(&mut self.prompted) => match self.taken_back {
                 0 => self.meter.count_prompt(),
                 _ => self.taken_back -= 1,

@@ -8,8 +8,8 @@ use super::{
     line::{Fact, Line, LoggedUsage},
 };
 use crate::{
-    Compaction, Detail, Event, EventKind, Harness, Prompt, Purpose, Request, Service, Session, Text,
-    jsonl::plausible_start,
+    Compaction, Detail, Event, EventKind, Harness, Purpose, Request, Service, Session, Text, jsonl::plausible_start,
+    wrappers::Message,
 };
 
 /// Codex works within this share of a model's window, and logs that figure.
@@ -111,7 +111,7 @@ impl Thread {
                     self.push(EventKind::Interrupted);
                 }
             }
-            Fact::Prompt(text) => self.prompt(text),
+            Fact::Prompt(message) => self.prompt(message),
             Fact::Reply(text) => {
                 self.begin_response();
                 if self.detail.keeps_words() {
@@ -162,13 +162,13 @@ impl Thread {
         }
     }
 
-    fn prompt(&mut self, text: Text) {
+    fn prompt(&mut self, message: Message) {
         let opening = self.turn.opening_compaction.take().and_then(|at| self.session.events.get_mut(at));
         if let Some(Event { kind: EventKind::Compaction(compaction), .. }) = opening {
             compaction.automatic = true;
         }
         let mid_turn = self.turn.open && self.session.under_way;
-        self.push(EventKind::Prompt(Prompt { text, typed: !self.session.unattended, mid_turn }));
+        message.events(!self.session.unattended, mid_turn, self.detail).for_each(|kind| self.push(kind));
         (self.session.under_way, self.last_input, self.response) = (self.turn.open, Some(self.clock), None);
     }
 

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::{Author, Row, row_id};
+use crate::{Event, EventKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Branching {
@@ -41,7 +42,8 @@ pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<L
     let parent_of = |at: usize| rows[linked[at]].parent.and_then(|parent| position.get(&parent).copied());
 
     let mut on_chain = vec![false; linked.len()];
-    let mut next = leaf.and_then(|leaf| position.get(&leaf).copied()).or(linked.len().checked_sub(1));
+    let leaf = leaf.and_then(|leaf| position.get(&leaf).copied());
+    let mut next = leaf.or(linked.len().checked_sub(1));
     while let Some(at) = next {
         on_chain[at] = true;
         let row = rows[linked[at]];
@@ -69,5 +71,29 @@ pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<L
             }
         }
     }
+    if let Some(leaf) = leaf {
+        liveness[rewound_from(rows, linked[leaf])..].fill(Liveness::Dead);
+    }
+    // A queued text has no place in the chain, and goes with the row before it.
+    let mut last_linked = Liveness::Live;
+    for (row, state) in rows.iter().zip(&mut liveness) {
+        match (row.id, row.events.first().map(|event| &event.kind)) {
+            (Some(_), _) if row.subagent.is_none() => last_linked = *state,
+            (None, Some(EventKind::Queued(_))) if last_linked == Liveness::Dead => *state = Liveness::Dead,
+            _ => {}
+        }
+    }
     liveness
+}
+
+/// The first row after the `leaf` that begins something new. Those before it end the leaf's own step.
+fn rewound_from(rows: &[&Row], leaf: usize) -> usize {
+    let response = rows[..=leaf].iter().rev().flat_map(|row| &row.events).find_map(Event::work).map(|it| &it.id);
+    let is_new = |event: &Event| match &event.kind {
+        EventKind::Compaction(_) => true,
+        _ => event.starts_turn() || event.work().is_some_and(|request| Some(&request.id) != response),
+    };
+    (leaf + 1..rows.len())
+        .find(|&at| rows[at].subagent.is_none() && rows[at].events.iter().any(is_new))
+        .unwrap_or(rows.len())
 }

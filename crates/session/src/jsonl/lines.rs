@@ -38,17 +38,17 @@ pub fn forward(mut file: impl Read, mut visit: impl FnMut(&[u8]) -> ControlFlow<
     }
 }
 
-/// Visits the lines whose first byte is in `range`.
+/// Visits the lines whose first byte is in `range`, each with that byte's position.
 pub fn starting_in(
     mut file: impl Read + Seek,
     range: Range<u64>,
-    mut visit: impl FnMut(&[u8]),
+    mut visit: impl FnMut(&[u8], u64),
 ) -> Result<(), ErrorKind> {
     // Starting a byte early, the first line is always the end of one that belongs to the range before.
     let mut position = file.seek(SeekFrom::Start(range.start.saturating_sub(1)))?;
     forward(file, |line| {
         if range.contains(&position) {
-            visit(line);
+            visit(line, position);
         }
         position += line.len() as u64 + 1;
         super::stop_if(position >= range.end)

@@ -251,7 +251,10 @@ impl<'a, F: Format> Scan<'a, F> {
         let stretch = length.div_ceil(STRETCHES);
         let read = |start: u64| {
             let mut scan = Scan::new(self.format, log, self.detail, false);
-            lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line| _ = scan.take(line))?;
+            lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line, position| {
+                scan.detail = self.detail.at(length.saturating_sub(position));
+                scan.take(line);
+            })?;
             Ok::<_, ErrorKind>(scan)
         };
         let parts: Vec<Self> = (0..STRETCHES).into_par_iter().map(|at| read(at * stretch)).collect::<Result<_, _>>()?;

@@ -5,8 +5,9 @@ use super::{
     part,
 };
 use crate::{
-    Call, Compaction, Detail, Event, EventKind, LoggedCost, Prompt, Purpose, Request, Text, Tool, Usage,
+    Call, Compaction, Detail, Event, EventKind, LoggedCost, Purpose, Request, Text, Tool, Usage,
     json::{Lazy, Object, peek, text_of},
+    wrappers::Message,
 };
 
 const NESTED: &[&str] = &["time", "model", "tokens", "cache", "content", "state", "metadata"];
@@ -33,7 +34,7 @@ impl MessageReader<'_> {
         let mut events = Vec::new();
         match if is_v1 { message["role"].word() } else { &row.kind } {
             "user" if is_v1 => self.v1_prompt(&parts, &mut events),
-            "user" => events.push(self.prompt(message["text"].sized(words), message["text"])),
+            "user" => events.extend(self.prompt(message["text"].sized(true))),
             "assistant" if message["summary"].is_true() && succeeded(&message) => {
                 let asked = self.database.parts(message["parentID"].word(), row.generation)?.concat();
                 events.extend(request(Purpose::Summary));
@@ -47,6 +48,11 @@ impl MessageReader<'_> {
             "assistant" if message["summary"].is_true() => events.extend(request(Purpose::Aside)),
             "assistant" => {
                 self.response(&message, &parts, row, &mut events);
+                let is_running = !message.child("time")["completed"].or(message["error"]).is_present();
+                // Its usage comes only once its tools have run, but the provider has had the request.
+                if is_running && !matches!(events.first(), Some(EventKind::Request(_))) {
+                    events.insert(0, EventKind::CacheRenewed);
+                }
                 events.extend(message["error"].raw().contains("MessageAbortedError").then_some(EventKind::Interrupted));
             }
             "compaction" if message["status"].word() == "completed" => {
@@ -54,9 +60,13 @@ impl MessageReader<'_> {
                 // A copy of a migrated compaction has no counts either, but then it names no model.
                 let supplied = events.is_empty() && model(&message).is_some();
                 let automatic = message["reason"].word() == "auto";
-                let kept_from = message.child("metadata")["keepID"].some().map(Box::from);
+                // rewarm's plugin logs one line as the summary, and its brief in place of the kept history.
+                let (metadata, own) = (message.child("metadata"), message.child("metadata")["rewarm"]);
+                let summary =
+                    if own.is_present() { metadata["recent"] } else { Lazy::default() }.or(message["summary"]);
+                let kept_from = metadata["keepID"].or(own.object()["keptFrom"]).some().map(Box::from);
                 events.push(EventKind::Compaction(Compaction { automatic, supplied, kept_from, ..Default::default() }));
-                events.push(EventKind::Summary(message["summary"].sized(words)));
+                events.push(EventKind::Summary(summary.sized(words)));
             }
             "compaction" => events.extend(request(Purpose::Aside)),
             "model-switched" => events.extend(model(&message).map(EventKind::Model)),
@@ -99,16 +109,18 @@ impl MessageReader<'_> {
     }
 
     /// `opencode run` stores its argument in quotes.
-    fn prompt(&self, text: Text, start: Lazy) -> EventKind {
-        let scripted = self.session.unwatched && start.word().starts_with(r#"\""#);
-        EventKind::Prompt(Prompt { text, typed: self.session.parent.is_none() && !scripted, mid_turn: false })
+    fn prompt(&self, text: Text) -> impl Iterator<Item = EventKind> {
+        let scripted = self.session.unwatched && text.body.starts_with('"');
+        Message::new(text).events(self.session.parent.is_none() && !scripted, false, self.detail)
     }
 
     /// Synthetic text beside a prompt is the harness's, such as an attached file. By itself it is a plugin's.
     fn v1_prompt(&self, parts: &[&Object], events: &mut Vec<EventKind>) {
         let texts = parts.iter().copied().filter(|it| part::is_text(it));
         let (added, typed): (Vec<&Object>, Vec<&Object>) = texts.partition(|part| part["synthetic"].is_true());
-        events.extend(typed.first().map(|first| self.prompt(self.text(typed.iter().copied()), first["text"])));
+        if !typed.is_empty() {
+            events.extend(self.prompt(text_of(typed.iter().copied(), true)));
+        }
         let resumes = added.iter().any(|part| part.child("metadata")["compaction_continue"].is_present());
         let event = if resumes || !typed.is_empty() { EventKind::Injected } else { part::report_or_supplied };
         events.extend(Some(self.text(added.into_iter())).filter(|added| added.bytes > 0).map(event));

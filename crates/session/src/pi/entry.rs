@@ -3,11 +3,12 @@
 use jiff::Timestamp;
 
 use crate::{
-    Compaction, CostParts, Detail, ErrorKind, EventKind, Log, LoggedCost, Prompt, Purpose, Request, Session, Tier,
-    ToolResult, Usage,
+    Compaction, CostParts, Detail, ErrorKind, EventKind, Log, LoggedCost, Purpose, Request, Session, Tier, ToolResult,
+    Usage,
     json::{Object, mark},
     jsonl::{AwaitedResults, Branching, Format, Row, SessionFacts, first_line},
     tools,
+    wrappers::Message,
 };
 
 /// How the id of a request starts that sums the model calls of a tool, such as those of its subagents.
@@ -108,7 +109,7 @@ impl Entries<'_> {
     fn message(&self, entry: &Object, message: &Object, row: &mut Row, detail: Detail) {
         let (content, words) = (message["content"], detail.keeps_words());
         match message["role"].word() {
-            "user" => row.push(EventKind::Prompt(Prompt::typed(content.sized(words)))),
+            "user" => row.extend(Message::new(content.sized(true)).events(true, false, detail)),
             "assistant" => {
                 response(entry, message, row);
                 let is_read = words || mark!(r#""toolCall""#).find(content.raw().as_bytes()).is_some();

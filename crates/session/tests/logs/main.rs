@@ -13,4 +13,5 @@ mod rare;
 mod rough;
 mod shortcuts;
 mod support;
+mod words;
 mod write;

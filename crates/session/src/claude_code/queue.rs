@@ -1,0 +1,50 @@
+//! Words that the person typed during a turn, which older versions log only as they enter the queue.
+
+use crate::{Event, EventKind, Prompt, ToolResult};
+
+/// How many events a queued text may wait before it turns up again.
+const LONGEST_WAIT: usize = 1_500;
+
+/// In bytes. Background work reports through the same queue, with no sender named, and at greater length than this.
+const LONGEST_REMARK: usize = 200;
+
+/// Turns each queued text that appears nowhere else into a prompt.
+pub fn recover_prompts(events: &mut [Event]) {
+    let (mut has_begun, mut in_turn, mut has_background_work) = (false, false, false);
+    for at in 0..events.len() {
+        match &events[at].kind {
+            EventKind::Prompt(_) => (has_begun, in_turn) = (true, true),
+            EventKind::Call(_) => in_turn = true,
+            EventKind::Reply(_) | EventKind::Interrupted => in_turn = false,
+            EventKind::ToolResult(ToolResult { handle: Some(handle), .. }) => {
+                // Tasks are numbered, and only jobs have longer handles.
+                has_background_work |= handle.parse::<u32>().is_err();
+            }
+            EventKind::Queued(text) if has_begun && !(has_background_work && text.body.len() > LONGEST_REMARK) => {
+                if is_lost_prompt(text.body.trim(), in_turn, &events[at + 1..]) {
+                    events[at].kind = EventKind::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text.clone()) });
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_lost_prompt(text: &str, in_turn: bool, later: &[Event]) -> bool {
+    // Commands pass through the queue too, and so do the harness's own messages, in tags or as JSON.
+    if text.is_empty() || text.starts_with(['/', '!', '<', '{', '[']) {
+        return false;
+    }
+    let later = || later.iter().take(LONGEST_WAIT).map(|event| &event.kind);
+    // Between turns it is a scheduled prompt.
+    let next = later().find(|kind| matches!(kind, EventKind::Prompt(_) | EventKind::Call(_) | EventKind::Reply(_)));
+    let appears = |kind: &EventKind| match kind {
+        // The prompt has lost any wrapper that the queued text had.
+        EventKind::Prompt(Prompt { text: said, .. }) => {
+            said.body.contains(text) || text.ends_with('>') && text.starts_with(&said.body)
+        }
+        EventKind::Injected(other) | EventKind::Withdrawn(other) => other.body.contains(text),
+        _ => false,
+    };
+    (in_turn || matches!(next, Some(EventKind::Call(_) | EventKind::Reply(_)))) && !later().any(appears)
+}
