@@ -22,14 +22,40 @@ unattended?: boolean,
  */
 menu?: boolean, };
 
-export type Event = { "event": "prompt", text: string, } | { "event": "first-prompt" } | { "event": "unattended-prompt", text: string, } | { "event": "chose", choice: string, } | { "event": "command", command: Command, text: string, } | { "event": "stop", } | { "event": "started" } | { "event": "cleared" } | { "event": "resumed" } | { "event": "compacting" } | { "event": "compacted" } | { "event": "end" } | { "event": "worker-step" };
+export type Event = { "event": "prompt", text: string, } | { "event": "first-prompt" } | { "event": "unattended-prompt", text: string, } | { "event": "chose", choice: string, } | { "event": "command", command: Command, text: string, } | { "event": "stop", } | { "event": "started" } | { "event": "cleared" } | { "event": "resumed" } | { "event": "compacting", automatic: boolean,
+/**
+ * What was typed after its command.
+ */
+words: string, } | { "event": "compacted",
+/**
+ * Its summary was rewarm's.
+ */
+supplied: boolean, } | { "event": "end" } | { "event": "step" } | { "event": "status" };
 
-export type Command = "advise" | "handoff" | "pickup";
+export type Command = "advise" | "handoff" | "pickup" | "compact";
 
-export type Effect = { "do": "block", text: string, } | { "do": "ask", title: string, options: Array<MenuOption>, dismissed: Array<Effect>, } | { "do": "notify", text: string, } | { "do": "answer", text: string, } | { "do": "supply", text: string, } | { "do": "compact", summary: string | null, } | { "do": "summarise", text: string, } | { "do": "new-session", context: string | null, notice: string | null, };
+export type Effect = { "do": "block", text: string, } | { "do": "ask", title: string, options: Array<MenuOption>, dismissed: Array<Effect>, } | { "do": "notify", text: string, } | { "do": "answer", text: string, } | { "do": "supply", text: string, } | { "do": "compact", summary: Summary | null, } | { "do": "summarise", summary: Summary, } | { "do": "watch" } | { "do": "status", text: string, } | { "do": "new-session", context: string | null, notice: string | null, };
 
 export type MenuOption = { choice: string, label: string,
 /**
  * What to do if reporting this choice gets no answer.
  */
 unanswered: Array<Effect>, };
+
+export type Summary = { text: string,
+/**
+ * The same text, for a harness that takes messages with roles.
+ */
+parts: Array<Part>,
+/**
+ * The first of the rows that stay as they are, after the summary.
+ */
+kept_from: string | null,
+/**
+ * The one line to show once it is done.
+ */
+notice: string, };
+
+export type Part = { author: PartAuthor, text: string, };
+
+export type PartAuthor = "rewarm" | "person" | "record";

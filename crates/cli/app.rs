@@ -60,8 +60,11 @@ impl App {
 
     /// The most that the hook may say at present.
     pub fn loudest(&self) -> Result<Level> {
-        let paused = is_switched_off() || store::pause::until(&self.paths, self.now)?.is_some();
-        Ok(if paused { Level::Silent } else { self.config()?.max_level })
+        Ok(if self.is_paused()? { Level::Silent } else { self.config()?.max_level })
+    }
+
+    pub fn is_paused(&self) -> Result<bool> {
+        Ok(is_switched_off() || store::pause::until(&self.paths, self.now)?.is_some())
     }
 }
 

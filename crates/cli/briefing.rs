@@ -3,13 +3,11 @@
 use std::{mem::ManuallyDrop, path::PathBuf, thread};
 
 use anyhow::{Result, ensure};
+use rewarm_economics::Params;
 use rewarm_handoff::{Brief, End, Options, Summary};
 use rewarm_session::{Detail, EventKind, Log, Session, TailExtent};
 
 use crate::{app::App, chain::Chain, git, setup, store::briefs::Origin};
-
-/// In characters: about the room that a model's summary takes.
-const BRIEF_SIZE: usize = 45_000;
 
 /// A hook has little time, so past this many events of earlier logs, their briefs stand in for them.
 const MOST_EARLIER_EVENTS: usize = 100_000;
@@ -24,7 +22,9 @@ pub struct Briefing {
 impl Briefing {
     /// The brief for a handoff or a pickup.
     pub fn write(app: &App, log: &Log, focus: Option<&str>) -> Result<Briefing> {
-        Briefing::sized(app, log, BRIEF_SIZE, focus)
+        // A broken config is no reason to lose a brief.
+        let size = app.config().map_or(Params::default().brief_size, |config| config.brief_size);
+        Briefing::sized(app, log, size, focus)
     }
 
     /// A brief of at most `size` characters.
@@ -34,7 +34,6 @@ impl Briefing {
     }
 
     /// The summary for a compaction, which is not redacted, and the brief that is stored as its copy.
-    #[expect(dead_code)]
     pub fn compaction(app: &App, log: &Log, size: usize, end: End) -> Result<(Briefing, Summary)> {
         Briefing::gather(app, log, Options { limit: Some(size), end, ..Options::default() }, rewarm_handoff::summary)
     }

@@ -31,6 +31,8 @@ pub struct Config {
     pub units: Units,
     /// Whether a hold is a menu, where the harness has menus and can also hold in text.
     pub picker: bool,
+    /// Whether plugins show the status line, where the harness does not run `rewarm statusline` itself.
+    pub countdown: bool,
     /// The audit names subagents that outgrow this.
     pub worker_ceiling: Tokens,
     /// An unattended run compacts on reaching this, where its harness lets rewarm do that.
@@ -57,6 +59,7 @@ struct File {
     units: Units,
     policy: Policy,
     picker: Option<bool>,
+    countdown: Option<bool>,
     #[serde(deserialize_with = "size")]
     worker_ceiling: Option<Tokens>,
     #[serde(deserialize_with = "size")]
@@ -85,6 +88,7 @@ impl Config {
             autopilot: file.autopilot,
             brief_size,
             units: file.units,
+            countdown: file.countdown.unwrap_or(true),
             picker: file.picker.unwrap_or(true),
             worker_ceiling: file.worker_ceiling.unwrap_or(rewarm_audit::WORKER_CEILING),
             unattended_ceiling: file.unattended_ceiling,

@@ -174,29 +174,15 @@ fn pis_settings_move_its_sessions_and_its_compaction() {
 }
 
 #[test]
-fn the_brief_stands_in_only_for_the_compaction_that_was_chosen() {
-    let mut scene = Scene::empty();
-    let log = place(&scene, "pi/edits.jsonl", "pi.jsonl");
-    // The brief is offered only where it frees enough.
-    let small = fs::read_to_string(&log).unwrap();
-    let (before, last_usage) = small.split_at(small.rfind(r#""usage":{"input":"#).unwrap());
-    write(&log, before.to_owned() + &last_usage.replacen(r#""input":"#, r#""input":20000"#, 1));
-    let tell = |scene: &Scene, event: &str| {
-        let call = json!({
-            "event": event, "session": "one", "cwd": scene.project, "transcript": log, "choice": "compact",
-        });
-        answer(&scene.run(&["hook", "pi"], &call.to_string()))
-    };
-    let nothing = json!({"effects": []});
-    let text = |answer: Value| answer["effects"][0]["text"].as_str().unwrap().to_owned();
-    assert_eq!(tell(&scene, "compacting"), nothing);
-    assert!(text(tell(&scene, "compacted")).contains("src/tax.py"));
-
-    assert!(tell(&scene, "chose")["effects"][0]["summary"].as_str().unwrap().contains(FIRST_PROMPT));
-    assert!(text(tell(&scene, "compacting")).contains(FIRST_PROMPT));
-    assert!([tell(&scene, "compacted"), tell(&scene, "compacting")].iter().all(|answer| *answer == nothing));
-
-    tell(&scene, "chose");
-    scene.log.wait(crate::support::HOUR);
-    assert_eq!(tell(&scene, "compacting"), nothing);
+fn a_compaction_gets_the_words_as_they_were_and_its_stored_copy_is_redacted() {
+    let scene = Scene::empty();
+    let (log, secret) = (place(&scene, "pi/edits.jsonl", "pi.jsonl"), ["Zq9Pw4", "kkQa7Xv31"].concat());
+    write(&log, fs::read_to_string(&log).unwrap().replace(FIRST_PROMPT, &format!("The password is {secret}")));
+    let call =
+        json!({"event": "compacting", "words": "brief", "session": "one", "cwd": scene.project, "transcript": log});
+    let summary = &answer(&scene.run(&["hook", "pi"], &call.to_string()))["effects"][0]["summary"];
+    assert!(summary["text"].as_str().unwrap().contains(&secret) && summary["kept_from"].is_string(), "{summary}");
+    let copy = &scene.briefs()[0];
+    assert!(fs::read_to_string(copy).unwrap().contains("The password is [redacted]"));
+    assert!(summary["notice"].as_str().unwrap().contains(copy.file_name().unwrap().to_str().unwrap()));
 }

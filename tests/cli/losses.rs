@@ -114,7 +114,6 @@ fn a_prompt_whose_brief_is_gone_is_given_back_once() {
 }
 
 #[test]
-#[ignore]
 fn pickup_brings_the_persons_notes_along_with_later_work() {
     let edits: [fn(String) -> String; 2] = [|brief| format!("{brief}\n{NOTE}\n"), |brief| format!("{NOTE}\n{brief}")];
     for edit in edits {

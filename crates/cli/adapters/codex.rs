@@ -42,6 +42,7 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
         keys: KEYS,
         sigil: '$',
         supply_bytes: handlers::context_bytes,
+        compacts: false,
         reports_start_late: true,
         ..Capabilities::PLUGIN
     };
@@ -61,7 +62,10 @@ fn command(app: &App, project: &Path, prompt: &str) -> Option<Event> {
         Some(name) => Command::named(name),
         None => Command::named(name).filter(|_| !skills::is_taken(&app.paths, Some(project), name)),
     };
-    Some(Event::Command { command: command?, text: words.to_owned() })
+    Some(Event::Command {
+        command: command.filter(|command| !matches!(command, Command::Compact))?,
+        text: words.to_owned(),
+    })
 }
 
 /// Such a prompt carries the running turn's id. One with another id follows a turn whose end was never logged.

@@ -55,10 +55,10 @@ impl Payload {
                 scheduled: self.session_crons.iter().flatten().map(|cron| text(&cron.prompt).to_owned()).collect(),
             },
             ("SessionStart", Some("clear")) => Event::Cleared,
-            ("SessionStart", Some("compact")) => Event::Compacted,
+            ("SessionStart", Some("compact")) => Event::Compacted { supplied: false },
             ("SessionStart", Some("resume")) => Event::Resumed,
             ("SessionStart", _) => Event::Started,
-            ("PreCompact", _) => Event::Compacting,
+            ("PreCompact", _) => Event::Compacting { automatic: false, words: String::new() },
             ("SessionEnd", _) => Event::End,
             _ => return None,
         })
@@ -99,7 +99,12 @@ pub fn encode(hook_name: &str, context: &HookContext, effects: Vec<Effect>) -> O
             Effect::Supply { text } => _ = specific.insert("additionalContext".to_owned(), text.into()),
             Effect::Notify { text } => notices.push(text),
             // These need a plugin, and a command hook's capabilities never lead to them.
-            Effect::Ask { .. } | Effect::Compact { .. } | Effect::Summarise { .. } | Effect::NewSession { .. } => {}
+            Effect::Watch
+            | Effect::Status { .. }
+            | Effect::Ask { .. }
+            | Effect::Compact { .. }
+            | Effect::Summarise { .. }
+            | Effect::NewSession { .. } => {}
         }
     }
     if !specific.is_empty() {

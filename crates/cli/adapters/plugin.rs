@@ -62,13 +62,22 @@ mod tests {
     use ts_rs::{Config, TS};
 
     use super::{About, Effect};
-    use crate::flow::{Command, Event, MenuOption};
+    use crate::flow::{Command, Event, MenuOption, Part, PartAuthor, Summary};
 
     /// `UPDATE_TYPES=1 cargo test` writes the file anew.
     #[test]
     fn the_plugins_types_are_those_of_the_flow() {
         let config = Config::default();
-        let types = [About::decl, Event::decl, Command::decl, Effect::decl, MenuOption::decl];
+        let types = [
+            About::decl,
+            Event::decl,
+            Command::decl,
+            Effect::decl,
+            MenuOption::decl,
+            Summary::decl,
+            Part::decl,
+            PartAuthor::decl,
+        ];
         let declared = types.map(|declare| format!("\nexport {}\n", declare(&config))).concat();
         let text =
             format!("// Generated from crates/cli/flow/protocol.rs and crates/cli/adapters/plugin.rs.\n{declared}");

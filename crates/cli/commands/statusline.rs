@@ -4,13 +4,11 @@ use std::{
 };
 
 use anyhow::Result;
-use rewarm_economics::{ColdCause, HostFacts};
-use rewarm_session::{Detail, Log, Session, TailExtent};
+use rewarm_economics::HostFacts;
+use rewarm_session::Log;
 
 use super::hook;
-use crate::{
-    adapters::claude_code::status::Status, app::App, locate::Target, show::advice::AdviceText, tail::SessionTail,
-};
+use crate::{adapters::claude_code::status::Status, app::App, flow, locate::Target};
 
 /// Print one line: the context, the time until the cache expires, and the price of a miss or the advice
 #[derive(clap::Args)]
@@ -50,17 +48,5 @@ impl Args {
 
 fn line(app: &App, log: &Log, status: Option<&Status>) -> Result<String> {
     let facts = HostFacts { status: status.map(Status::figures), ..HostFacts::default() };
-    let (session, exists) = match log.tail(TailExtent::LAST_REQUEST, Detail::Words) {
-        Err(error) if error.is_missing() && status.is_some() => (Session::new(log.harness, ""), false),
-        session => (session?, true),
-    };
-    let mut tail = SessionTail::new(log, session, None, facts.clone());
-    if exists && (tail.snapshot.voided == Some(ColdCause::Compacted) || tail.could_speak(app)?) {
-        tail = SessionTail::read(app, log, &facts)?;
-    }
-    let (snapshot, config) = (&tail.snapshot, app.config()?);
-    if snapshot.model.is_empty() || (snapshot.cache_used.is_none() && snapshot.added < snapshot.startup.times(0.1)) {
-        return Ok("new session".to_owned());
-    }
-    Ok(AdviceText::new(&config.advisor.advise(snapshot, app.now), config.units).status(snapshot, app.now))
+    Ok(flow::status::line(app, log, facts)?.unwrap_or_else(|| "new session".to_owned()))
 }

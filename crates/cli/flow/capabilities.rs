@@ -16,6 +16,10 @@ pub struct Capabilities {
     pub sigil: char,
     /// The brief can stand in for a summary, in the versions of the harness that allow it.
     pub takes_summary: bool,
+    /// This hook can carry such a compaction out, as a plugin can and a command hook cannot.
+    pub compacts: bool,
+    /// Added to the line after it: how to get the old history back.
+    pub restore_hint: &'static str,
     /// The most text that one call can put before the model.
     pub supply_chars: usize,
     pub supply_bytes: fn(&Paths) -> Option<usize>,
@@ -65,6 +69,8 @@ impl Capabilities {
         keys: Keys::USUAL,
         sigil: '/',
         takes_summary: true,
+        compacts: true,
+        restore_hint: "",
         supply_chars: usize::MAX,
         supply_bytes: |_| None,
         supplies_at_prompt: false,

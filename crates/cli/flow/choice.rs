@@ -6,13 +6,15 @@ use rewarm_economics::Action;
 use super::{
     compaction,
     context::HookContext,
-    pending_brief::{self, Delivery},
+    delivery::Delivery,
+    pending_brief,
     protocol::{Effect, MenuOption},
 };
 use crate::show::{
     advice::{AdviceText, MenuRow},
     printable,
 };
+use crate::store::resets::By;
 
 const NOT_SENT: &str = "rewarm: nothing was sent. Enter sends it as it is.";
 
@@ -34,14 +36,16 @@ pub fn carry_out(context: &HookContext, choice: Action) -> Vec<Effect> {
 }
 
 fn effects(context: &HookContext, choice: Action) -> Result<Vec<Effect>> {
-    let brief = || pending_brief::own_brief(context);
     let takes_brief = choice == Action::Compact && context.offers_brief()?;
     let (handed_off, summary) = match choice {
-        Action::Handoff => (Delivery::of(context, &brief()?)?, None),
-        Action::Compact if takes_brief => (Delivery::default(), Some(compaction::choose_summary(context, brief()?)?)),
+        Action::Handoff => (Delivery::of(context, &pending_brief::own_brief(context)?)?, None),
+        Action::Compact if takes_brief => (Delivery::default(), Some(compaction::asked(context)?)),
         _ => (Delivery::default(), None),
     };
     let delivery = handed_off.and(pending_brief::move_on(context, choice)?);
+    if choice == Action::Handoff {
+        context.lock()?.add_reset(context.reset(choice, By::Person));
+    }
     Ok(match choice {
         Action::Continue => delivery.effects(),
         Action::Compact => [vec![Effect::Compact { summary }], delivery.effects()].concat(),

@@ -1,77 +1,123 @@
-//! Around a compaction: the brief that is stored before it, the brief as its summary, and the reminder after it.
+//! Around a compaction: the brief as its summary, or else the brief that is stored before it and the reminder after it.
 
-use std::{path::PathBuf, time::Duration};
-
-use anyhow::Result;
-use rewarm_economics::{Action, elapsed};
-use rewarm_session::{Detail, EventKind};
+use anyhow::{Context, Result};
+use rewarm_economics::{Action, Advice};
+use rewarm_handoff::{Author, End};
+use rewarm_session::Detail;
 
 use super::{
+    autopilot,
     context::HookContext,
-    pending_brief::{Delivery, write_automatic},
-    protocol::Effect,
+    pending_brief::write_automatic,
+    protocol::{Effect, Part, PartAuthor, Summary},
 };
 use crate::{
     app::is_switched_off,
-    store::{sessions::Compacting, terminals::Pickup},
+    briefing::Briefing,
+    show::printable,
+    store::{
+        briefs,
+        resets::{By, Reset},
+        sessions::{Compacting, OwnCompaction},
+    },
     tail::SessionTail,
 };
 
-/// A chosen compaction starts at once. One that comes later than this is another, and gets the model's summary.
-const LONGEST_WAIT: Duration = Duration::from_mins(1);
-/// A worker must have grown by this factor, or one that starts near its ceiling would compact at every step.
-const LEAST_GROWTH: f64 = 1.25;
-
-/// Gives the summary, and keeps it with the session too, since the process that compacts may not be the one that asked.
-pub fn choose_summary(context: &HookContext, brief: PathBuf) -> Result<String> {
-    let summary = Delivery::of(context, &brief)?.text();
-    context.remember(|state| state.summary = Some(Pickup { at: context.app.now, brief }))?;
-    Ok(summary)
+/// The brief for a compaction, written and priced, of which nothing is stored yet.
+pub struct Prepared {
+    briefing: Briefing,
+    summary: rewarm_handoff::Summary,
+    last_request: String,
+    pub advice: Advice,
 }
 
-pub fn before(context: &HookContext) -> Result<Vec<Effect>> {
+impl Prepared {
+    pub fn of(context: &HookContext, mut tail: SessionTail) -> Result<Prepared> {
+        let config = context.app.config()?;
+        let (briefing, summary) =
+            Briefing::compaction(context.app, &context.log, config.brief_size, End::BeforeLastExchange)?;
+        tail.measure(&summary.text(), None);
+        let advice = tail.advise(&config.advisor, context.app.now)?;
+        Ok(Prepared {
+            briefing: briefing.unless_empty()?,
+            summary,
+            last_request: tail.last_request().to_owned(),
+            advice,
+        })
+    }
+
+    /// Stores the redacted copy, and notes that the compaction has begun.
+    pub fn begin(mut self, context: &HookContext, by: By) -> Result<Summary> {
+        self.briefing.origin.unattended = !context.is_attended();
+        let copy = briefs::save_automatic(&context.app.paths, &self.briefing.origin, &self.briefing.brief.text)?;
+        let own = OwnCompaction { by, before: self.advice.context, done: false };
+        note_start(context, self.last_request, Some(own))?;
+        let (line, place) = (context.wording(&self.advice)?.compacted(), context.app.paths.show(&copy));
+        let part = |part: &rewarm_handoff::Part| {
+            let author = match part.author {
+                Author::Rewarm => PartAuthor::Rewarm,
+                Author::Person => PartAuthor::Person,
+                Author::Agent => PartAuthor::Record,
+            };
+            Part { author, text: part.text.clone() }
+        };
+        Ok(Summary {
+            text: self.summary.text(),
+            parts: self.summary.parts.iter().map(part).collect(),
+            kept_from: self.summary.kept_from,
+            notice: format!("{line} Brief: {place}{}", context.can.restore_hint),
+        })
+    }
+}
+
+/// The summary for a compaction that the person asks for.
+pub fn asked(context: &HookContext) -> Result<Summary> {
+    let tail = context.tail()?.filter(|tail| !tail.last_request().is_empty());
+    Prepared::of(context, tail.context("this session has nothing to compact yet")?)?.begin(context, By::Person)
+}
+
+/// The harness has begun a compaction, with these words after its command.
+pub fn before(context: &HookContext, automatic: bool, words: &str) -> Result<Vec<Effect>> {
+    if words.trim().eq_ignore_ascii_case("brief") && context.can.compacts {
+        let refusal = |error| format!("rewarm did not compact: {}", printable(&format!("{error:#}")));
+        let effect = asked(context).map(|summary| Effect::Summarise { summary });
+        return Ok(vec![effect.unwrap_or_else(|error| Effect::Block { text: refusal(error) })]);
+    }
     // Nobody picks up a subagent's brief.
     let is_own = |tail: &SessionTail| tail.session.parent.is_none() && !is_switched_off();
-    let Some(tail) = context.glance()?.filter(is_own) else { return Ok(vec![]) };
+    let Some(glance) = context.glance()?.filter(is_own) else { return Ok(vec![]) };
+    if automatic && let Some(summary) = autopilot::instead_of_summary(context)? {
+        return Ok(vec![Effect::Summarise { summary }]);
+    }
+    note_start(context, glance.last_request().to_owned(), None)?;
+    write_automatic(context, &context.log).map(|_| vec![])
+}
+
+fn note_start(context: &HookContext, after: String, own: Option<OwnCompaction>) -> Result<()> {
     let locked = context.lock()?;
     locked.settle(&context.session, Action::Compact)?;
-    let chosen = locked.session(&context.session, |state| {
-        state.compacting = Some(Compacting { since: context.app.now, after: tail.session.last_request().to_owned() });
+    locked.session(&context.session, |state| {
+        (state.compacting, state.own_compaction) = (Some(Compacting { since: context.app.now, after }), own);
         state.note = None;
         state.hold.iter_mut().for_each(|hold| hold.chosen = Some(Action::Compact));
-        state.summary.take_if(|chosen| elapsed(chosen.at, context.app.now) > LONGEST_WAIT);
-        state.summary.clone()
-    })?;
-    drop(locked);
-    match chosen {
-        Some(chosen) => Ok(vec![Effect::Summarise { text: Delivery::of(context, &chosen.brief)?.text() }]),
-        None => write_automatic(context, &context.log).map(|_| vec![]),
-    }
+    })
 }
 
-/// Puts back what a model's summary tends to lose. The brief holds all of that already.
-pub fn after(context: &HookContext) -> Result<Vec<Effect>> {
-    if is_switched_off() || context.glance()?.is_none() || context.remember(|state| state.summary.take().is_some())? {
+/// After a model's summary, puts back what such a summary tends to lose. The brief holds all of that already.
+pub fn after(context: &HookContext, supplied: bool) -> Result<Vec<Effect>> {
+    let own = context.session_state()?.own_compaction;
+    if own.is_none() && !supplied && !is_switched_off() && context.glance()?.is_some() {
+        let reminder = rewarm_handoff::reminder(&context.log.conversation(Detail::Words)?);
+        return Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect());
+    }
+    let Some(OwnCompaction { by, before, .. }) = own else { return Ok(vec![]) };
+    let locked = context.lock()?;
+    // A harness may report one compaction through two hooks.
+    if locked.session(&context.session, |state| {
+        state.own_compaction.as_mut().is_none_or(|own| std::mem::replace(&mut own.done, true))
+    })? {
         return Ok(vec![]);
     }
-    let reminder = rewarm_handoff::reminder(&context.log.conversation(Detail::Words)?);
-    Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect())
-}
-
-/// The summary for an unattended run that has reached `unattended_ceiling`.
-pub fn at_ceiling(context: &HookContext) -> Result<Vec<Effect>> {
-    let Some(ceiling) = context.app.config()?.unattended_ceiling.filter(|_| !is_switched_off()) else {
-        return Ok(vec![]);
-    };
-    let is_over = |tail: &SessionTail| tail.snapshot.voided.is_none() && tail.snapshot.context() >= ceiling;
-    if !context.glance()?.is_some_and(|glance| is_over(&glance)) {
-        return Ok(vec![]);
-    }
-    let Some(SessionTail { session, snapshot, .. }) = context.tail()? else { return Ok(vec![]) };
-    let compacted = session.events.iter().rposition(|event| matches!(event.kind, EventKind::Compaction(_)));
-    let rebuilt = compacted.and_then(|at| session.events[at..].iter().find_map(|event| event.work()));
-    if snapshot.context() < rebuilt.map_or(snapshot.startup, |request| request.context).times(LEAST_GROWTH) {
-        return Ok(vec![]);
-    }
-    Ok(vec![Effect::Summarise { text: Delivery::of(context, &write_automatic(context, &context.log)?)?.text() }])
+    locked.add_reset(Reset { before, ..context.reset(Action::Compact, by) });
+    autopilot::offer(context, &locked)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use rewarm_economics::{Action, Advice, BriefFacts, Cache, HostFacts, Level};
-use rewarm_session::{Detail, Log, TailExtent};
+use rewarm_session::{Detail, Log, TailExtent, Tokens};
 
 use super::capabilities::{Attendance, Capabilities};
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
     show::advice::AdviceText,
     store::{
         Locked,
+        resets::{By, Reset},
         sessions::{self, SessionState},
         terminals::{self, TerminalState},
     },
@@ -42,7 +43,7 @@ impl HookContext<'_> {
         unless_missing(SessionTail::read(self.app, &self.log, &self.facts()))
     }
 
-    fn facts(&self) -> HostFacts {
+    pub fn facts(&self) -> HostFacts {
         let (cannot_compact, handoff_limit) = (!self.can.takes_summary, Some(self.can.supply_chars));
         HostFacts { brief: BriefFacts { cannot_compact, handoff_limit, ..self.facts.brief }, ..self.facts.clone() }
     }
@@ -91,6 +92,12 @@ impl HookContext<'_> {
     /// What the sessions of this folder are listed under, where terminals have no id.
     pub fn folder_name(&self) -> String {
         self.folder.to_string_lossy().into_owned()
+    }
+
+    /// A record of this session and this moment.
+    pub fn reset(&self, action: Action, by: By) -> Reset {
+        let (at, harness, session) = (self.app.now, self.log.harness, self.session.clone());
+        Reset { at, harness, session, action, by, next_session: None, before: Tokens::ZERO }
     }
 
     pub fn session_state(&self) -> Result<SessionState> {

@@ -4,7 +4,14 @@ use anyhow::Result;
 use rewarm_economics::{Factor, HostFacts, Level};
 
 use super::{context::HookContext, protocol::Effect};
-use crate::{app::is_switched_off, show::printable, store::sessions::LastNote};
+use crate::{
+    app::is_switched_off,
+    show::printable,
+    store::{
+        resets::{By, Reset},
+        sessions::LastNote,
+    },
+};
 
 /// A note is repeated once the context has grown or shrunk by this factor.
 const MUCH: f64 = 1.25;
@@ -39,6 +46,9 @@ pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     let line = context.wording(&advice)?.note(&context.can.keys);
     let first = advice.level >= Level::Note
         && context.remember(|state| is_news(&state.note).then(|| state.note = Some(note.clone())).is_some())?;
+    if first && advice.best().offer.is_reset() {
+        context.lock()?.add_reset(Reset { before: advice.context, ..context.reset(advice.action(), By::Note) });
+    }
     Ok(if first { vec![Effect::Notify { text: line }] } else { vec![] })
 }
 

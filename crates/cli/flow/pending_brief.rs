@@ -1,9 +1,6 @@
 //! Carrying a brief over a reset: when one starts to wait, and the few moments at which it loads by itself.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -13,6 +10,7 @@ use rewarm_session::{Detail, EventKind, Log, Prompt, Session, TailExtent};
 use super::{
     capabilities::{Attendance, HoldStyle},
     context::HookContext,
+    delivery::Delivery,
     protocol::Effect,
 };
 use crate::{
@@ -22,49 +20,13 @@ use crate::{
     store::{
         self, Locked,
         briefs::{self, StoredBrief},
+        resets::{By, Reset},
         terminals::{Handoff, TerminalState},
     },
 };
 
 /// A `/clear` that comes this long after a hold may have nothing to do with it.
 const LONGEST_WAIT_AFTER_HOLD: Duration = Duration::from_hours(24);
-
-/// Briefs on their way to the model, and where they are, for the person.
-#[derive(Default)]
-pub struct Delivery {
-    texts: Vec<String>,
-    notices: Vec<String>,
-}
-
-impl Delivery {
-    /// As the person left it, but redacted again and within what this harness takes.
-    pub fn of(context: &HookContext, path: &Path) -> Result<Delivery> {
-        let whole = rewarm_handoff::redact(&StoredBrief::read(path)?.text);
-        let text =
-            rewarm_handoff::fit(&whole, context.can.supply_chars, (context.can.supply_bytes)(&context.app.paths));
-        let shortened = if text.trim_end() == whole.trim_end() { "" } else { " (shortened to fit)" };
-        let notice = format!("rewarm loaded the brief in {}{shortened}", context.app.paths.show(path));
-        Ok(Delivery { texts: vec![text], notices: vec![notice] })
-    }
-
-    pub fn and(self, other: Delivery) -> Delivery {
-        Delivery { texts: [self.texts, other.texts].concat(), notices: [self.notices, other.notices].concat() }
-    }
-
-    pub fn text(&self) -> String {
-        self.texts.join("\n")
-    }
-
-    pub fn effects(self) -> Vec<Effect> {
-        let supply = (!self.texts.is_empty()).then(|| Effect::Supply { text: self.text() });
-        supply.into_iter().chain(self.notices.into_iter().map(|text| Effect::Notify { text })).collect()
-    }
-
-    pub fn in_new_session(self) -> Effect {
-        let joined = |parts: Vec<String>| (!parts.is_empty()).then(|| parts.join("\n"));
-        Effect::NewSession { context: joined(self.texts), notice: joined(self.notices) }
-    }
-}
 
 pub fn write_automatic(context: &HookContext, log: &Log) -> Result<PathBuf> {
     let mut briefing = Briefing::write(context.app, log, None)?;
@@ -191,6 +153,8 @@ pub fn on_clear_of(context: &HookContext, terminal: &str) -> Result<Vec<Effect>>
         return Ok(vec![Effect::Notify { text }]);
     }
     let was_held = locked.settle(&handoff.session, Action::Handoff)?;
+    let (session, next_session) = (handoff.session.clone(), Some(context.session.clone()).filter(|id| !id.is_empty()));
+    locked.add_reset(Reset { session, next_session, ..context.reset(Action::Handoff, By::Person) });
     // Until it is delivered it waits for the first prompt, so that a failure here loses nothing.
     locked.terminal(context.terminal(), |state| {
         (state.handed_off, state.just_handed_off) = (Some(handoff.clone()), was_held.then(|| handoff.session.clone()));
@@ -203,8 +167,7 @@ pub fn on_clear_of(context: &HookContext, terminal: &str) -> Result<Vec<Effect>>
             format!("rewarm loaded the brief in {place}\nIt goes with your next prompt.{}", context.can.undo_hint);
         return Ok(vec![Effect::Notify { text }]);
     }
-    let mut delivery = Delivery::of(context, &brief)?;
-    delivery.notices[0] += context.can.undo_hint;
+    let delivery = Delivery::of(context, &brief)?.with_hint(context.can.undo_hint);
     context.lock()?.terminal(context.terminal(), |state| state.handed_off = None)?;
     Ok(delivery.effects())
 }

@@ -43,11 +43,24 @@ pub enum Event {
     /// A new session replaced the last one in this terminal.
     Cleared,
     Resumed,
-    Compacting,
-    Compacted,
+    /// The harness has begun a compaction that rewarm did not start.
+    Compacting {
+        #[serde(default)]
+        automatic: bool,
+        /// What was typed after its command.
+        #[serde(default)]
+        words: String,
+    },
+    Compacted {
+        /// Its summary was rewarm's.
+        #[serde(default)]
+        supplied: bool,
+    },
     End,
-    /// A request of an unattended run ended, and another follows.
-    WorkerStep,
+    /// A request ended, and another follows in the same turn. It is reported only after a `watch`.
+    Step,
+    /// The status line is due.
+    Status,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -57,6 +70,8 @@ pub enum Command {
     Advise,
     Handoff,
     Pickup,
+    /// Compacts with the brief, where the harness passes no words to its own command.
+    Compact,
 }
 
 impl Command {
@@ -81,9 +96,13 @@ pub enum Effect {
     /// Put text before the model, with no request.
     Supply { text: String },
     /// Start a compaction. Without a summary the model writes one.
-    Compact { summary: Option<String> },
-    /// Use this as the summary of the compaction that is under way or due.
-    Summarise { text: String },
+    Compact { summary: Option<Summary> },
+    /// Use this for the compaction that is under way.
+    Summarise { summary: Summary },
+    /// Report each `step` of the turn that this prompt starts.
+    Watch,
+    /// Show this as the status line.
+    Status { text: String },
     /// Move the prompt to a new session, which starts with `context`.
     NewSession { context: Option<String>, notice: Option<String> },
 }
@@ -96,4 +115,34 @@ pub struct MenuOption {
     pub label: String,
     /// What to do if reporting this choice gets no answer.
     pub unanswered: Vec<Effect>,
+}
+
+/// What takes the place of the history in a compaction with the brief.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Summary {
+    pub text: String,
+    /// The same text, for a harness that takes messages with roles.
+    pub parts: Vec<Part>,
+    /// The first of the rows that stay as they are, after the summary.
+    pub kept_from: Option<String>,
+    /// The one line to show once it is done.
+    pub notice: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Part {
+    pub author: PartAuthor,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum PartAuthor {
+    Rewarm,
+    Person,
+    /// The agent's words, its calls and their output.
+    Record,
 }

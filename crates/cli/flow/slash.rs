@@ -1,12 +1,14 @@
 //! `/advise`, `/handoff` and `/pickup`. Each is answered here, so none sends a request.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use rewarm_session::estimate;
 
 use super::{
+    compaction,
     context::HookContext,
     pending_brief,
     pickup::{self, Choice},
-    protocol::Command,
+    protocol::{Command, Effect},
 };
 use crate::{
     briefing::Briefing,
@@ -19,13 +21,18 @@ use crate::{
 const MOST_RULES_NAMED: usize = 5;
 
 /// An error is an answer too: left unanswered, the command would go to the model.
-pub fn answer(context: &HookContext, command: Command, words: &str) -> String {
-    let answer = match command {
-        Command::Advise => advise(context),
-        Command::Handoff => handoff(context, words),
-        Command::Pickup => pick_up(context, words),
+pub fn answer(context: &HookContext, command: Command, words: &str) -> Effect {
+    let shown = |text| Effect::Answer { text };
+    let effect = match command {
+        Command::Advise => advise(context).map(shown),
+        Command::Handoff => handoff(context, words).map(shown),
+        Command::Pickup => pick_up(context, words).map(shown),
+        Command::Compact if context.can.compacts => {
+            compaction::asked(context).map(|summary| Effect::Compact { summary: Some(summary) })
+        }
+        Command::Compact => Err(anyhow!("this harness cannot compact with the brief; {}", context.can.keys.handoff)),
     };
-    answer.unwrap_or_else(|error| wrapped(&format!("rewarm: {}", rewarm_handoff::redact(&format!("{error:#}")))))
+    effect.unwrap_or_else(|error| shown(wrapped(&format!("rewarm: {}", rewarm_handoff::redact(&format!("{error:#}"))))))
 }
 
 fn advise(context: &HookContext) -> Result<String> {
@@ -57,9 +64,12 @@ fn handoff(context: &HookContext, focus: &str) -> Result<String> {
     let path = briefs::save_asked(&context.app.paths, &origin, &brief.text)?;
     pending_brief::arm(context, &context.lock()?, path.clone(), &session)?;
 
+    let model = session.requests().next_back().map_or("", |(_, request)| &request.model);
     let clear = context.can.keys.fresh;
     let mut answer = wrapped(&format!(
-        "Brief written, at no cost in tokens:\n{}\nNow {clear} starts a new session with it. You can edit it first.",
+        "Brief written, at no cost in tokens. It has {} characters, or about {} tokens:\n{}\nNow {clear} starts a new session with it. You can edit it first.",
+        brief.text.chars().count(),
+        estimate(brief.text.len(), model),
         context.app.paths.show(&path)
     ));
     let files = crate::hosts::of(context.log.harness).instruction_files(&context.app.paths, &context.start_folder());

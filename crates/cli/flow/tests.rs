@@ -10,6 +10,7 @@ use super::*;
 use crate::{app::App, paths::Paths};
 
 const MENU: Capabilities = Capabilities::PLUGIN;
+const NO_BRIEF: Capabilities = Capabilities { takes_summary: false, compacts: false, ..MENU };
 const TEXT: Capabilities = Capabilities {
     hold: HoldStyle::Text(TextHold {
         keys: MENU.keys,
@@ -18,7 +19,7 @@ const TEXT: Capabilities = Capabilities {
         log_lag: Duration::ZERO,
         joins_turn: |_, id| id == "running",
     }),
-    ..MENU
+    ..NO_BRIEF
 };
 const LATER: Capabilities = Capabilities { hold: HoldStyle::Later, ..MENU };
 const DEFERRING: Capabilities = Capabilities { supplies_at_prompt: true, ..TEXT };
@@ -28,7 +29,7 @@ const WARM: Duration = Duration::from_mins(1);
 const COLD: Duration = Duration::from_hours(2);
 
 /// Plays `steps` on a session of 340k tokens, and names the last one's effects. A step is an event's name, and for
-/// some its one argument. After `cleared` the session is a new one.
+/// some its one argument. `set` writes the config. After `cleared` the session is a new one.
 fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
     let root = tempfile::tempdir().unwrap();
     let at = |name: &str| root.path().join(name);
@@ -40,7 +41,11 @@ fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
     let (mut session, mut effects) = ("old", Vec::new());
     for step in steps.split(", ") {
         let (name, argument) = step.split_once(' ').unwrap_or((step, ""));
-        let fields = json!({"event": name, "text": argument, "choice": argument, "command": argument});
+        if name == "set" {
+            fs::write(at("config.toml"), argument).unwrap();
+            continue;
+        }
+        let fields = json!({"event": name, "text": argument, "words": argument, "automatic": argument == "auto", "choice": argument, "command": argument});
         let mut event: Event = serde_json::from_value(fields).unwrap();
         match &mut event {
             Event::Cleared | Event::FirstPrompt => session = "new",
@@ -61,6 +66,7 @@ fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
     }
     let name = |effect: &Effect| match (effect, &json!(effect)["do"]) {
         (Effect::NewSession { context: Some(_), .. }, _) => "new-session with a brief".to_owned(),
+        (Effect::Compact { summary: Some(_) }, _) => "compact with the brief".to_owned(),
         (_, Value::String(name)) => name.clone(),
         _ => unreachable!("every effect has a name"),
     };
@@ -74,7 +80,8 @@ fn each_event_has_these_effects() {
         (MENU, COLD, "prompt", "ask"),
         (MENU, COLD, "prompt, prompt", ""),
         (MENU, COLD, "prompt, chose continue", ""),
-        (MENU, COLD, "prompt, chose compact", "compact"),
+        (MENU, COLD, "prompt, chose compact", "compact with the brief"),
+        (NO_BRIEF, COLD, "prompt, chose compact", "compact"),
         (MENU, COLD, "prompt, chose fresh", "new-session"),
         (MENU, COLD, "prompt, chose fresh, cleared", ""),
         (MENU, COLD, "prompt, chose handoff", "new-session with a brief"),
@@ -97,6 +104,35 @@ fn each_event_has_these_effects() {
         (MENU, WARM, "first-prompt", ""),
         (MENU, WARM, "compacting", ""),
         (MENU, WARM, "compacting, compacted", "supply"),
+        (MENU, WARM, "compacting auto", ""),
+        (MENU, WARM, "compacting keep the plan", ""),
+        (MENU, WARM, "compacting brief", "summarise"),
+        (MENU, WARM, "compacting brief, compacted", ""),
+        (MENU, WARM, "compacting brief, compacting, compacted", "supply"),
+        (MENU, WARM, "cleared, compacting brief", "block"),
+        (MENU, WARM, "command compact", "compact with the brief"),
+        (NO_BRIEF, WARM, "command compact", "answer"),
+        (MENU, WARM, "command compact, compacted, compacted", ""),
+        (MENU, WARM, "command compact, compacted, command compact, compacted", "notify"),
+        (MENU, WARM, "command compact, compacted, command compact, compacted, command compact, compacted", ""),
+        (MENU, WARM, "status", "status"),
+        (MENU, WARM, "set countdown = false, status", ""),
+        (MENU, COLD, "step", ""),
+        (MENU, COLD, "set autopilot = 'cold', prompt", "watch, compact with the brief"),
+        (MENU, COLD, "set autopilot = 'cold', prompt, prompt", "watch"),
+        (MENU, COLD, "set autopilot = 'cold', unattended-prompt", "watch, compact with the brief"),
+        (MENU, COLD, "set autopilot = 'cold', step", "compact with the brief"),
+        (MENU, COLD, "set autopilot = 'cold', step, step", ""),
+        (MENU, WARM, "set autopilot = 'cold', prompt", "watch"),
+        (MENU, WARM, "set autopilot = 'cold', compacting auto", ""),
+        (MENU, WARM, "set autopilot = 'full', step", "compact with the brief"),
+        (MENU, WARM, "set autopilot = 'full', compacting auto", "summarise"),
+        (MENU, WARM, "set autopilot = 'full', compacting", ""),
+        (NO_BRIEF, COLD, "set autopilot = 'full', prompt", "ask"),
+        (HEADLESS, COLD, "set autopilot = 'cold', prompt", "watch, compact with the brief"),
+        (HEADLESS, WARM, "set unattended_ceiling = '90k', step", "compact with the brief"),
+        (HEADLESS, WARM, "set unattended_ceiling = '400k', step", ""),
+        (MENU, WARM, "set unattended_ceiling = '90k', prompt", ""),
         (TEXT, COLD, "prompt one", "block"),
         (TEXT, COLD, "prompt one, prompt one", "block"),
         (TEXT, COLD, "prompt one, prompt two", ""),

@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use rewarm_handoff::Redacted;
 use rewarm_session::{EventKind, Harness, Log, Session};
 use serde::{Deserialize, Serialize};
 
@@ -113,10 +114,10 @@ pub fn is_automatic(path: &Path) -> bool {
     path.to_string_lossy().ends_with(AUTOMATIC)
 }
 
-fn contents(origin: &Origin, text: &str) -> Result<String> {
-    let header = Header { format: json::FORMAT, origin: origin.clone(), digest: files::digest(text) };
+fn contents(origin: &Origin, text: &Redacted) -> Result<String> {
+    let header = Header { format: json::FORMAT, origin: origin.clone(), digest: files::digest(&**text) };
     // `>` is escaped so that nothing in a goal can close the comment.
-    Ok(format!("{OPENING}{}{CLOSING}\n{text}", serde_json::to_string(&header)?.replace('>', "\\u003e")))
+    Ok(format!("{OPENING}{}{CLOSING}\n{}", serde_json::to_string(&header)?.replace('>', "\\u003e"), &**text))
 }
 
 /// A name that nothing has yet, or that already holds these very bytes.
@@ -127,7 +128,7 @@ fn lasting_name(paths: &Paths, origin: &Origin, bytes: &[u8]) -> PathBuf {
     (1..100_000).map(|number| named(number.to_string())).find(free).unwrap_or_else(|| named(files::digest(bytes)))
 }
 
-pub fn save_asked(paths: &Paths, origin: &Origin, text: &str) -> Result<PathBuf> {
+pub fn save_asked(paths: &Paths, origin: &Origin, text: &Redacted) -> Result<PathBuf> {
     let contents = contents(origin, text)?;
     let _lock = files::lock(paths)?;
     let path = lasting_name(paths, origin, contents.as_bytes());
@@ -136,7 +137,7 @@ pub fn save_asked(paths: &Paths, origin: &Origin, text: &str) -> Result<PathBuf>
 }
 
 /// Replaces the session's last automatic brief. One that the person has edited is first given a lasting name.
-pub fn save_automatic(paths: &Paths, origin: &Origin, text: &str) -> Result<PathBuf> {
+pub fn save_automatic(paths: &Paths, origin: &Origin, text: &Redacted) -> Result<PathBuf> {
     let ending = if origin.unattended { UNATTENDED } else { AUTOMATIC };
     let path = folder(paths).join(name_for(origin.log.harness, &origin.session) + ending);
     let contents = contents(origin, text)?;

@@ -13,7 +13,7 @@ const LONGEST_MESSAGE: usize = 1_000;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Errors {
-    errors: Vec<serde_json::Value>,
+    errors: super::json::Records<Entry>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub fn path(paths: &Paths) -> PathBuf {
 }
 
 pub fn last(paths: &Paths) -> Result<Option<Entry>> {
-    Ok(super::load::<Errors>(&path(paths))?.errors.iter().rev().find_map(|entry| Entry::deserialize(entry).ok()))
+    Ok(super::load::<Errors>(&path(paths))?.errors.readable().next_back())
 }
 
 /// Sends what `log` is given to the file.
@@ -41,8 +41,7 @@ pub fn start_logging() {
 fn add(message: &str) -> Result<()> {
     let message = rewarm_handoff::redact(message).chars().take(LONGEST_MESSAGE).collect();
     super::json::edit(&path(&Paths::find()?), |file: &mut Errors| {
-        file.errors.push(serde_json::json!(Entry { at: Timestamp::now(), message }));
-        file.errors.drain(..file.errors.len().saturating_sub(KEPT));
+        file.errors.push(&Entry { at: Timestamp::now(), message }, KEPT)
     })
 }
 

@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use rewarm_economics::{Action, Advice};
 use rewarm_session::{Harness, Tokens};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::json::Records;
 use crate::paths::Paths;
 
 /// About a year of heavy use.
@@ -16,8 +17,7 @@ const KEPT: usize = 2_000;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Holds {
-    /// As stored, so that a record which this release cannot read stays as it is.
-    holds: Vec<Value>,
+    holds: Records<Hold>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ fn path(paths: &Paths) -> PathBuf {
 
 /// Oldest first.
 pub fn read(paths: &Paths) -> Result<Vec<Hold>> {
-    Ok(super::load::<Holds>(&path(paths))?.holds.iter().filter_map(|hold| Hold::deserialize(hold).ok()).collect())
+    Ok(super::load::<Holds>(&path(paths))?.holds.readable().collect())
 }
 
 pub(super) fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str, advice: &Advice) -> Result<()> {
@@ -52,16 +52,13 @@ pub(super) fn add(paths: &Paths, at: Timestamp, harness: Harness, session: &str,
         expected_usd: priced.map(|option| (option.offer.action, option.expected.0)).collect(),
         chosen: None,
     };
-    super::json::edit(&path(paths), |file: &mut Holds| {
-        file.holds.push(json!(hold));
-        file.holds.drain(..file.holds.len().saturating_sub(KEPT));
-    })
+    super::json::edit(&path(paths), |file: &mut Holds| file.holds.push(&hold, KEPT))
 }
 
 /// Says what became of the session's latest hold.
 pub(super) fn settle(paths: &Paths, session: &str, chosen: Action) -> Result<()> {
     super::json::edit(&path(paths), |file: &mut Holds| {
-        if let Some(hold) = file.holds.iter_mut().rfind(|hold| hold["session"] == session) {
+        if let Some(hold) = file.holds.stored.iter_mut().rfind(|hold| hold["session"] == session) {
             hold["chosen"] = json!(chosen);
         }
     })

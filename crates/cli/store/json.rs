@@ -1,6 +1,6 @@
 //! A stored JSON file. It states its format, and whatever this release cannot read in it is kept.
 
-use std::{fs, path::Path};
+use std::{fs, marker::PhantomData, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -79,4 +79,31 @@ fn readable<T: DeserializeOwned + Default>(fields: &Fields) -> (T, Vec<String>) 
     let (good, bad): (Fields, Fields) =
         fields.clone().into_iter().partition(|(name, value)| T::deserialize(json!({name: value})).is_ok());
     (T::deserialize(good).unwrap_or_default(), bad.into_iter().map(|(name, _)| name).collect())
+}
+
+/// A list that keeps each record as it was stored, so that one which this release cannot read stays as it is.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent, bound = "")]
+pub struct Records<T> {
+    pub stored: Vec<Value>,
+    #[serde(skip)]
+    kind: PhantomData<T>,
+}
+
+impl<T> Default for Records<T> {
+    fn default() -> Self {
+        Records { stored: Vec::new(), kind: PhantomData }
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Records<T> {
+    pub fn readable(&self) -> impl DoubleEndedIterator<Item = T> {
+        self.stored.iter().filter_map(|record| T::deserialize(record).ok())
+    }
+
+    /// Drops the oldest records beyond the `most`.
+    pub fn push(&mut self, record: &T, most: usize) {
+        self.stored.push(json!(record));
+        self.stored.drain(..self.stored.len().saturating_sub(most));
+    }
 }

@@ -9,6 +9,7 @@ use rewarm_session::Harness;
 
 use super::{
     holds, json,
+    resets::{self, Reset},
     sessions::{self, SessionState},
     state_file,
     terminals::{self, TerminalState},
@@ -48,6 +49,15 @@ impl<'a> Locked<'a> {
             _ = self.revise_hold(session, chosen).inspect_err(|error| log::warn!("{error:#}"));
         }
         Ok(was_open)
+    }
+
+    /// Like the record of holds, this is no reason to stop anything.
+    pub fn add_reset(&self, reset: Reset) {
+        _ = resets::add(self.paths, &reset).inspect_err(|error| log::warn!("{error:#}"));
+    }
+
+    pub fn mark_autopilot_offered(&self) -> Result<bool> {
+        resets::mark_autopilot_offered(self.paths)
     }
 
     pub fn revise_hold(&self, session: &str, chosen: Action) -> Result<()> {

@@ -6,7 +6,7 @@ use rewarm_economics::Action;
 use rewarm_session::{Harness, Tokens};
 use serde::{Deserialize, Serialize};
 
-use super::terminals::Pickup;
+use super::resets::By;
 use crate::paths::Paths;
 
 pub(super) const FOLDER: &str = "sessions";
@@ -17,8 +17,8 @@ pub struct SessionState {
     pub hold: Option<LastHold>,
     pub note: Option<LastNote>,
     pub compacting: Option<Compacting>,
-    /// The brief that the person chose as the summary of the compaction to come.
-    pub summary: Option<Pickup>,
+    /// Set if the latest compaction to begin is one with the brief.
+    pub own_compaction: Option<OwnCompaction>,
     /// Digests of prompts that will arrive with nobody at the keyboard.
     pub unattended: Vec<String>,
     pub told_of_config: bool,
@@ -32,6 +32,14 @@ impl SessionState {
     pub fn expects_unattended(&self, prompt: &str) -> bool {
         self.unattended.contains(&crate::files::digest(prompt.trim()))
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct OwnCompaction {
+    pub by: By,
+    /// The context that it began from.
+    pub before: Tokens,
+    pub done: bool,
 }
 
 /// A compaction that has begun, which the log shows only once it is done.

@@ -14,6 +14,8 @@ const KNOWN = {
   supply: true,
   compact: true,
   summarise: true,
+  watch: true,
+  status: true,
   "new-session": true,
 };
 

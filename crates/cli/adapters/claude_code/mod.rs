@@ -88,6 +88,7 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
 fn of_mod<'a>(app: &'a App, json: &str) -> Result<Call<'a>> {
     let mut call = plugin::decode(app, Harness::ClaudeCode, json)?;
     call.context.can.supply_chars = MOD_CHARS;
+    call.context.can.compacts = false;
     if app.config().is_ok_and(|config| !config.picker) {
         call.context.can.hold = HoldStyle::Later;
     }
@@ -112,6 +113,7 @@ fn of_hook(app: &App, payload: Payload) -> Option<Call<'_>> {
     let can = Capabilities {
         hold: HoldStyle::Text(style),
         supply_chars: HOOK_CHARS,
+        compacts: false,
         supplies_at_prompt: has_mod,
         undo_hint: "\nTo undo: /clear again, or /rewind and choose \"previous session\".",
         ..Capabilities::PLUGIN
