@@ -1,7 +1,7 @@
 use std::{cmp::Reverse, io::Write, time::Duration};
 
 use anyhow::{Context, Result};
-use rewarm_economics::{Advice, Advisor, HostFacts, Lifetime, Policy, Snapshot, spoken};
+use rewarm_economics::{Advice, Advisor, HostFacts, Lifetime, Policy, Snapshot, config_values::named, spoken};
 use rewarm_session::{Harness, Log, Session, Tier, Tokens, Wanted};
 
 use super::print_json;
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// expected-cost or rule-of-thumb [default: as in config.toml, else expected-cost]
-    #[arg(long)]
+    #[arg(long, value_parser = named::<Policy>)]
     policy: Option<Policy>,
     /// Your next prompts will come in quick succession
     #[arg(long)]

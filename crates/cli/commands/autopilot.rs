@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use rewarm_economics::Autopilot;
+use rewarm_economics::{Autopilot, config_values::named};
 use serde_json::json;
 
 use crate::{app::App, config, show::wrapped};
@@ -11,7 +11,7 @@ use crate::{app::App, config, show::wrapped};
 #[command(after_help = "Examples:\n  rewarm autopilot\n  rewarm autopilot cold")]
 pub struct Args {
     /// off: never; cold: where the cache is lost and it pays; full: on a warm cache too
-    #[arg(value_name = "off|cold|full")]
+    #[arg(value_name = "off|cold|full", value_parser = named::<Autopilot>)]
     setting: Option<Autopilot>,
 }
 

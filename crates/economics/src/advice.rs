@@ -1,7 +1,5 @@
 //! The policies: from a snapshot and the time to one action, and how loudly to say it.
 
-use std::str::FromStr;
-
 use jiff::Timestamp;
 use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
@@ -181,12 +179,4 @@ fn autopilot(model: &CostModel, snapshot: &Snapshot, cache: &Cache) -> Option<Au
     let can = snapshot.takes_brief() && cache.cause != Some(ColdCause::Compacted);
     let brief = can.then(|| Offer::brief_of(snapshot, &model.params))?;
     Autopilot::lowest(model, Start::of(snapshot, cache), brief, snapshot.phase, snapshot.rebuilt)
-}
-
-impl FromStr for Policy {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Policy, Self::Err> {
-        Policy::deserialize(serde::de::value::StrDeserializer::new(name))
-    }
 }

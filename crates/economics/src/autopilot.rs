@@ -3,8 +3,6 @@
 //! It goes by the same forecast as the advice. It leaves out the person's pace and the phase boundaries, which say
 //! little between the requests of a turn, and so the last usage is enough to rule it out.
 
-use std::str::FromStr;
-
 use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
 
@@ -62,13 +60,5 @@ impl Autopilot {
         let brief = if matches!(phase, Phase::MidRefactor { .. }) { brief.in_phase(phase) } else { brief };
         let pays = forecast.price(brief).rank() < forecast.price(Offer::CONTINUE).rank();
         pays.then_some(if start.lost { Autopilot::Cold } else { Autopilot::Full })
-    }
-}
-
-impl FromStr for Autopilot {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Autopilot, Self::Err> {
-        Autopilot::deserialize(serde::de::value::StrDeserializer::new(&name.trim().to_lowercase()))
     }
 }

@@ -117,22 +117,13 @@ pub struct Cache {
 impl Cache {
     pub fn of(snapshot: &Snapshot, now: Timestamp) -> Cache {
         let lifetime = snapshot.lifetime;
-        let Some(used) = snapshot.cache_used else {
-            let cause = Some(ColdCause::NoCounts);
-            return Cache {
-                state: CacheState::Unknown,
-                cause,
-                lifetime,
-                expires_at: None,
-                idle: Duration::ZERO,
-                miss_chance: 0.0,
-            };
-        };
+        let used = snapshot.cache_used;
         // The provider's clock runs from the request's start, but only a sure miss is reason to hold a prompt.
-        let idle = elapsed(used.ended, now);
-        let expires_at = lifetime.ttl().and_then(|ttl| used.started.checked_add(ttl).ok());
+        let idle = used.map(|used| elapsed(used.ended, now)).unwrap_or_default();
+        let expires_at = lifetime.ttl().and_then(|ttl| used?.started.checked_add(ttl).ok());
         let chance = lifetime.miss_chance(idle);
         let (state, cause, miss_chance) = match (snapshot.voided, lifetime) {
+            _ if used.is_none() => (CacheState::Unknown, Some(ColdCause::NoCounts), 0.0),
             (Some(cause), _) => (CacheState::Cold, Some(cause), 1.0),
             (None, Lifetime::Off) => (CacheState::Cold, Some(ColdCause::CachingOff), 1.0),
             _ if lifetime.ttl().is_some_and(|ttl| idle > ttl) => (CacheState::Cold, Some(ColdCause::Expired), chance),

@@ -1,7 +1,10 @@
-//! Sizes and bounded numbers, as a person writes them in a config file. Each is for `deserialize_with`.
+//! Sizes, bounded numbers and names, as a person writes them in a config file or on the command line.
 
 use rewarm_session::Tokens;
-use serde::{Deserialize, Deserializer, de::Error};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeOwned, Error},
+};
 
 /// `105000` or `"105k"`.
 pub fn size<'de, D: Deserializer<'de>, T: From<Tokens>>(deserializer: D) -> Result<T, D::Error> {
@@ -40,4 +43,9 @@ pub fn brief_size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u
         Tokens(chars @ 2_000..=2_000_000) => Ok(Some(chars as usize)),
         _ => Err(D::Error::custom("expected a number of characters from 2k to 2M")),
     }
+}
+
+/// One of a key's named values, typed on the command line.
+pub fn named<T: DeserializeOwned>(typed: &str) -> Result<T, de::value::Error> {
+    T::deserialize(de::value::StrDeserializer::new(&typed.trim().to_lowercase()))
 }

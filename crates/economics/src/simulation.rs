@@ -25,8 +25,8 @@ impl Simulation {
     ) {
         if offer.is_reset() {
             let upfront = model.upfront(offer, self.context, cached.min(self.context));
-            // The request's prefix is paid for here, so reading it must not be paid for again below.
-            self.cost += upfront.total() - model.price.read(upfront.context);
+            // The request's prefix is paid for here, so sending it must not be paid for again below.
+            self.cost += upfront.total() - model.request(upfront.context, upfront.context, Tokens::ZERO);
             self.resets += 1;
             (context, cached) = (upfront.context + (context - self.context), upfront.context);
         }

@@ -1,6 +1,6 @@
 //! The decision on coming back to a session, worked by hand for Sonnet 4.6 on the 5-minute tier.
 
-use rewarm_economics::{Advisor, CostModel, FIVE_MINUTES, Lifetime, Offer, Snapshot, Usd};
+use rewarm_economics::{Action, Advisor, CostModel, FIVE_MINUTES, Lifetime, Offer, Params, Snapshot, Usd};
 use rewarm_session::{Harness, Tokens};
 
 const NONE: Tokens = Tokens::ZERO;
@@ -57,4 +57,15 @@ fn with_the_rebuild_it_takes_one_miss_or_thirteen_warm_requests() {
     assert_eq!([dollars(compact, 3), dollars(go_on, 3), dollars(extra, 4)], ["0.611", "0.394", "0.2175"]);
     let saved = |cached| (model.request(BEFORE, cached, NONE) - model.request(AFTER, cached, NONE)).0;
     assert_eq!(format!("{:.2} {:.1}", extra.0 / saved(NONE), extra.0 / saved(BEFORE)), "1.05 13.2");
+}
+
+#[test]
+fn with_no_cache_a_forecast_pays_for_the_rebuild_once() {
+    let now = "2027-01-02T10:00:00Z".parse().unwrap();
+    let snapshot =
+        Snapshot::described(Harness::ClaudeCode, "claude-sonnet-4-6", BEFORE, Lifetime::Off, now, &Default::default());
+    let advisor = Advisor { params: Params { horizon: 1, ..Params::default() }, ..Advisor::default() };
+    let fresh = *advisor.advise(&snapshot, now).option(Action::Fresh);
+    // The start-up prompt of 33k, ten requests of 53k on average that read 40k again, and 1,920 tokens of output.
+    assert_eq!([dollars(fresh.next, 3), dollars(fresh.expected, 4)], ["0.099", "1.7178"]);
 }
