@@ -12,6 +12,7 @@
 //! ```
 
 mod call;
+mod changes;
 mod claude_code;
 mod codex;
 mod error;

@@ -5,6 +5,7 @@ use std::{
     time::SystemTime,
 };
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{Detail, Error, ErrorKind, Harness, Session, TailExtent, file};
@@ -64,7 +65,7 @@ pub(crate) trait Reader: Sync {
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind>;
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind>;
+    fn ledgers(&self, log: &Log, since: Option<Timestamp>) -> Result<Vec<Session>, ErrorKind>;
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found>;
 

@@ -14,6 +14,8 @@ pub struct Session {
     /// The folder that the agent's shell was last in.
     pub folder: Option<String>,
     pub branch: Option<String>,
+    /// The person's or the harness's name for it. Only a ledger is sure to have it.
+    pub title: Option<String>,
     /// For a subagent, the session that started it.
     pub parent: Option<String>,
     /// The harness's id for the latest turn.
@@ -37,6 +39,7 @@ impl Session {
             project: None,
             folder: None,
             branch: None,
+            title: None,
             parent: None,
             turn: None,
             unattended: false,
@@ -141,6 +144,8 @@ pub enum EventKind {
     CacheRenewed,
     /// The model that the next request will go to.
     Model(String),
+    /// Something changed that the cache depends on. Only a ledger has these.
+    Changed(Changed),
     /// Whether the agent may only plan, from here on.
     Planning(bool),
     /// The person stopped the running turn.
@@ -149,6 +154,16 @@ pub enum EventKind {
     Restarted,
     /// A pull request or the like, which the harness tied to the session.
     Link(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Changed {
+    /// The harness's version.
+    Version,
+    /// The tools that the model is offered.
+    Tools,
+    /// The effort, the thinking level or the agent.
+    Setting,
 }
 
 /// Text whose size is always known, and whose words are there only at a [`Detail`] that keeps them.
@@ -233,6 +248,18 @@ pub struct Request {
     pub logged_cost: Option<LoggedCost>,
     /// Why the cache missed, in the provider's word, such as `tools_changed`.
     pub miss_reason: Option<Box<str>>,
+    /// The name of each tool that it called, an MCP tool's as `mcp__server__tool`. Only a ledger is sure to have them.
+    pub tools: Vec<Box<str>>,
+    /// How the plan's limits stood after it, where the log says.
+    pub limits: Vec<Limit>,
+}
+
+/// A reading of one of a subscription's limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limit {
+    pub window_minutes: u32,
+    pub used_percent: f64,
+    pub resets_at: Option<Timestamp>,
 }
 
 /// What the harness says that a request cost, in dollars.

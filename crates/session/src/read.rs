@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use jiff::Timestamp;
+
 use crate::{
     Detail, Error, ErrorKind, Found, Harness, Log, Session, TailExtent, Wanted, claude_code, codex,
     file::open,
@@ -78,7 +80,12 @@ impl Log {
     /// Every session in the file at [`Detail::Counts`], with every request that was billed, on whichever branch.
     /// Copies of one response in several sessions share their `id`.
     pub fn ledgers(&self) -> Result<Vec<Session>, Error> {
-        let sessions = self.harness.reader().ledgers(self).map_err(|cause| cause.at(&self.path))?;
+        self.ledgers_since(None)
+    }
+
+    /// [`Log::ledgers`], perhaps without the sessions in a database that were last used before `since`.
+    pub fn ledgers_since(&self, since: Option<Timestamp>) -> Result<Vec<Session>, Error> {
+        let sessions = self.harness.reader().ledgers(self, since).map_err(|cause| cause.at(&self.path))?;
         Ok(sessions.into_iter().map(|session| settle(session, Detail::Counts)).collect())
     }
 

@@ -10,6 +10,7 @@ const SHORTEST_UNIQUE_ID: usize = 8;
 pub fn settle(mut session: Session, detail: Detail) -> Session {
     tell_responses_apart(&mut session.events);
     fail_commits_that_git_refused(&mut session.events);
+    drop_changes_before_the_start(&mut session.events);
     if !detail.keeps_words() {
         keep_only_failures(&mut session.events);
     }
@@ -30,6 +31,12 @@ fn tell_responses_apart(events: &mut [Event]) {
             request.id = format!("{}@{}:{}", request.id, at.as_millisecond(), request.context.0);
         }
     }
+}
+
+/// Before the first request there is no cache to lose.
+fn drop_changes_before_the_start(events: &mut Vec<Event>) {
+    let start = events.iter().position(|event| event.work().is_some()).unwrap_or(events.len());
+    events.extract_if(..start, |event| matches!(event.kind, EventKind::Changed(_))).for_each(drop);
 }
 
 fn fail_commits_that_git_refused(events: &mut [Event]) {

@@ -50,7 +50,7 @@ impl Reader for ClaudeCode {
         Ok(session)
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
+    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
         Ok(vec![jsonl::ledger(&row::Rows, log)?])
     }
 

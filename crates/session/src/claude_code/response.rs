@@ -4,7 +4,7 @@ use super::{
     line::{Counts, Line, Message},
     skim,
 };
-use crate::{Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage, jsonl::Row, tools};
+use crate::{Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage, json::Lazy, jsonl::Row, tools};
 
 fn usage(counts: &Counts) -> Usage {
     let hour = counts.cache_creation.and_then(|parts| parts.ephemeral_1h_input_tokens);
@@ -18,13 +18,15 @@ fn usage(counts: &Counts) -> Usage {
     }
 }
 
-/// An API error is logged as a response that no model wrote.
-fn real<'a, 'b>(line: &'b Line<'a>) -> Option<&'b Message<'a>> {
-    line.message.as_ref().filter(|message| message.model.word() != "<synthetic>")
+pub fn read(line: &Line, purpose: Purpose, row: &mut Row, detail: Detail) {
+    // An API error is logged as a response that no model wrote.
+    if let Some(message) = line.message.as_ref().filter(|message| message.model.word() != "<synthetic>") {
+        requests(line, message, purpose, row);
+        content(message.content, row, detail);
+    }
 }
 
-pub fn requests(line: &Line, purpose: Purpose, row: &mut Row) {
-    let Some(message) = real(line) else { return };
+fn requests(line: &Line, message: &Message, purpose: Purpose, row: &mut Row) {
     let uncounted = Counts::default();
     let counts = message.usage.as_ref().unwrap_or(&uncounted);
     let id = if message.id.word().is_empty() { line.uuid } else { message.id };
@@ -63,18 +65,20 @@ pub fn requests(line: &Line, purpose: Purpose, row: &mut Row) {
     row.push(EventKind::Request(Box::new(request)));
 }
 
-pub fn content(line: &Line, row: &mut Row, detail: Detail) {
-    let Some(message) = real(line) else { return };
+fn content(content: Lazy, row: &mut Row, detail: Detail) {
     let words = detail.keeps_words();
-    if words && message.content.is_string() {
-        row.push(EventKind::Reply(message.content.sized(true)));
-    } else if !words && !skim::may_show_a_phase(message.content.raw()) {
-        return;
+    let call = |row: &mut Row, id: &str, name: &str, input: &str| {
+        row.called(name);
+        row.extend(tools::calls(id, name, input, "", detail).into_iter().map(EventKind::Call));
+    };
+    if words && content.is_string() {
+        return row.push(EventKind::Reply(content.sized(true)));
+    } else if let Some(skimmed) = (!words).then(|| skim::only_call(content.raw())).flatten() {
+        return skimmed.into_iter().for_each(|(id, name, input)| call(row, id, name, &input));
     }
-    for block in message.content.objects() {
+    for block in content.objects() {
         if block["type"].word() == "tool_use" {
-            let calls = tools::calls(block["id"].word(), block["name"].word(), block["input"].raw(), "", detail);
-            row.extend(calls.into_iter().map(EventKind::Call));
+            call(row, block["id"].word(), block["name"].word(), block["input"].raw());
         } else if words {
             row.extend(tools::prose(&block));
         }

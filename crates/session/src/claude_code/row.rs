@@ -2,8 +2,9 @@
 
 use super::{line::Line, response, skim, user};
 use crate::{
-    Compaction, Detail, Event, EventKind, Purpose, Text,
-    json::{Lazy, Object},
+    Changed, Compaction, Detail, Event, EventKind, Purpose, Text,
+    changes::LatestValues,
+    json::{Lazy, Object, peek},
     jsonl::{Author, AwaitedResults, Branching, Format, Row, SessionFacts},
 };
 
@@ -48,7 +49,7 @@ impl Format for Rows {
     }
 
     fn can_skip(&self, line: &[u8], ledger: Option<AwaitedResults>) -> bool {
-        let bookkeeping: [&[u8]; 5] = [b"api-request", b"file-history-", b"call-started", b"last-prompt", b"ai-title"];
+        let bookkeeping: [&[u8]; 4] = [b"api-request", b"file-history-", b"call-started", b"last-prompt"];
         line.strip_prefix(br#"{"type":""#).is_some_and(|kind| bookkeeping.iter().any(|name| kind.starts_with(name)))
             || ledger.is_some_and(|awaited| skim::is_unbilled_bulk(line, awaited))
     }
@@ -67,15 +68,17 @@ fn read(line: &Line, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
         facts.branch(line.git_branch);
         facts.turn(line.prompt_id);
     }
+    if let Some(values) = &mut facts.values {
+        row.extend(changes(line, values));
+    }
     let words = detail.keeps_words();
     if words && line.permission_mode.is_present() {
         row.push(EventKind::Planning(line.permission_mode.word() == "plan"));
     }
     match line.r#type.word() {
-        "assistant" => {
-            response::requests(line, Purpose::Work, row);
-            response::content(line, row, detail);
-        }
+        "assistant" => response::read(line, Purpose::Work, row, detail),
+        "ai-title" => facts.title(line.ai_title, false),
+        "custom-title" => facts.title(line.custom_title, true),
         "user" => user::read(line, row, detail),
         "system" => system(line, row, detail),
         "attachment" => attachment(line, row, detail),
@@ -88,6 +91,26 @@ fn read(line: &Line, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
         "pr-link" if words => row.push(EventKind::Link(line.pr_url.string())),
         "cost-state" => row.push(EventKind::Restarted),
         _ => {}
+    }
+}
+
+fn changes(line: &Line, values: &mut LatestValues) -> Option<EventKind> {
+    match line.r#type.word() {
+        "assistant" if line.is_sidechain.is_true() => {
+            values.note("subagent's effort", line.effort.raw(), Changed::Setting)
+        }
+        "assistant" => values.note("effort", line.effort.raw(), Changed::Setting),
+        "attachment" => {
+            let kind = peek(line.attachment.raw().as_bytes(), r#""type""#).word();
+            matches!(kind, "deferred_tools_delta" | "mcp_instructions_delta")
+                .then_some(EventKind::Changed(Changed::Tools))
+        }
+        // An upgrade takes a restart, and so shows in the next prompt.
+        "user" => {
+            let thinking = values.note("thinking", line.thinking_metadata.raw(), Changed::Setting);
+            values.note("version", line.version.raw(), Changed::Version).or(thinking)
+        }
+        _ => None,
     }
 }
 
@@ -149,7 +172,8 @@ pub fn drop_repeated_notes(events: &mut Vec<Event>) {
 fn progress(line: &Line, row: &mut Row) {
     let Some(data) = &line.data else { return };
     if let Some(nested) = data.message.as_ref().filter(|nested| nested.r#type.word() == "assistant") {
-        response::requests(nested, Purpose::Subagent(data.agent_id.string()), row);
+        response::read(nested, Purpose::Subagent(data.agent_id.string()), row, Detail::Counts);
+        row.events.retain(|event| matches!(event.kind, EventKind::Request(_)));
     } else if is_resume(data.hook_name) {
         row.push(EventKind::Restarted);
     }

@@ -60,13 +60,22 @@ pub fn is_about_files(extra: &str) -> bool {
     starts.iter().any(|start| extra.starts_with(start))
 }
 
-/// False only for content with no call that could show a phase of the work.
-pub fn may_show_a_phase(content: &str) -> bool {
-    mark!(r#""name""#).find_iter(content.as_bytes()).any(|at| match content[at..].split('"').nth(3) {
-        Some("Read" | "Grep" | "Glob" | "Task" | "Agent" | "WebFetch") => false,
-        Some("Bash") => shell::may_commit(content),
-        _ => true,
-    })
+/// The id, the name and enough of the input to show a phase of the work, for content with at most one call. `None` if
+/// the content has to be parsed.
+pub fn only_call(content: &str) -> Option<Option<(&str, &str, String)>> {
+    let mut calls = mark!(r#""tool_use""#).find_iter(content.as_bytes());
+    if calls.next().is_none() {
+        return Some(None);
+    }
+    let (id, rest) = content.strip_prefix(r#"[{"type":"tool_use","id":""#)?.split_once('"')?;
+    let (name, rest) = rest.strip_prefix(r#","name":""#)?.split_once('"')?;
+    let input = match name {
+        "Edit" | "Write" => format!(r#"{{"file_path":{}}}"#, string(rest, mark!(r#""file_path":""#))?.raw()),
+        "Bash" if !shell::may_commit(rest) => String::new(),
+        "Read" | "Grep" | "Glob" | "Task" | "Agent" | "WebFetch" => String::new(),
+        _ => return None,
+    };
+    calls.next().is_none().then_some(Some((id, name, input)))
 }
 
 /// A long tool result without Claude Code's own copy of the file, or the fields after it, which other rows repeat.
@@ -122,6 +131,7 @@ pub fn response(text: &str, detail: Detail) -> Option<Line<'_>> {
         timestamp: string(own, mark!(r#""timestamp":""#))?,
         session_id: either_side(mark!(r#""sessionId":""#)),
         cwd: either_side(mark!(r#""cwd":""#)),
+        effort: string(own, mark!(r#""effort":""#)).unwrap_or_default(),
         entrypoint: either_side(mark!(r#""entrypoint":""#)),
         is_sidechain: Lazy::of(if is_sidechain { "true" } else { "" }),
         agent_id: if is_sidechain { either_side(mark!(r#""agentId":""#)) } else { Lazy::default() },

@@ -8,16 +8,16 @@ use crate::{
 };
 
 /// The tool that runs a script of calls.
-const SCRIPT: &str = "exec";
+pub const SCRIPT: &str = "exec";
 /// Codex cuts what the model sees of an output to about 10,000 tokens, and logs it whole.
 const LONGEST_OUTPUT: usize = 40_000;
 
 /// One of the lines about a call.
 pub enum CallRecord {
     /// What the model asked for.
-    Request { id: String, calls: Vec<Call> },
+    Request { id: String, name: String, calls: Vec<Call> },
     /// What ran.
-    Execution { id: String, folder: Option<String>, calls: Vec<Call>, result: Option<ToolResult> },
+    Execution { id: String, name: String, folder: Option<String>, calls: Vec<Call>, result: Option<ToolResult> },
     /// What the model was told.
     Output { id: String, result: ToolResult },
 }
@@ -35,7 +35,7 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
                 (_, name) => name.to_owned(),
             };
             let calls = tools::calls(&id, &name, &payload.any(&["arguments", "input"]).text(), "", detail);
-            return Some(CallRecord::Request { id, calls });
+            return Some(CallRecord::Request { id, name, calls });
         }
         "function_call_output" | "custom_tool_call_output" => {
             return Some(CallRecord::Output { id, result: result_in(payload["output"].sized(true)) });
@@ -80,7 +80,7 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
         _ => return None,
     };
     let calls = numbered(&id, &name, tools, detail);
-    Some(CallRecord::Execution { id, folder: folder(&payload["cwd"].text()), calls, result })
+    Some(CallRecord::Execution { id, name, folder: folder(&payload["cwd"].text()), calls, result })
 }
 
 /// A part of a command that Codex knows to be the read of a file, with the lines that `sed -n 5,9p` names.
@@ -128,11 +128,11 @@ pub struct Calls {
 impl Calls {
     pub fn add(&mut self, record: CallRecord, turn_folder: &str) -> Vec<EventKind> {
         let (folder, calls, result) = match record {
-            CallRecord::Request { id, calls } => {
+            CallRecord::Request { id, calls, .. } => {
                 self.open.push((id, calls));
                 return Vec::new();
             }
-            CallRecord::Execution { id, folder, calls, result } => {
+            CallRecord::Execution { id, folder, calls, result, .. } => {
                 let is_script = |asked: &[Call]| matches!(asked, [call] if call.name == SCRIPT);
                 let covered = self.open.iter_mut().filter(|(open, asked)| *open == id || is_script(asked));
                 covered.for_each(|(_, asked)| asked.clear());

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::calls::{self, CallRecord};
 use crate::{
-    Detail, EventKind, Service, Text, Tokens, Usage,
+    Detail, EventKind, Limit, Service, Text, Tokens, Usage,
     json::{Lazy, Object, mark, peek},
     jsonl,
     markup::inside,
@@ -15,6 +15,7 @@ pub struct Line {
     pub at: Timestamp,
     pub ordinal: Option<u64>,
     pub fact: Option<Fact>,
+    pub limits: Vec<Limit>,
 }
 
 pub enum Fact {
@@ -27,8 +28,11 @@ pub enum Fact {
         id: Option<String>,
         model: String,
         folder: Option<String>,
+        effort: String,
     },
+    Effort(String),
     Service(Service),
+    Title(String),
     TurnEnded {
         interrupted: bool,
     },
@@ -110,7 +114,7 @@ pub fn can_skip(line: &[u8], detail: Detail, outputs: bool) -> bool {
     match kinds(line) {
         Some([b"session_meta" | b"world_state", ..]) => true,
         Some([_, b"reasoning" | b"additional_tools", _] | [_, _, b"Reasoning"]) => true,
-        Some([_, b"agent_reasoning" | b"mcp_tool_call_end", _] | [_, _, b"McpToolCall"]) => counts,
+        Some([_, b"agent_reasoning" | b"mcp_tool_call_end", _]) => counts,
         Some([_, b"message", _]) => {
             let start = &line[..line.len().min(400)];
             let is_tagged = mark!(r#""<skill>"#).find(start).or(mark!(r#""<subagent_"#).find(start)).is_some();
@@ -142,7 +146,24 @@ pub fn service(line: &[u8]) -> Option<Service> {
 pub fn parse(text: &str, detail: Detail) -> Option<Line> {
     let line = Object::parse(text, &["payload", "item", "info", "usage", "last_token_usage", "total_token_usage"])?;
     let fact = fact(line["type"].word(), line.child("payload"), detail);
-    Some(Line { at: line["timestamp"].word().parse().unwrap_or_default(), ordinal: line["ordinal"].parse(), fact })
+    let at = line["timestamp"].word().parse().unwrap_or_default();
+    Some(Line { at, ordinal: line["ordinal"].parse(), fact, limits: limits(line.child("payload")["rate_limits"], at) })
+}
+
+/// The plan's main limits. Some models have limits of their own, under another id.
+fn limits(logged: Lazy, at: Timestamp) -> Vec<Limit> {
+    let Some(logged) = Object::parse(logged.raw(), &["primary", "secondary"]) else { return Vec::new() };
+    let limit = |window: &Object| {
+        let after = || at.as_second().checked_add(window["resets_in_seconds"].parse()?);
+        let resets_at = window["resets_at"].parse().or_else(after).and_then(|it| Timestamp::from_second(it).ok());
+        Some(Limit {
+            window_minutes: window["window_minutes"].parse()?,
+            used_percent: window["used_percent"].parse()?,
+            resets_at,
+        })
+    };
+    let windows = logged.children("primary").chain(logged.children("secondary"));
+    windows.filter(|_| matches!(logged["limit_id"].word(), "" | "codex")).filter_map(limit).collect()
 }
 
 fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
@@ -160,6 +181,7 @@ fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
             id: payload["turn_id"].some(),
             model: payload["model"].string(),
             folder: payload["cwd"].some(),
+            effort: payload["effort"].string(),
         },
         ("event_msg", "thread_settings_applied") => {
             Fact::Service(match within(payload["thread_settings"], r#""service_tier""#).as_deref() {
@@ -172,6 +194,8 @@ fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
         ("event_msg", "task_complete" | "turn_complete" | "turn_aborted") => {
             Fact::TurnEnded { interrupted: payload["reason"].word() == "interrupted" }
         }
+        ("response_item", "configuration_update") => Fact::Effort(payload["reasoning"].object()["effort"].some()?),
+        ("event_msg", "thread_name_updated") => Fact::Title(payload["thread_name"].some()?),
         ("event_msg", "thread_rolled_back") => Fact::RolledBack(payload["num_turns"].parse()?),
         ("event_msg", "user_message") | ("item", "UserMessage") => {
             Fact::Prompt(Message::new(payload.any(&["message", "content"]).sized(true)))

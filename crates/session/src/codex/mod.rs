@@ -46,7 +46,7 @@ impl Reader for Codex {
         }
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
+    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
         Ok(vec![Rollout::open(&log.path)?.ledger()?])
     }
 

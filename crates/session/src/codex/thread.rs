@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 
 use super::{
-    calls::{CallRecord, Calls},
+    calls::{CallRecord, Calls, SCRIPT},
     header::Header,
     line::{Fact, Line, LoggedUsage},
 };
 use crate::{
-    Compaction, Detail, Event, EventKind, Harness, Purpose, Request, Service, Session, Text, jsonl::plausible_start,
-    wrappers::Message,
+    Changed, Compaction, Detail, Event, EventKind, Harness, Purpose, Request, Service, Session, Text,
+    changes::LatestValues, jsonl::plausible_start, wrappers::Message,
 };
 
 /// Codex works within this share of a model's window, and logs that figure.
@@ -33,6 +33,9 @@ pub struct Thread {
     last_input: Option<Timestamp>,
     /// Where the current response began in the events, and when. Its usage is logged last, and is inserted there.
     response: Option<(usize, Option<Timestamp>)>,
+    /// The tools that the current response has called.
+    tools: Vec<Box<str>>,
+    values: LatestValues,
 }
 
 #[derive(Default)]
@@ -68,6 +71,8 @@ impl Thread {
             last_usage: None,
             last_input: None,
             response: None,
+            tools: Vec::new(),
+            values: LatestValues::default(),
         }
     }
 
@@ -85,7 +90,26 @@ impl Thread {
             self.clock = line.at;
         }
         self.ordinal = line.ordinal.filter(|_| self.detail.keeps_words());
-        let Some(fact) = line.fact else { return };
+        line.fact.into_iter().for_each(|fact| self.take(fact));
+        if let Some(request) = (!line.limits.is_empty()).then(|| self.last_request()).flatten() {
+            request.limits = line.limits;
+        }
+    }
+
+    fn last_request(&mut self) -> Option<&mut Request> {
+        let mut events = self.session.events.iter_mut().rev();
+        events.find_map(
+            |event| if let EventKind::Request(request) = &mut event.kind { Some(&mut **request) } else { None },
+        )
+    }
+
+    fn note_effort(&mut self, key: &'static str, effort: &str) {
+        if let Some(change) = self.values.note(key, effort, Changed::Setting).filter(|_| self.ledger) {
+            self.push(change);
+        }
+    }
+
+    fn take(&mut self, fact: Fact) {
         match fact {
             Fact::TurnStarted { id, by_person, window } => {
                 self.end_turn();
@@ -95,7 +119,8 @@ impl Thread {
                     self.session.compactor.auto.window = Some(window.times(1.0 / USABLE_WINDOW));
                 }
             }
-            Fact::TurnContext { id, model, folder } => {
+            Fact::TurnContext { id, model, folder, effort } => {
+                self.note_effort("turn", &effort);
                 self.session.turn = id.or(self.session.turn.take());
                 self.session.folder = folder.or(self.session.folder.take());
                 if !model.is_empty() && model != self.model {
@@ -103,6 +128,8 @@ impl Thread {
                     self.model = model;
                 }
             }
+            Fact::Effort(effort) => self.note_effort("update", &effort),
+            Fact::Title(title) => self.session.title = Some(title),
             Fact::Service(service) => self.service = service,
             Fact::TurnEnded { interrupted } => {
                 self.end_turn();
@@ -158,6 +185,7 @@ impl Thread {
             if self.detail == Detail::Counts {
                 self.close_calls();
             }
+            self.tools.clear();
             self.response = Some((self.session.events.len(), self.last_input.take()));
         }
     }
@@ -173,12 +201,28 @@ impl Thread {
     }
 
     fn call(&mut self, record: CallRecord) {
-        match record {
-            CallRecord::Request { .. } => self.begin_response(),
-            _ => self.last_input = Some(self.clock),
+        match &record {
+            CallRecord::Request { name, .. } => {
+                self.begin_response();
+                self.tools.push(name[..].into());
+            }
+            CallRecord::Execution { name, .. } if name.starts_with("mcp__") => self.name_script(name),
+            _ => {}
+        }
+        if !matches!(record, CallRecord::Request { .. }) {
+            self.last_input = Some(self.clock);
         }
         let events = self.calls.add(record, self.session.folder.as_deref().unwrap_or_default());
         events.into_iter().for_each(|kind| self.push(kind));
+    }
+
+    /// A script that calls an MCP tool counts as that tool. It may run before or after its response's usage is logged.
+    fn name_script(&mut self, name: &str) {
+        let tools =
+            if self.response.is_some() { Some(&mut self.tools) } else { self.last_request().map(|it| &mut it.tools) };
+        if let Some(script) = tools.and_then(|tools| tools.iter_mut().find(|tool| &***tool == SCRIPT)) {
+            *script = name.into();
+        }
     }
 
     fn usage(&mut self, billed: LoggedUsage) {
@@ -199,6 +243,7 @@ impl Thread {
         });
         let mut request = Request::new(id, billed.model.unwrap_or_else(|| self.model.clone()), billed.usage);
         (request.service, request.started) = (self.service, plausible_start(input, self.clock));
+        request.tools = std::mem::take(&mut self.tools);
         request.provider.clone_from(&self.header.provider);
         self.turn.was_under_way = std::mem::replace(&mut self.session.under_way, self.turn.open);
         self.session.events.insert(place, Event::new(self.clock, EventKind::Request(Box::new(request))));

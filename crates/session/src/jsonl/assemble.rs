@@ -124,7 +124,9 @@ impl Assembly {
                     *at = event.at.max(*at);
                     // No request starts before the response ahead of it has ended.
                     self.last_input.take_if(|_| is_work);
+                    earlier.tools.append(&mut request.tools);
                     if request.usage.output >= earlier.usage.output {
+                        request.tools = std::mem::take(&mut earlier.tools);
                         request.started = earlier.started;
                         request.miss_reason = request.miss_reason.take().or(earlier.miss_reason.take());
                         std::mem::swap(earlier, request);

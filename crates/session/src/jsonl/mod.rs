@@ -14,6 +14,7 @@ use self::branch::{Liveness, liveness};
 pub use self::{assemble::plausible_start, branch::Branching};
 use crate::{
     Detail, ErrorKind, Event, EventKind, Log, Purpose, Session, TailExtent,
+    changes::LatestValues,
     extent::TailMeter,
     file::{is_compressed, open, open_seekable},
     json::Lazy,
@@ -80,6 +81,14 @@ impl Row {
         matches!(self.author, Author::Copy { starts_turn: true, .. }) || self.events.iter().any(Event::starts_turn)
     }
 
+    /// Notes that the request in this row called a tool.
+    pub fn called(&mut self, tool: &str) {
+        let request = self.events.iter_mut().rev().find(|event| matches!(event.kind, EventKind::Request(_)));
+        if let Some(Event { kind: EventKind::Request(request), .. }) = request {
+            request.tools.push(tool.into());
+        }
+    }
+
     pub fn extend(&mut self, kinds: impl IntoIterator<Item = EventKind>) {
         kinds.into_iter().for_each(|kind| self.push(kind));
     }
@@ -102,6 +111,9 @@ pub fn row_id(id: &str) -> Option<u64> {
 pub struct SessionFacts {
     session: Session,
     unattended: Option<bool>,
+    /// Only for a ledger, which is read in order by one thread.
+    pub values: Option<LatestValues>,
+    has_own_title: bool,
     backward: bool,
 }
 
@@ -125,6 +137,12 @@ impl SessionFacts {
         keep(&mut self.session.turn, turn, !self.backward);
     }
 
+    /// A title that is the person's `own` outranks any that the harness makes up.
+    pub fn title(&mut self, title: Lazy, own: bool) {
+        keep(&mut self.session.title, title, !self.backward && (own || !self.has_own_title));
+        self.has_own_title |= own;
+    }
+
     pub fn unattended(&mut self, unattended: bool) {
         self.unattended = self.unattended.filter(|_| self.backward).or(Some(unattended));
     }
@@ -139,6 +157,7 @@ impl SessionFacts {
         session.project = session.project.take().or(later.project);
         session.folder = later.folder.or(session.folder.take());
         session.branch = later.branch.or(session.branch.take());
+        session.title = later.title.or(session.title.take());
         session.turn = later.turn.or(session.turn.take());
         session.skipped_lines += later.skipped_lines;
     }
@@ -165,6 +184,7 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
 /// All rows, on whichever branch.
 pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
     let mut scan = Scan::new(format, log, Detail::Counts, false);
+    scan.facts.values = Some(LatestValues::default());
     let (mut awaited, mut response) = (AwaitedResults::None, None);
     lines::forward(open(&log.path)?, |line| {
         scan.ledger = Some(awaited);
@@ -220,7 +240,13 @@ struct Scan<'a, F> {
 
 impl<'a, F: Format> Scan<'a, F> {
     fn new(format: &'a F, log: &Log, detail: Detail, backward: bool) -> Self {
-        let facts = SessionFacts { session: Session::new(log.harness, ""), unattended: None, backward };
+        let facts = SessionFacts {
+            session: Session::new(log.harness, ""),
+            unattended: None,
+            values: None,
+            has_own_title: false,
+            backward,
+        };
         Scan { format, detail, ledger: None, leaf: log.leaf.as_deref().and_then(row_id), facts, rows: Vec::new() }
     }
 

@@ -8,12 +8,16 @@ use std::{
 };
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, types::ValueRef};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
 
-use crate::{ErrorKind, Wanted, json::peek, jsonl::text};
+use super::skim;
+use crate::{Detail, ErrorKind, Wanted, json::peek};
 
 /// Readers of a write-ahead log wait only while it is being recovered or reset.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
+
+/// A request is dated by its end, which may be this long after its message was made.
+const LONGEST_MESSAGE_MS: i64 = 24 * 60 * 60 * 1_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Generation {
@@ -48,6 +52,7 @@ pub struct MessageRow {
 pub struct SessionRow {
     pub id: String,
     pub folder: String,
+    pub title: Option<String>,
     pub parent: Option<String>,
     pub created: Timestamp,
     updated: i64,
@@ -132,13 +137,13 @@ impl Database {
         Ok(self.sql.query_row(&query, [id], |row| Ok((instant(row.get(0)?), id.clone()))).optional()?)
     }
 
-    pub fn parts(&self, message: &str, generation: Generation) -> rusqlite::Result<Vec<String>> {
+    pub fn parts(&self, message: &str, generation: Generation, detail: Detail) -> rusqlite::Result<Vec<String>> {
         let query = match generation {
             Generation::V1 => "SELECT data FROM part WHERE message_id = ?1 ORDER BY id",
             Generation::V2 if !self.sql.table_exists(None, "session_part")? => return Ok(Vec::new()),
             Generation::V2 => "SELECT data FROM session_part WHERE message_id = ?1 ORDER BY ordinal",
         };
-        self.sql.prepare_cached(query)?.query_map([message], |row| Ok(column(row, 0)))?.collect()
+        self.sql.prepare_cached(query)?.query_map([message], |row| Ok(skim::part(bytes(row, 0), detail)))?.collect()
     }
 
     /// The sessions that are no subagent's and when each was last touched, newest first.
@@ -173,16 +178,18 @@ impl Database {
         Ok(sessions)
     }
 
-    /// The ids of the `root` session and its subagents at any depth, or of all sessions.
-    pub fn family(&self, root: Option<&str>) -> Result<BTreeSet<String>, ErrorKind> {
+    /// The ids of the `root` session and its subagents at any depth, or of all sessions with a message `since` then.
+    pub fn family(&self, root: Option<&str>, since: Option<Timestamp>) -> Result<BTreeSet<String>, ErrorKind> {
+        let since = since.filter(|_| root.is_none()).map(|since| since.as_millisecond() - LONGEST_MESSAGE_MS);
         let mut ids = BTreeSet::new();
-        for table in self.generations.iter().map(|generation| generation.sessions()) {
+        for (table, messages) in self.generations.iter().map(|it| (it.sessions(), it.messages())) {
             let query = format!(
                 "WITH RECURSIVE family(id) AS (SELECT id FROM {table} WHERE ?1 IS NULL OR id = ?1
                  UNION SELECT child.id FROM {table} child JOIN family ON child.parent_id = family.id)
-                 SELECT id FROM family"
+                 SELECT id FROM family WHERE ?2 IS NULL
+                 OR EXISTS (SELECT 1 FROM {messages} WHERE session_id = family.id AND time_created >= ?2)"
             );
-            for id in self.sql.prepare(&query)?.query_map([root], |row| row.get(0))? {
+            for id in self.sql.prepare(&query)?.query_map((root, since), |row| row.get(0))? {
                 ids.insert(id?);
             }
         }
@@ -195,6 +202,7 @@ fn session_row(row: &Row, generation: Generation) -> rusqlite::Result<SessionRow
     Ok(SessionRow {
         id: row.get("id")?,
         folder: text("directory").unwrap_or_default(),
+        title: text("title").filter(|title| !title.starts_with("New session - ")),
         parent: text("parent_id"),
         created: instant(row.get("time_created").unwrap_or_default()),
         updated: row.get("time_updated").unwrap_or_default(),
@@ -213,10 +221,7 @@ pub fn instant(millisecond: i64) -> Timestamp {
     Timestamp::from_millisecond(millisecond).unwrap_or_default()
 }
 
-/// A column's text, even where it is no valid UTF-8.
-pub fn column(row: &Row, index: usize) -> String {
-    match row.get_ref(index) {
-        Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => text(bytes).into_owned(),
-        _ => String::new(),
-    }
+/// A column's bytes, which may be no valid UTF-8.
+pub fn bytes<'a>(row: &'a Row, index: usize) -> &'a [u8] {
+    row.get_ref(index).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default()
 }

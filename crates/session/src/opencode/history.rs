@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use rusqlite::{CachedStatement, Rows};
 
 use super::{
-    database::{Database, Generation, MessageRow, SessionRow, column, instant},
+    database::{Database, Generation, MessageRow, bytes, instant},
     message::MessageReader,
+    skim,
 };
-use crate::{Detail, ErrorKind, Event};
+use crate::{Detail, ErrorKind, Event, jsonl::text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -18,23 +19,21 @@ pub enum Order {
 
 /// Shows `visit` the events of each message for which `keep` holds. Gives the number of damaged ones.
 pub fn visit(
-    database: &Database,
-    session: &SessionRow,
+    mut reader: MessageReader,
     order: Order,
-    detail: Detail,
     keep: impl Fn(&MessageRow) -> bool,
     mut visit: impl FnMut(Vec<Event>) -> ControlFlow<()>,
 ) -> Result<usize, ErrorKind> {
+    let MessageReader { database, session, detail, .. } = reader;
     let prepare =
         |of| (session.migrated || session.generation == of).then(|| messages(database, of, order)).transpose();
     let (mut v1, mut v2) = (prepare(Generation::V1)?, prepare(Generation::V2)?);
     let mut v1 = v1.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
     let mut v2 = v2.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
-    let (reader, mut damaged) = (MessageReader { database, session, detail }, 0);
-    let (mut next_v1, mut next_v2) = (None, None);
+    let (mut next_v1, mut next_v2, mut damaged) = (None, None, 0);
     loop {
-        fill(&mut next_v1, &mut v1, Generation::V1)?;
-        fill(&mut next_v2, &mut v2, Generation::V2)?;
+        fill(&mut next_v1, &mut v1, Generation::V1, detail)?;
+        fill(&mut next_v2, &mut v2, Generation::V2, detail)?;
         let is_first =
             |v1: &mut MessageRow| next_v2.as_ref().is_none_or(|v2| (v1.at < v2.at) == (order == Order::OldestFirst));
         let Some(row) = next_v1.take_if(is_first).or_else(|| next_v2.take()) else { return Ok(damaged) };
@@ -50,11 +49,17 @@ pub fn visit(
 }
 
 /// Puts the next message in `slot`, if that is empty.
-fn fill(slot: &mut Option<MessageRow>, rows: &mut Option<Rows>, generation: Generation) -> rusqlite::Result<()> {
+fn fill(
+    slot: &mut Option<MessageRow>,
+    rows: &mut Option<Rows>,
+    generation: Generation,
+    detail: Detail,
+) -> rusqlite::Result<()> {
     if let (None, Some(rows)) = (&slot, rows) {
         *slot = rows.next()?.map(|row| {
             let at = instant(row.get(1).unwrap_or_default());
-            MessageRow { id: column(row, 0), at, generation, kind: column(row, 2), data: column(row, 3) }
+            let [id, kind] = [0, 2].map(|column| text(bytes(row, column)).into_owned());
+            MessageRow { id, at, generation, kind, data: skim::message(bytes(row, 3), detail) }
         });
     }
     Ok(())

@@ -5,7 +5,8 @@ use super::{
     part,
 };
 use crate::{
-    Call, Compaction, Detail, Event, EventKind, LoggedCost, Purpose, Request, Text, Tool, Usage,
+    Call, Changed, Compaction, Detail, Event, EventKind, LoggedCost, Purpose, Request, Text, Tool, Usage,
+    changes::LatestValues,
     json::{Lazy, Object, peek, text_of},
     wrappers::Message,
 };
@@ -16,17 +17,26 @@ pub struct MessageReader<'a> {
     pub database: &'a Database,
     pub session: &'a SessionRow,
     pub detail: Detail,
+    values: Option<LatestValues>,
 }
 
-impl MessageReader<'_> {
+impl<'a> MessageReader<'a> {
+    pub fn new(database: &'a Database, session: &'a SessionRow, detail: Detail) -> Self {
+        MessageReader { database, session, detail, values: None }
+    }
+
+    /// For a read of all messages, oldest first.
+    pub fn noting_changes(self) -> Self {
+        MessageReader { values: Some(LatestValues::default()), ..self }
+    }
+
     /// `None` if the message is damaged.
-    pub fn events(&self, row: &MessageRow) -> rusqlite::Result<Option<Vec<Event>>> {
+    pub fn events(&mut self, row: &MessageRow) -> rusqlite::Result<Option<Vec<Event>>> {
         let Some(message) = Object::parse(&row.data, NESTED) else { return Ok(None) };
         let is_v1 = row.generation == Generation::V1;
         let is_inline = !is_v1 && (row.kind != "assistant" || message.children("content").next().is_some());
-        let stored = if is_inline { Vec::new() } else { self.database.parts(&row.id, row.generation)? };
-        let stored = stored.iter().filter(|part| !part::can_skip(part, self.detail));
-        let stored: Vec<Object> = stored.filter_map(|part| Object::parse(part, NESTED)).collect();
+        let stored = if is_inline { Vec::new() } else { self.database.parts(&row.id, row.generation, self.detail)? };
+        let stored: Vec<Object> = stored.iter().filter_map(|part| Object::parse(part, NESTED)).collect();
         let parts: Vec<&Object> = message.children("content").chain(&stored).collect();
 
         let words = self.detail.keeps_words();
@@ -36,7 +46,7 @@ impl MessageReader<'_> {
             "user" if is_v1 => self.v1_prompt(&parts, &mut events),
             "user" => events.extend(self.prompt(message["text"].sized(true))),
             "assistant" if message["summary"].is_true() && succeeded(&message) => {
-                let asked = self.database.parts(message["parentID"].word(), row.generation)?.concat();
+                let asked = self.database.parts(message["parentID"].word(), row.generation, self.detail)?.concat();
                 events.extend(request(Purpose::Summary));
                 events.push(EventKind::Compaction(Compaction {
                     automatic: peek(asked.as_bytes(), r#""auto""#).is_true(),
@@ -47,10 +57,18 @@ impl MessageReader<'_> {
             }
             "assistant" if message["summary"].is_true() => events.extend(request(Purpose::Aside)),
             "assistant" => {
+                if let Some(values) = &mut self.values {
+                    let variant = message["variant"].or(message.child("model")["variant"]);
+                    events.extend(values.note(
+                        "setting",
+                        &[message["agent"].raw(), variant.raw()].concat(),
+                        Changed::Setting,
+                    ));
+                }
                 self.response(&message, &parts, row, &mut events);
                 let is_running = !message.child("time")["completed"].or(message["error"]).is_present();
                 // Its usage comes only once its tools have run, but the provider has had the request.
-                if is_running && !matches!(events.first(), Some(EventKind::Request(_))) {
+                if is_running && !events.iter().any(|event| matches!(event, EventKind::Request(_))) {
                     events.insert(0, EventKind::CacheRenewed);
                 }
                 events.extend(message["error"].raw().contains("MessageAbortedError").then_some(EventKind::Interrupted));
@@ -95,6 +113,7 @@ impl MessageReader<'_> {
         for (number, step) in steps.into_iter().enumerate() {
             let billed = if has_steps { step.last().copied().filter(ends_step) } else { Some(message) };
             if let Some(mut request) = billed.and_then(|billed| request(message, billed, row, Purpose::Work)) {
+                request.tools = step.iter().filter_map(|it| part::tool_name(it)).collect();
                 if number > 0 {
                     (request.id, request.started) = (format!("{}#{number}", request.id), None);
                 }
@@ -104,7 +123,7 @@ impl MessageReader<'_> {
         }
     }
 
-    fn text<'a>(&self, parts: impl Iterator<Item = &'a Object<'a>>) -> Text {
+    fn text<'b>(&self, parts: impl Iterator<Item = &'b Object<'b>>) -> Text {
         text_of(parts.filter(|it| part::is_text(it)), self.detail.keeps_words())
     }
 

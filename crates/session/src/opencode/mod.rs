@@ -5,6 +5,7 @@ mod database;
 mod history;
 mod message;
 mod part;
+mod skim;
 
 use std::{
     iter,
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 use self::{
     database::{Database, Generation, MessageRow, SessionRow},
     history::Order,
+    message::MessageReader,
 };
 use crate::{
     AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
@@ -52,7 +54,8 @@ impl Reader for OpenCode {
         };
         let mut session = blank(&own);
         let is_live = |row: &MessageRow| undone.as_ref().is_none_or(|(at, id)| (row.at, &row.id) < (*at, id));
-        session.skipped_lines = history::visit(&database, &own, order, detail, is_live, |mut events| {
+        let reader = MessageReader::new(&database, &own, detail);
+        session.skipped_lines = history::visit(reader, order, is_live, |mut events| {
             let enough = match &mut meter {
                 Some(meter) => {
                     events.reverse();
@@ -69,8 +72,8 @@ impl Reader for OpenCode {
         Ok(session)
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
-        let ids = Vec::from_iter(Database::open(&log.path)?.family(log.session.as_deref())?);
+    fn ledgers(&self, log: &Log, since: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
+        let ids = Vec::from_iter(Database::open(&log.path)?.family(log.session.as_deref(), since)?);
         let batches = ids.par_chunks(SESSIONS_PER_CONNECTION).map(|ids| {
             let database = Database::open(&log.path)?;
             ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, ErrorKind>>()
@@ -123,17 +126,18 @@ fn ledger(database: &Database, id: &str) -> Result<Session, ErrorKind> {
     let mut session = blank(&own);
     // A fork's copies have new ids and keep their times.
     let is_own = |row: &MessageRow| row.at >= own.created;
-    session.skipped_lines =
-        history::visit(database, &own, Order::OldestFirst, Detail::Counts, is_own, |mut events| {
-            session.events.append(&mut events);
-            ControlFlow::Continue(())
-        })?;
+    let reader = MessageReader::new(database, &own, Detail::Counts).noting_changes();
+    session.skipped_lines = history::visit(reader, Order::OldestFirst, is_own, |mut events| {
+        session.events.append(&mut events);
+        ControlFlow::Continue(())
+    })?;
     Ok(session)
 }
 
 fn blank(row: &SessionRow) -> Session {
     let mut session = Session::new(Harness::OpenCode, &row.id);
     (session.project, session.folder) = (Some(row.folder.clone()), Some(row.folder.clone()));
+    session.title.clone_from(&row.title);
     (session.parent, session.unattended) = (row.parent.clone(), row.parent.is_some());
     if row.generation == Generation::V1 {
         // 1.x sends the history as text with its tool results cut short, and leaves room for the longest reply.

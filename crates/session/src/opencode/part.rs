@@ -4,22 +4,25 @@ use crate::{
     Detail, EventKind, Text, Tool, ToolResult, ToolStatus,
     json::{Object, text_of},
     markup::{first_attribute, inside},
-    shell, tools,
+    tools,
 };
-
-/// True for a part, as 1.x writes it, that is sure to give no event. These are most of a database's bytes.
-pub fn can_skip(json: &str, detail: Detail) -> bool {
-    let Some(kind) = json.strip_prefix(r#"{"type":""#).filter(|_| detail == Detail::Counts) else { return false };
-    match kind.strip_prefix(r#"tool","tool":""#).and_then(|rest| rest.split('"').next()) {
-        Some("read" | "grep" | "glob" | "list" | "webfetch") => true,
-        Some("bash") => !shell::may_commit(json),
-        _ => kind.starts_with(r#"reasoning""#),
-    }
-}
 
 /// Whether this is text that the model sees.
 pub fn is_text(part: &Object) -> bool {
     part["type"].word() == "text" && !part["ignored"].is_true()
+}
+
+/// MCP tools are named `server_tool`. Few of OpenCode's own have an underscore.
+fn neutral_name(tool: &str) -> Box<str> {
+    match tool.split_once('_').filter(|(server, _)| !matches!(*server, "apply" | "plan" | "mcp")) {
+        Some((server, tool)) => format!("mcp__{server}__{tool}").into(),
+        None => tool.into(),
+    }
+}
+
+/// The tool that this part calls.
+pub fn tool_name(part: &Object) -> Option<Box<str>> {
+    (part["type"].word() == "tool").then(|| neutral_name(part.any(&["name", "tool"]).word()))
 }
 
 /// Adds what this part of a response shows.
@@ -32,11 +35,8 @@ pub fn read(part: &Object, folder: &str, detail: Detail, events: &mut Vec<EventK
         (part.any(&["callID", "id"]).word(), part.any(&["name", "tool"]).word(), part.child("state"));
     let mut calls = tools::calls(id, name, state["input"].raw(), folder, detail);
     let Some(first) = calls.first_mut() else { return };
-    // MCP tools are named `server_tool`. Of OpenCode's own, only those for plans have an underscore.
-    if let Tool::Other { name } = &mut first.tool
-        && let Some((server, tool)) = name.split_once('_').filter(|(server, _)| !matches!(*server, "plan" | "mcp"))
-    {
-        *name = format!("mcp__{server}__{tool}");
+    if let Tool::Other { name } = &mut first.tool {
+        *name = neutral_name(name).into();
     }
     let has_ended = matches!(state["status"].word(), "completed" | "error");
     let mut result = has_ended.then(|| result(state, &first.tool, detail));

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    Compaction, CostParts, Detail, ErrorKind, EventKind, Log, LoggedCost, Purpose, Request, Session, Tier, ToolResult,
-    Usage,
+    Changed, Compaction, CostParts, Detail, ErrorKind, EventKind, Log, LoggedCost, Purpose, Request, Session, Tier,
+    ToolResult, Usage,
     json::{Object, mark},
     jsonl::{AwaitedResults, Branching, Format, Row, SessionFacts, first_line},
     tools,
@@ -58,7 +58,7 @@ pub struct Entries<'a> {
 impl Format for Entries<'_> {
     const BRANCHING: Branching = Branching::Strict;
 
-    fn parse(&self, line: &str, row: &mut Row, _: &mut SessionFacts, detail: Detail) -> Option<()> {
+    fn parse(&self, line: &str, row: &mut Row, facts: &mut SessionFacts, detail: Detail) -> Option<()> {
         let entry = Object::parse(line, &["message", "usage", "cost"])?;
         row.at = entry["timestamp"].word().parse().unwrap_or_default();
         let words = detail.keeps_words();
@@ -83,8 +83,14 @@ impl Format for Entries<'_> {
             }
             "usage" if entry["kind"].word() == "cache_warm" => side_request(&entry, &entry, Purpose::Warming, row),
             "usage" => side_request(&entry, &entry, Purpose::Aside, row),
+            "session_info" => facts.title(entry["name"], true),
             "custom_message" => row.push(EventKind::Supplied(entry["content"].sized(words))),
             _ => {}
+        }
+        if let Some(values) = &mut facts.values {
+            row.extend(values.note("thinking", entry["thinkingLevel"].raw(), Changed::Setting));
+            let changes_tools = entry.child("message").any(&["toolsAdded", "toolsRemoved"]).raw().len() > "[]".len();
+            row.extend(changes_tools.then_some(EventKind::Changed(Changed::Tools)));
         }
         if self.copied_before.is_some_and(|forked| row.at < forked) {
             row.events.retain(|event| matches!(event.kind, EventKind::Model(_)));
@@ -116,6 +122,7 @@ impl Entries<'_> {
                 for block in if is_read { content.objects() } else { Vec::new() } {
                     if block["type"].word() == "toolCall" {
                         let (id, name, input) = (block["id"].word(), block["name"].word(), block["arguments"].raw());
+                        row.called(name);
                         row.extend(tools::calls(id, name, input, self.folder, detail).into_iter().map(EventKind::Call));
                     } else if words {
                         row.extend(tools::prose(&block));

@@ -32,7 +32,7 @@ impl Reader for Pi {
         Ok(header.describe(session))
     }
 
-    fn ledgers(&self, log: &Log) -> Result<Vec<Session>, ErrorKind> {
+    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
         subagents::ledgers(log)
     }
 

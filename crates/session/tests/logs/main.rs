@@ -6,6 +6,7 @@ mod content;
 mod counting;
 mod figures;
 mod finding;
+mod ledgers;
 mod opencode;
 mod pi;
 mod properties;
