@@ -1,5 +1,7 @@
 //! Tells a past call as a record, in nothing that looks like a call, and says which output may be quoted.
 
+use std::borrow::Cow;
+
 use rewarm_session::{Call, Tool, ToolResult, ToolStatus};
 
 use crate::text::Secrets;
@@ -40,15 +42,12 @@ pub fn went_through(result: Option<&ToolResult>) -> bool {
 
 /// Whether what a call wrote or printed stays out of a brief: a stranger's text, or the content of a secret file.
 pub fn is_withheld(call: &Call) -> bool {
-    let words = |text: &'_ str| -> Vec<String> {
-        text.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c)).map(str::to_owned).collect()
-    };
     match &call.tool {
         Tool::Read { path } | Tool::Edit { path, .. } => is_secret_file(path),
         Tool::Shell { command, .. } => {
-            let words = words(command);
-            let has = |programs: [&str; 2]| words.iter().any(|word| programs.contains(&word.as_str()));
-            let is_remote = |word: &String| !["localhost", "127.0.0.1", "[::1]"].iter().any(|it| word.contains(it));
+            let words: Vec<&str> = command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c)).collect();
+            let has = |programs: [&str; 2]| words.iter().any(|word| programs.contains(word));
+            let is_remote = |word: &&str| !["localhost", "127.0.0.1", "[::1]"].iter().any(|it| word.contains(it));
             (has(["curl", "wget"]) && words.iter().all(is_remote))
                 || command.split(['|', ';', '&', '\n']).any(|part| matches!(part.trim(), "env" | "printenv"))
                 || words.iter().any(|word| is_secret_file(word))
@@ -59,12 +58,12 @@ pub fn is_withheld(call: &Call) -> bool {
 }
 
 /// What a call printed, without the lines that a search found in a secret file.
-pub fn output<'a>(call: &Call, result: &'a ToolResult) -> std::borrow::Cow<'a, str> {
+pub fn output<'a>(call: &Call, result: Option<&'a ToolResult>) -> Cow<'a, str> {
     let is_secret =
         |line: &str| line.split_once(':').is_some_and(|(path, _)| !path.contains(' ') && is_secret_file(path));
-    let text = result.output.body.as_str();
+    let shown = result.filter(|result| !is_withheld(call) && !matches!(result.status, ToolStatus::Refused { .. }));
+    let text = shown.map_or("", |result| &result.output.body);
     match call.tool {
-        _ if is_withheld(call) || matches!(result.status, ToolStatus::Refused { .. }) => "".into(),
         Tool::Search { .. } | Tool::Shell { .. } if text.lines().any(is_secret) => {
             text.lines().filter(|line| !is_secret(line)).collect::<Vec<_>>().join("\n").into()
         }

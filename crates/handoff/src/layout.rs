@@ -1,68 +1,61 @@
 //! How a brief is written down. Every line that rewarm writes has one of the marks below, and no quoted line starts at
 //! the left edge. So quoted text cannot pass for a part of the brief, and a line without a mark is a person's edit.
 
+use std::borrow::Cow;
+
+use rewarm_session::{Call, ToolResult};
+
 use crate::text::CUT;
 
 pub const TITLE: &str = "# Handoff brief from rewarm";
 pub const SUMMARY_TITLE: &str = "# Compacted history from rewarm";
 pub const REMINDER_TITLE: &str = "# Reminder from rewarm";
+pub const TITLES: [&str; 3] = [TITLE, SUMMARY_TITLE, REMINDER_TITLE];
 pub const SOURCES: &str = "Sessions: ";
 pub const UNTIL: &str = "Until: ";
 pub const END: &str = "(End of rewarm's text.)";
-
 pub const RECORD: &str = "· ";
 pub const GAP: &str = "[… ";
-pub const INDENT: &str = "  ";
-
-pub const EDITED: &str = "Files edited, latest first: ";
-pub const OPEN_TASKS: &str = "Open on the agent's task list";
 pub const REPORT: &str = "A subagent reported";
 
 /// In the order of printing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
+    Opening,
     Pinned,
-    Present,
+    State,
+    #[default]
     Conversation,
     Focus,
     Files,
     Names,
 }
 
-impl Section {
-    pub const ALL: [Section; 6] =
-        [Section::Pinned, Section::Present, Section::Conversation, Section::Focus, Section::Files, Section::Names];
+pub const HEADINGS: [(Section, &str); 6] = [
+    (Section::Pinned, "## Standing instructions"),
+    (Section::State, "## State"),
+    (Section::Conversation, "## Conversation, oldest first"),
+    (Section::Focus, "## Next goal"),
+    (Section::Files, "## Files as last read or written, indented by two spaces"),
+    (Section::Names, "## Lines that hold other names in use"),
+];
 
-    pub fn heading(self) -> &'static str {
-        match self {
-            Section::Pinned => "## Standing instructions",
-            Section::Present => "## State",
-            Section::Conversation => "## Conversation, oldest first",
-            Section::Focus => "## Next goal",
-            Section::Files => "## Files as last read or written, indented by two spaces",
-            Section::Names => "## Lines that hold other names in use",
-        }
-    }
-}
-
-/// What a step of the conversation is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     Prompt,
     MidTurn,
     Answer,
     Refusal,
-    /// What the person wrote into a brief.
     Added,
     Reply,
     Question,
     Thought,
     Plan,
-    /// A plan that the person has not accepted.
     Proposal,
     Summary,
     Report,
-    /// A call, or something else that happened.
+    /// A call, or another fact.
+    #[default]
     Record,
     /// Steps that an earlier brief left out, and how many of them were the person's.
     Gap(usize, usize),
@@ -82,14 +75,10 @@ pub const LABELS: [(Kind, &str); 11] = [
     (Kind::Summary, "Agent's summary at a compaction:"),
 ];
 
-/// Whose words a part of a brief holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Author {
-    /// The opening, which says how to read the rest.
-    Rewarm,
-    Person,
-    /// What the agent said, and the record of its calls with their output.
-    Agent,
+impl Section {
+    pub fn heading(self) -> &'static str {
+        HEADINGS.iter().find(|(section, _)| *section == self).map_or("", |(_, heading)| heading)
+    }
 }
 
 impl Kind {
@@ -98,11 +87,8 @@ impl Kind {
     }
 
     /// What stands before each line of its text. A record has a fence instead.
-    pub fn margin(self) -> Option<char> {
-        match self {
-            Kind::Report | Kind::Record | Kind::Gap(..) => None,
-            _ => Some(if self.is_persons() { '>' } else { '|' }),
-        }
+    pub fn margin(self) -> Option<&'static str> {
+        (!self.label().is_empty()).then_some(if self.is_persons() { "> " } else { "| " })
     }
 
     pub fn label(self) -> &'static str {
@@ -110,27 +96,43 @@ impl Kind {
     }
 }
 
-/// One entry, from a lead of one line and a body that are both clean.
-pub fn entry(kind: Kind, lead: &str, body: &str) -> String {
-    let lines: Vec<&str> = body.lines().map(str::trim_end).collect();
-    let pieces = lines.split(|line| *line == CUT);
-    let cut = format!("{INDENT}{CUT}\n");
-    if let Some(margin) = kind.margin() {
-        let quoted = |piece: &[&str]| -> String {
-            piece.iter().filter(|line| !line.is_empty()).map(|line| format!("{margin} {line}\n")).collect()
-        };
-        let lead = if lead.is_empty() { String::new() } else { format!("\n{lead}\n") };
-        return lead + &pieces.map(quoted).collect::<Vec<_>>().join(&cut);
+/// Something that was said or done, from a log or from a stored brief.
+#[derive(Clone, Default)]
+pub struct Step<'a> {
+    pub section: Section,
+    pub kind: Kind,
+    /// The first line of a record. That of a call is made when it is needed.
+    pub lead: Cow<'a, str>,
+    pub text: Cow<'a, str>,
+    pub call: Option<&'a Call>,
+    pub result: Option<&'a ToolResult>,
+}
+
+impl<'a> Step<'a> {
+    pub fn said(kind: Kind, text: impl Into<Cow<'a, str>>) -> Step<'a> {
+        Step { kind, text: text.into(), ..Step::default() }
     }
-    // The fence is longer than any that the text holds, so the text cannot close it.
-    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = format!("{INDENT}{}\n", "`".repeat(3.max(longest + 1)));
-    let fenced = |piece: &[&str]| {
-        let indented = piece.iter().map(|line| if line.is_empty() { "\n".into() } else { format!("{INDENT}{line}\n") });
-        match indented.collect::<String>().trim_matches('\n') {
+
+    pub fn record(section: Section, lead: impl Into<Cow<'a, str>>, text: impl Into<Cow<'a, str>>) -> Step<'a> {
+        Step { section, lead: lead.into(), text: text.into(), ..Step::default() }
+    }
+
+    /// Its lines in a brief. Its text must be clean, and its lead one line.
+    pub fn print(&self) -> String {
+        // The fence is longer than any that the text holds, so the text cannot close it.
+        let longest = self.text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let (lead, margin, fence) = match self.kind.margin() {
+            Some(margin) if self.section != Section::Conversation => (String::new(), margin, String::new()),
+            Some(margin) => (format!("\n{}\n", self.kind.label()), margin, String::new()),
+            None => (format!("{RECORD}{}\n", self.lead), "  ", format!("  {}\n", "`".repeat(3.max(longest + 1)))),
+        };
+        let blank = if fence.is_empty() { "" } else { "\n" };
+        let marked = |line: &&str| if line.is_empty() { blank.to_owned() } else { format!("{margin}{line}\n") };
+        let piece = |lines: &[&str]| match lines.iter().map(marked).collect::<String>().trim_matches('\n') {
             "" => String::new(),
             text => format!("{fence}{text}\n{fence}"),
-        }
-    };
-    format!("{RECORD}{lead}\n{}", pieces.map(fenced).collect::<Vec<_>>().join(&cut))
+        };
+        let lines: Vec<&str> = self.text.lines().map(str::trim_end).collect();
+        lead + &lines.split(|line| *line == CUT).map(piece).collect::<Vec<_>>().join(&format!("  {CUT}\n"))
+    }
 }

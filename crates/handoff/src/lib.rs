@@ -32,9 +32,9 @@ mod text;
 mod timeline;
 
 pub use crate::{
-    compose::{Brief, Part, Summary, brief, fit, reminder, summary},
-    layout::Author,
+    compose::{Brief, Summary, brief, fit, reminder, summary},
     options::{End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
+    page::{Author, Part},
     recall::{Passage, recall},
     redact::{printable, redact},
     rules::missing_rules,

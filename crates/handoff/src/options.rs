@@ -40,6 +40,12 @@ pub struct Options<'a> {
     pub end: End<'a>,
 }
 
+impl<'a> Options<'a> {
+    pub(crate) fn focus(&self) -> Option<&'a str> {
+        self.focus.map(str::trim).filter(|focus| !focus.is_empty())
+    }
+}
+
 /// Where a brief stops. A host keeps what follows as real messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum End<'a> {

@@ -1,9 +1,9 @@
 //! A brief being filled. Each item has a place, so the order of filling is not that of reading.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use crate::{
-    layout::{Author, END, GAP, Kind, Section, entry},
+    layout::{END, GAP, Kind, Section, Step},
     text::{Secrets, counted},
 };
 
@@ -11,192 +11,156 @@ use crate::{
 const SHORTEST_EXCERPT: usize = 160;
 
 /// The section, and the rank within it. In the conversation that is the number of the step.
-pub type Place = (Section, usize);
+type Place = (Section, usize);
 
 /// One form of something that a brief may hold. A fuller form at the same place replaces it.
 pub struct Item<'a> {
-    pub place: Place,
-    pub kind: Kind,
-    pub lead: Cow<'a, str>,
-    pub body: Cow<'a, str>,
-    /// How many characters of the body this form shows.
+    pub step: Step<'a>,
+    pub rank: usize,
+    /// How many characters of the text this form shows.
     pub most: usize,
 }
 
-impl<'a> Item<'a> {
-    pub fn record(place: Place, lead: impl Into<Cow<'a, str>>, body: impl Into<Cow<'a, str>>) -> Item<'a> {
-        Item { place, kind: Kind::Record, lead: lead.into(), body: body.into(), most: usize::MAX }
-    }
-
+impl Item<'_> {
     pub fn rough_size(&self) -> usize {
-        self.lead.len() + self.body.len().min(self.most)
+        self.step.lead.len() + self.step.text.len().min(self.most)
     }
 }
 
-/// A length in both of the ways that hosts count. Characters are never more than UTF-16 units.
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub units: usize,
-    pub bytes: usize,
+/// Whose words a part of a brief holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Author {
+    /// The opening, which says how to read the rest, and the end mark.
+    Rewarm,
+    Person,
+    /// What the agent said, and the record of its calls with their output.
+    Agent,
 }
 
-impl Size {
-    pub fn limit(units: usize, bytes: Option<usize>) -> Size {
-        Size { units, bytes: bytes.unwrap_or(usize::MAX) }
-    }
-
-    pub fn of(text: &str) -> Size {
-        Size { units: if text.is_ascii() { text.len() } else { text.encode_utf16().count() }, bytes: text.len() }
-    }
-
-    fn plus(self, other: Size) -> Size {
-        Size { units: self.units + other.units, bytes: self.bytes + other.bytes }
-    }
-
-    fn minus(self, other: Size) -> Size {
-        Size { units: self.units.saturating_sub(other.units), bytes: self.bytes.saturating_sub(other.bytes) }
-    }
-
-    pub fn fits(self, limit: Size) -> bool {
-        self.units <= limit.units && self.bytes <= limit.bytes
-    }
-
-    pub fn least(self) -> usize {
-        self.units.min(self.bytes)
-    }
-}
-
-struct Entry {
-    author: Author,
-    text: String,
-    /// The [`Item::rough_size`] of the form that is shown.
-    form: usize,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub author: Author,
+    pub text: String,
 }
 
 pub struct Page {
     pub secrets: Secrets,
+    pub size: usize,
     /// Room that is kept free for what is added last.
     pub reserved: usize,
+    /// Whether lengths are in bytes. If not they are in UTF-16 units, which are never fewer than the characters.
+    in_bytes: bool,
+    used: usize,
     opening: String,
-    entries: BTreeMap<Place, Entry>,
-    /// For each step, how many steps come before it, and how many of those are the person's.
+    /// Each with the [`Item::rough_size`] of the form that is shown.
+    entries: BTreeMap<Place, (Part, usize)>,
+    /// For each step, how many steps of the conversation come before it, and how many of those are the person's.
     before: Vec<(usize, usize)>,
-    used: Size,
-    limit: Size,
 }
 
 impl Page {
-    pub fn new(opening: &str, steps: impl Iterator<Item = Kind>, limit: Size, secrets: Secrets) -> Page {
-        let totals = steps.scan((0, 0), |total, kind| {
-            let (all, persons) =
-                if let Kind::Gap(all, persons) = kind { (all, persons) } else { (1, kind.is_persons().into()) };
-            *total = (total.0 + all, total.1 + persons);
-            Some(*total)
-        });
-        let before = [(0, 0)].into_iter().chain(totals).collect();
-        let opening = secrets.clean(opening);
-        let used = Size::of(&format!("{opening}\n{END}\n"));
-        Page { secrets, reserved: 0, opening, entries: BTreeMap::new(), before, used, limit }
+    pub fn new(opening: &str, steps: &[Step], limit: usize, byte_limit: Option<usize>, secrets: Secrets) -> Page {
+        let mut before = vec![(0, 0)];
+        for (at, step) in steps.iter().enumerate() {
+            let (all, persons) = match step.kind {
+                _ if step.section != Section::Conversation => (0, 0),
+                Kind::Gap(all, persons) => (all, persons),
+                kind => (1, kind.is_persons().into()),
+            };
+            before.push((before[at].0 + all, before[at].1 + persons));
+        }
+        let (size, in_bytes) = (limit.min(byte_limit.unwrap_or(limit)), byte_limit.is_some());
+        let (opening, entries) = (secrets.clean(opening), BTreeMap::new());
+        let page = Page { secrets, size, reserved: 0, in_bytes, used: 0, opening, entries, before };
+        Page { used: page.length(&format!("{}\n{END}\n", page.opening)), ..page }
     }
 
-    pub fn size(&self) -> usize {
-        self.limit.least()
+    fn length(&self, text: &str) -> usize {
+        if self.in_bytes || text.is_ascii() { text.len() } else { text.encode_utf16().count() }
     }
 
     pub fn room(&self) -> usize {
-        self.limit.minus(self.used).least().saturating_sub(self.reserved)
+        self.size.saturating_sub(self.used + self.reserved)
     }
 
     /// Adds an item, cut shorter if the room asks for that. False if there is no room for a useful part of it.
     pub fn put(&mut self, item: &Item) -> bool {
-        let replaced = self.entries.get(&item.place).map_or(0, |entry| entry.text.len());
-        let mut most = item.most.min(self.room() + replaced);
-        while most >= item.most.min(item.body.len()).min(SHORTEST_EXCERPT) {
-            match self.try_put(item, most) {
-                Ok(()) => return true,
-                Err(_) if most < SHORTEST_EXCERPT => break,
-                Err(over) => most = most.min(item.body.len()).saturating_sub(over.clamp(20, most / 2)),
+        let shown = self.entries.get(&(item.step.section, item.rank)).map_or(0, |(part, _)| part.text.len());
+        let mut most = item.most.min(item.step.text.len()).min(SHORTEST_EXCERPT.max(self.room() + shown));
+        while let Err(over) = self.try_put(item, most) {
+            if most <= SHORTEST_EXCERPT {
+                return false;
             }
+            most -= over.clamp(20, most / 2);
         }
-        false
+        true
     }
 
     /// Adds an item as it is, or not at all.
     pub fn put_uncut(&mut self, item: &Item) -> bool {
-        item.body.len() / 4 <= self.size() && self.try_put(item, item.most).is_ok()
+        item.rough_size() / 4 <= self.size && self.try_put(item, item.most).is_ok()
     }
 
-    /// Fails with the number of characters that are too many.
-    fn try_put(&mut self, item: &Item, most: usize) -> Result<(), usize> {
-        let form = item.lead.len() + item.body.len().min(most);
-        let without = match self.entries.get(&item.place) {
-            Some(shown) if shown.form >= form => return Ok(()),
-            Some(shown) => self.used.minus(Size::of(&shown.text)),
+    /// Fails with the length that is too much.
+    fn try_put(&mut self, Item { step, rank, .. }: &Item, most: usize) -> Result<(), usize> {
+        let (place, form) = ((step.section, *rank), step.lead.len() + step.text.len().min(most));
+        let without = match self.entries.get(&place) {
+            Some((_, shown)) if *shown >= form => return Ok(()),
+            Some((part, _)) => self.used - self.length(&part.text),
             None => {
-                let previous = self.entries.range(..item.place).next_back().map(|(place, _)| *place);
-                let next = self.entries.range(item.place..).next().map(|(place, _)| *place);
-                let joints = self.joint(previous, Some(item.place)) + &self.joint(Some(item.place), next);
-                self.used.plus(Size::of(&joints)).minus(Size::of(&self.joint(previous, next)))
+                let previous = self.entries.range(..place).next_back().map(|(place, _)| *place);
+                let next = self.entries.range(place..).next().map(|(place, _)| *place);
+                let joints = self.joint(previous, Some(place)) + &self.joint(Some(place), next);
+                self.used + self.length(&joints) - self.length(&self.joint(previous, next))
             }
         };
-        let lead = if item.kind.margin().is_some() {
-            item.lead.to_string()
-        } else {
-            self.secrets.line(&item.lead, self.size())
-        };
-        let body =
-            if most == 0 || item.body.is_empty() { String::new() } else { self.secrets.excerpt(&item.body, most) };
-        let text = entry(item.kind, &lead, &body);
-        let used = without.plus(Size::of(&text));
-        let over = used.plus(Size { units: self.reserved, bytes: self.reserved }).minus(self.limit);
-        if over.units.max(over.bytes) > 0 {
-            return Err(over.units.max(over.bytes));
+        let lead = self.secrets.line(&step.lead, self.size / 5).into();
+        let text = if most == 0 { String::new() } else { self.secrets.excerpt(&step.text, most) };
+        let text = Step { lead, text: text.into(), ..*step }.print();
+        let used = without + self.length(&text);
+        if used + self.reserved > self.size {
+            return Err(used + self.reserved - self.size);
         }
         self.used = used;
-        let author = if item.kind.is_persons() { Author::Person } else { Author::Agent };
-        self.entries.insert(item.place, Entry { author, text, form });
+        let author = if step.kind.is_persons() { Author::Person } else { Author::Agent };
+        self.entries.insert(place, (Part { author, text }, form));
         Ok(())
     }
 
     /// What stands between two entries: the count of the steps left out there, and a heading.
     fn joint(&self, previous: Option<Place>, next: Option<Place>) -> String {
         let step = |place: Option<Place>| place.filter(|it| it.0 == Section::Conversation).map(|it| it.1);
-        let gap = match (step(previous), step(next)) {
-            (None, None) => String::new(),
-            (from, to) => {
-                let from = self.before[from.map_or(0, |step| step + 1)];
-                let to = self.before[to.unwrap_or(self.before.len() - 1)];
-                match (to.0 - from.0, to.1 - from.1) {
-                    (0, _) => String::new(),
-                    (all, 0) => format!("{GAP}{}]\n", counted(all, "step")),
-                    (all, persons) => format!("{GAP}{}, {persons} by the person]\n", counted(all, "step")),
-                }
-            }
+        let from = self.before[step(previous).map_or(0, |step| step + 1)];
+        let to = self.before[step(next).unwrap_or(self.before.len() - 1)];
+        let gap = match (to.0 - from.0, to.1 - from.1) {
+            (all, _) if all == 0 || step(previous).or(step(next)).is_none() => String::new(),
+            (all, 0) => format!("{GAP}{}]\n", counted(all, "step")),
+            (all, persons) => format!("{GAP}{}, {persons} by the person]\n", counted(all, "step")),
         };
-        let opened = next.map(|it| it.0).filter(|section| Some(*section) != previous.map(|it| it.0));
-        let heading = opened.map_or_else(String::new, |section| format!("\n{}\n", section.heading()));
+        let opened = next.filter(|next| next.0 != previous.map_or(Section::Opening, |it| it.0));
+        let heading = opened.map_or_else(String::new, |(section, _)| format!("\n{}\n", section.heading()));
         if step(previous).is_some() { gap + &heading } else { heading + &gap }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (Place, &str)> {
-        self.entries.iter().map(|(place, entry)| (*place, entry.text.as_str()))
+    pub fn entries(&self) -> impl Iterator<Item = (Section, &str)> {
+        self.entries.iter().map(|(place, (part, _))| (place.0, part.text.as_str()))
     }
 
     /// The text in order, split wherever the author changes. A page too small for its own opening is empty.
-    pub fn parts(&self) -> Vec<(Author, String)> {
-        let (mut parts, mut previous) = (vec![(Author::Rewarm, self.opening.clone())], None);
+    pub fn parts(&self) -> Vec<Part> {
+        let (mut parts, mut previous) = (vec![Part { author: Author::Rewarm, text: self.opening.clone() }], None);
         let mut add = |author, text: String| match parts.last_mut() {
-            Some((last, part)) if *last == author => *part += &text,
-            _ => parts.push((author, text)),
+            Some(last) if last.author == author => last.text += &text,
+            _ => parts.push(Part { author, text }),
         };
-        for (place, entry) in &self.entries {
-            add(entry.author, self.joint(previous.replace(*place), Some(*place)) + &entry.text);
+        for (place, (part, _)) in &self.entries {
+            add(part.author, self.joint(previous.replace(*place), Some(*place)) + &part.text);
         }
         add(Author::Rewarm, format!("{}\n{END}\n", self.joint(previous, None)));
-        if self.used.fits(self.limit) { parts } else { Vec::new() }
+        if self.used <= self.size { parts } else { Vec::new() }
     }
 
     pub fn print(&self) -> String {
-        self.parts().into_iter().map(|(_, text)| text).collect()
+        self.parts().into_iter().map(|part| part.text).collect()
     }
 }

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
-use rewarm_session::{Call, EventKind, Session, Tool, ToolStatus};
+use rewarm_session::{Call, Event, EventKind, Session, Tool, ToolStatus};
 
 use crate::{
+    calls::describe,
     stored,
     text::{Secrets, fold},
 };
@@ -15,69 +16,23 @@ use crate::{
 /// The longest passage, in bytes, and how much of it comes before the first word found.
 const PASSAGE: usize = 700;
 const LEAD: usize = 200;
-
 const MOST_WORDS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Passage {
     pub session: String,
     pub at: Timestamp,
-    /// Such as "you", "agent" or "output of `go test`".
+    /// Such as "you", "agent" or "output (Ran `go test`)".
     pub source: String,
     pub text: String,
 }
 
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Person,
-    Agent,
-    Summary,
-    Command,
-    Edit(&'a str),
-    Harness,
-    Output(Option<&'a Tool>),
-}
+/// The name of a kind of text, and its weight: what was said outranks what was merely printed.
+type Source = (&'static str, f64);
 
-impl Source<'_> {
-    /// What was said outranks what was merely printed.
-    fn weight(self) -> f64 {
-        match self {
-            Source::Person => 1.4,
-            Source::Agent => 1.25,
-            Source::Summary | Source::Edit(_) => 1.1,
-            Source::Output(_) => 1.0,
-            Source::Command | Source::Harness => 0.9,
-        }
-    }
-
-    fn label(self) -> String {
-        let line = |text, most| Secrets::Redact.line(text, most);
-        let code = |text, most| format!("`{}`", line(text, most));
-        match self {
-            Source::Edit(path) => format!("edit of {}", line(path, 160)),
-            Source::Person => "you".to_owned(),
-            Source::Agent => "agent".to_owned(),
-            Source::Summary => "summary".to_owned(),
-            Source::Command => "command".to_owned(),
-            Source::Harness => "harness".to_owned(),
-            Source::Output(Some(Tool::Shell { command, .. })) => format!("output of {}", code(command, 60)),
-            Source::Output(Some(Tool::Read { path } | Tool::Edit { path, .. })) => format!("file {}", line(path, 160)),
-            Source::Output(Some(Tool::Fetch { url })) => format!("page {}", line(url, 120)),
-            Source::Output(Some(Tool::Search { pattern })) => format!("search for {}", code(pattern, 60)),
-            Source::Output(Some(Tool::Delegate { description, .. })) => format!("subagent: {}", line(description, 60)),
-            Source::Output(_) => "tool output".to_owned(),
-        }
-    }
-}
-
-struct Hit<'a> {
-    session: &'a str,
-    at: Timestamp,
-    source: Source<'a>,
-    text: Cow<'a, str>,
-    /// Where each word was found, and which word it was, in order.
-    found: Vec<(usize, usize)>,
-}
+const PERSON: Source = ("you", 1.4);
+const AGENT: Source = ("agent", 1.25);
+const OUTPUT: Source = ("output", 1.0);
 
 /// The `most` passages that best match `words`, best first, each redacted and at most 700 bytes long.
 /// Case is ignored, rare words count for more, and so do words that stand close together.
@@ -85,74 +40,74 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     let words = words.iter().flat_map(|words| words.split_whitespace()).take(MOST_WORDS);
     let pattern = |word| RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok();
     let words: Vec<Regex> = words.filter_map(pattern).collect();
-    let (mut hits, mut searched) = (Vec::new(), 0.0);
-    for session in sessions {
-        each_text(session, |at, source, text| {
+    let (mut hits, mut searched, mut calls) = (Vec::new(), 0.0, HashMap::default());
+    for (session, event) in sessions.iter().flat_map(|it| it.events.iter().map(move |event| (it, event))) {
+        let call = match &event.kind {
+            EventKind::Call(call) => Some(*calls.entry(&call.id).insert_entry(call).get()),
+            EventKind::ToolResult(result) => calls.get(&result.call).copied(),
+            _ => None,
+        };
+        for (source, text) in texts(event).into_iter().filter(|_| !call.is_some_and(is_recall)) {
             searched += 1.0;
             let found = find(&words, &text);
-            if !found.is_empty() {
-                hits.push(Hit { session: &session.id, at, source, text, found });
-            }
-        });
+            hits.extend((!found.is_empty()).then_some((found, text, source, call, session, event.at)));
+        }
     }
-    let holding = |word| hits.iter().filter(|hit| hit.found.iter().any(|(_, it)| *it == word)).count().max(1);
+    let holding = |word| hits.iter().filter(|(found, ..)| found.iter().any(|(_, it)| *it == word)).count().max(1);
     let rarity: Vec<f64> = (0..words.len()).map(|word| 1.0 + (searched / holding(word) as f64).ln_1p()).collect();
-    let mut ranked: Vec<_> = hits.iter().rev().map(|hit| (densest(&hit.found, &rarity), hit)).collect();
-    let worth = |((score, _), hit): &((f64, usize), &Hit)| score * hit.source.weight();
-    ranked.sort_by(|a, b| worth(b).total_cmp(&worth(a)).then(b.1.at.cmp(&a.1.at)));
+    let worth = |found, (_, weight): Source| Some(densest(found, &rarity)).map(|(score, at)| (score * weight, at));
+    let mut ranked: Vec<_> = hits.iter().rev().filter_map(|hit| Some((worth(&hit.0, hit.2)?, hit))).collect();
+    ranked.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
     let mut seen = HashSet::default();
-    let passages = ranked.into_iter().filter_map(|((_, start), hit)| {
-        // The words are looked for again after redaction, so that a search cannot spell out a secret.
-        let near = Secrets::Redact.clean_around(&hit.text, start..start + PASSAGE);
-        let (score, start) = densest(&find(&words, &near), &rarity);
-        let text = excerpt(&near, start);
+    let passages = ranked.into_iter().filter_map(|((_, start), (_, text, (name, _), call, session, at))| {
+        // The words are looked for again after redaction, so that a search cannot spell out a secret. Where the text
+        // was cut, a secret at the start may have lost its name.
+        let near = Secrets::Redact.clean_around(text, start..start + PASSAGE);
+        let near = &near[near.floor_char_boundary(if start > Secrets::BEFORE { Secrets::BEFORE / 4 } else { 0 })..];
+        let (score, start) = densest(&find(&words, near), &rarity);
+        let text = excerpt(near, start);
+        let done =
+            call.filter(|_| *name != PERSON.0).map(|call| format!(" ({})", describe(call, "", 60, Secrets::Redact)));
+        let source = Secrets::Redact.line(&format!("{name}{}", done.unwrap_or_default()), 200);
         (score > 0.0 && seen.insert(fold(&text))).then(|| Passage {
-            session: hit.session.to_owned(),
-            at: hit.at,
-            source: hit.source.label(),
+            session: session.id.clone(),
+            at: *at,
+            source,
             text,
         })
     });
     passages.take(most).collect()
 }
 
-fn each_text<'a>(session: &'a Session, mut visit: impl FnMut(Timestamp, Source<'a>, Cow<'a, str>)) {
-    let mut tools: HashMap<&str, &Tool> = HashMap::default();
-    // An earlier search holds the words, and is no answer to this one.
-    let is_recall = |tool: &Tool| matches!(tool, Tool::Shell { command, .. } if command.contains("rewarm") && command.contains(" recall "));
-    for event in &session.events {
-        if let EventKind::Call(call @ Call { tool: Tool::Edit { path, .. }, .. }) = &event.kind {
-            call.changes().into_iter().for_each(|change| visit(event.at, Source::Edit(path), change.new.into()));
-        }
-        let mut visit = |source, text: &'a String| visit(event.at, source, text.into());
-        match &event.kind {
-            EventKind::Prompt(prompt) => visit(Source::Person, &prompt.text.body),
-            EventKind::Reply(text) | EventKind::Thought(text) => visit(Source::Agent, &text.body),
-            EventKind::Summary(text) if stored::locate(&text.body).is_none() => visit(Source::Summary, &text.body),
-            EventKind::Report { text, .. } => visit(Source::Output(None), &text.body),
-            EventKind::Injected(text) if stored::locate(&text.body).is_none() => visit(Source::Harness, &text.body),
-            EventKind::Call(call) => {
-                tools.insert(&call.id, &call.tool);
-                match &call.tool {
-                    Tool::Shell { command, .. } if !is_recall(&call.tool) => visit(Source::Command, command),
-                    Tool::Plan { text } | Tool::TaskAdded { subject: text } => visit(Source::Agent, text),
-                    Tool::Ask { questions } => questions.iter().for_each(|question| visit(Source::Agent, question)),
-                    _ => {}
-                }
-            }
-            EventKind::ToolResult(outcome) => match (&outcome.status, tools.get(outcome.call.as_str()).copied()) {
-                (ToolStatus::Refused { reason }, _) => visit(Source::Person, reason),
-                (ToolStatus::Answered(answers), _) => {
-                    answers.iter().for_each(|(_, answer)| visit(Source::Person, answer))
-                }
-                (_, tool) if !tool.is_some_and(is_recall) => visit(Source::Output(tool), &outcome.output.body),
-                _ => {}
-            },
-            _ => {}
-        }
-    }
+/// An earlier search holds the words, and is no answer to this one.
+fn is_recall(call: &Call) -> bool {
+    matches!(&call.tool, Tool::Shell { command, .. } if command.contains("rewarm") && command.contains(" recall "))
 }
 
+fn texts(event: &Event) -> Vec<(Source, Cow<'_, str>)> {
+    let (source, text) = match &event.kind {
+        EventKind::Prompt(prompt) => (PERSON, &prompt.text.body),
+        EventKind::Reply(text) | EventKind::Thought(text) => (AGENT, &text.body),
+        EventKind::Summary(text) if stored::locate(&text.body).is_none() => (("summary", 1.1), &text.body),
+        EventKind::Injected(text) if stored::locate(&text.body).is_none() => (("harness", 0.9), &text.body),
+        EventKind::Report { text, .. } => (("subagent", 1.0), &text.body),
+        EventKind::Call(call) => match &call.tool {
+            Tool::Shell { command, .. } => (("command", 0.9), command),
+            Tool::Plan { text } | Tool::TaskAdded { subject: text } => (AGENT, text),
+            Tool::Ask { questions } => return questions.iter().map(|it| (AGENT, it.into())).collect(),
+            _ => return call.changes().into_iter().map(|it| (("edit", 1.1), it.new.into())).collect(),
+        },
+        EventKind::ToolResult(result) => match &result.status {
+            ToolStatus::Refused { reason } => (PERSON, reason),
+            ToolStatus::Answered(answers) => return answers.iter().map(|(_, it)| (PERSON, it.into())).collect(),
+            _ => (OUTPUT, &result.output.body),
+        },
+        _ => return Vec::new(),
+    };
+    vec![(source, text.into())]
+}
+
+/// Where each word stands in a text, and which word it is, in order.
 fn find(words: &[Regex], text: &str) -> Vec<(usize, usize)> {
     const PER_WORD: usize = 200;
     let each = words.iter().enumerate();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashSet;
 
-use crate::text::fold;
+use crate::{redact, text::fold};
 
 /// These make a rule where they open a clause, but not in "it never returns" or "I don't see it".
 const ORDERS: &str = "never|always|don't|dont|do not|avoid|only use|use only|prefer|remember to";
@@ -26,7 +26,7 @@ pub struct Sound {
     pub rule: bool,
     /// Like the words with which a rule is lifted.
     pub lift: bool,
-    lasting: bool,
+    pub lasting: bool,
     doubtful: bool,
 }
 
@@ -68,21 +68,17 @@ pub fn lasting_rules(message: &str) -> Vec<String> {
     if message.len() > 600 || message.lines().count() > 3 || message.lines().any(|line| line.trim().is_empty()) {
         return Vec::new();
     }
-    let ends = message.match_indices(['.', '!', '?', '。', '！', '\n']).map(|(at, mark)| (at + mark.len(), mark));
-    let ends = ends.filter(|(end, mark)| !".!?".contains(mark) || message[*end..].starts_with([' ', '\n']));
-    let mut start = 0;
-    let sentences = ends
-        .map(|(end, _)| end)
-        .chain([message.len()])
-        .map(|end| message[std::mem::replace(&mut start, end)..end].trim());
-    let introduces = |sentence: &&str| {
-        sentence.contains(['"', '“', '「', '：', '？'])
-            || sentence.contains(": ")
-            || sentence.ends_with([':', '?'])
-            || sentence.starts_with(['#', '>', '/', '<', '`'])
+    let message =
+        [". ", "! ", "? ", "。", "！"].iter().fold(redact(message), |text, end| text.replace(end, &format!("{end}\n")));
+    let introduces = |it: &str| {
+        it.contains(['"', '“', '「', '：', '？'])
+            || it.contains(": ")
+            || it.ends_with([':', '?'])
+            || it.starts_with(['#', '>', '/', '<', '`'])
     };
     let is_rule = |sound: Sound| sound.lasting && !sound.doubtful;
-    sentences.take_while(|it| !introduces(it)).filter(|it| is_rule(sound(&it.to_lowercase()))).map(fold).collect()
+    let typed = message.lines().map(fold).take_while(|sentence| !introduces(sentence));
+    typed.filter(|sentence| is_rule(sound(&sentence.to_lowercase()))).collect()
 }
 
 /// The rules that `memory`, the text of a CLAUDE.md or the like, lacks.

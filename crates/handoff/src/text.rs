@@ -39,6 +39,9 @@ pub enum Secrets {
 }
 
 impl Secrets {
+    /// How many bytes before a secret its name may stand.
+    pub const BEFORE: usize = 4_000;
+
     pub fn clean(self, text: &str) -> String {
         match self {
             Secrets::Redact => redact(text),
@@ -48,10 +51,8 @@ impl Secrets {
 
     /// A part of a long text, cleaned together with enough of its surroundings to show what in it is a secret.
     pub fn clean_around(self, text: &str, part: Range<usize>) -> String {
-        const BEFORE: usize = 4_000;
-        const AFTER: usize = 1_000;
-        let start = text.ceil_char_boundary(part.start.saturating_sub(BEFORE));
-        let end = text.floor_char_boundary(part.end + AFTER);
+        let start = text.ceil_char_boundary(part.start.saturating_sub(Secrets::BEFORE));
+        let end = text.floor_char_boundary(part.end + Secrets::BEFORE / 4);
         // Half a token is no longer recognised, so the edges fall between words.
         let in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/=.".contains(c);
         let window = if start > 0 { text[start..end].trim_start_matches(in_word) } else { &text[..end] };
@@ -62,33 +63,20 @@ impl Secrets {
     /// after it, and what a command found stands at its end.
     pub fn excerpt(self, text: &str, most: usize) -> String {
         let half = most.saturating_sub(CUT.len()) / 2;
-        let is_huge = text.len() / 4 > most.saturating_add(2_000);
-        let whole = if is_huge {
-            let (front, back) = (first(text, half).len(), last(text, half).len());
-            let ends = [0..front, text.len() - back..text.len()].map(|end| self.clean_around(text, end));
-            [first(&ends[0], half), last(&ends[1], half)].join("\n")
+        let clean = |part| self.clean_around(text, part);
+        let ends = if text.len() / 4 > most.saturating_add(Secrets::BEFORE) {
+            vec![clean(0..first(text, half).len()), clean(text.len() - last(text, half).len()..text.len())]
         } else {
-            self.clean(text)
+            vec![self.clean(text)]
         };
-        if !is_huge && whole.chars().nth(most).is_none() {
-            return whole;
+        if ends.len() == 1 && ends[0].chars().nth(most).is_none() {
+            return ends.concat();
         }
-        let (front, back) = (first(&whole, half), last(&whole, half));
+        let (front, back) = (first(&ends[0], half), last(&ends[ends.len() - 1], half));
         // A cut falls between lines, or else between words, where that costs little.
-        let is_cheap = |lost: &str| lost.len() < half / 3;
-        let front = ['\n', ' ']
-            .iter()
-            .find_map(|at| front.rsplit_once(*at).filter(|it| is_cheap(it.1)))
-            .unzip()
-            .0
-            .unwrap_or(front);
-        let back = ['\n', ' ']
-            .iter()
-            .find_map(|at| back.split_once(*at).filter(|it| is_cheap(it.0)))
-            .unzip()
-            .1
-            .unwrap_or(back);
-        format!("{front}\n{CUT}\n{back}")
+        let end = ['\n', ' '].iter().find_map(|gap| front.rfind(*gap).filter(|at| *at > front.len() * 2 / 3));
+        let start = ['\n', ' '].iter().find_map(|gap| back.find(*gap).filter(|at| *at < back.len() / 3));
+        format!("{}\n{CUT}\n{}", &front[..end.unwrap_or(front.len())], &back[start.map_or(0, |at| at + 1)..])
     }
 
     /// The cleaned start of a text, as one line of at most `most` characters.

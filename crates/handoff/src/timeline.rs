@@ -1,221 +1,152 @@
 //! Puts a session, and those that handed off to it, into one row of steps. Nothing here is redacted yet.
 
-use std::borrow::Cow;
-
 use foldhash::{HashMap, HashSet};
-use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Call, Event, EventKind, Prompt, Session, Task, TaskStatus, Tool, ToolResult, ToolStatus};
+use rewarm_session::{Call, Event, EventKind, Session, Tool, ToolResult, ToolStatus};
 
 use crate::{
     calls::went_through,
-    layout::{EDITED, END, Kind, OPEN_TASKS, REPORT, Section},
-    stored::{self, Entry, Stored},
+    layout::{Kind, REMINDER_TITLE, REPORT, SUMMARY_TITLE, Section, Step, UNTIL},
+    stored,
     text::{first, fold},
 };
 
-pub struct Step<'a> {
-    pub kind: Kind,
-    /// The first line of a record. That of a call is made when it is needed.
-    pub lead: Cow<'a, str>,
-    pub text: Cow<'a, str>,
-    pub call: Option<&'a Call>,
-    pub result: Option<&'a ToolResult>,
+/// The steps of `events`, which are those of `session` or the first of them.
+pub fn steps<'a>(session: &'a Session, events: &'a [Event], earlier: &'a [Session]) -> Vec<Step<'a>> {
+    let mut timeline = Timeline { earlier, ..Timeline::default() };
+    timeline.read(session, events, true);
+    timeline.steps
 }
 
 #[derive(Default)]
-pub struct Timeline<'a> {
-    pub steps: Vec<Step<'a>>,
-    /// The harness and the id of each earlier session, oldest first.
-    pub sources: IndexSet<(&'a str, &'a str)>,
-    /// Lines that the person put under "Standing instructions".
-    pub pinned: IndexSet<String>,
-    /// Files that only an earlier brief tells of, latest first.
-    pub edited_earlier: Vec<String>,
-    pub tasks: IndexMap<String, Task>,
-    /// The step at which the task list was last touched.
-    pub tasks_touched: usize,
-    /// The first step of the last session, or of the one being read.
-    pub session_start: usize,
-    /// Background work whose end has not been seen, by its handle.
-    pub running: IndexMap<&'a str, &'a Call>,
-    pub skills: IndexSet<&'a str>,
-    pub links: IndexSet<&'a str>,
-    pub planning: bool,
+struct Timeline<'a> {
+    steps: Vec<Step<'a>>,
     earlier: &'a [Session],
+    /// The ids of the sessions whose steps are here.
     drawn_from: HashSet<&'a str>,
-    /// How many handoffs back the session being read is.
-    depth: usize,
+    /// What each subagent in the background was asked, by its handle.
+    delegated: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> Timeline<'a> {
-    pub fn of(session: &'a Session, events: &'a [Event], earlier: &'a [Session]) -> Timeline<'a> {
-        let mut timeline = Timeline { earlier, ..Timeline::default() };
-        timeline.read(session, events);
-        timeline.sources.retain(|(_, id)| *id != session.id);
-        timeline
-    }
-
-    /// The conversation that a stored brief holds, with the person's edits in their places.
-    pub fn of_entries(entries: Vec<Entry>) -> Timeline<'a> {
-        let mut timeline = Timeline::default();
-        entries.into_iter().for_each(|entry| timeline.take_entry(entry));
-        timeline
-    }
-
-    fn read(&mut self, session: &'a Session, events: &'a [Event]) {
+    fn read(&mut self, session: &'a Session, events: &'a [Event], is_last: bool) {
         self.drawn_from.insert(&session.id);
-        let results = events.iter().filter_map(|event| match &event.kind {
-            EventKind::ToolResult(result) => Some((result.call.as_str(), result)),
-            _ => None,
-        });
-        let results: HashMap<&str, &ToolResult> = results.collect();
-        let mut briefs = stored::given(events).into_iter().peekable();
-        let (mut has_worked, mut is_compacted, mut skipped_until) = (false, false, 0);
+        let mut results = HashMap::default();
+        for event in events {
+            if let EventKind::ToolResult(result) = &event.kind {
+                results.insert(result.call.as_str(), result);
+            }
+        }
+        // Some models narrate only in their thinking, so its end is kept where the work broke off.
+        let turn = (0..events.len()).rev().take_while(|at| !events[*at].starts_turn());
+        let thoughts: Vec<usize> =
+            turn.filter(|at| matches!(events[*at].kind, EventKind::Thought(_))).take(3).collect();
+        let (mut briefs, mut follows_brief) = (stored::given(events).into_iter().peekable(), false);
         for (at, event) in events.iter().enumerate() {
-            let mut holds_brief = false;
+            follows_brief &= !matches!(event.kind, EventKind::Compaction(_));
             while let Some((_, brief)) = briefs.next_if(|(place, _)| *place == at) {
-                holds_brief = true;
-                self.inherit(Stored::read(brief), has_worked, is_compacted);
-                if is_compacted && !brief.ends_with(END) {
-                    skipped_until = at + parts_of_a_brief(&events[at..]);
-                }
+                follows_brief = true;
+                self.inherit(brief, is_last);
             }
             match &event.kind {
-                _ if at < skipped_until => {}
-                EventKind::Prompt(prompt) => self.prompt(prompt, holds_brief),
+                EventKind::Prompt(prompt) => self.prompt(&prompt.text.body, prompt.mid_turn),
                 EventKind::Reply(text) => self.say(Kind::Reply, &text.body),
-                EventKind::Thought(text) => self.say(Kind::Thought, &text.body),
-                EventKind::Summary(text) if !holds_brief => self.say(Kind::Summary, &text.body),
-                EventKind::Call(call) => {
-                    self.call(call, results.get(call.id.as_str()).copied(), at + 1 == events.len())
-                }
+                EventKind::Thought(text) if is_last && thoughts.contains(&at) => self.say(Kind::Thought, &text.body),
+                // A host may store a brief as several messages.
+                EventKind::Summary(text) if !follows_brief => self.say(Kind::Summary, &text.body),
+                EventKind::Call(call) => self.call(call, results.get(&*call.id).copied(), at + 1 == events.len()),
                 EventKind::Report { agent, text } => {
-                    let call = self.running.shift_remove(agent.as_str());
-                    self.report(call, &text.body);
+                    self.report(self.delegated.get(&**agent).unwrap_or(&""), &text.body)
                 }
-                EventKind::Skill { name, .. } => _ = self.skills.insert(name),
-                EventKind::Injected(text) => self.running.retain(|handle, _| !text.body.contains(handle)),
                 EventKind::Interrupted => self.note("The person interrupted."),
-                EventKind::Planning(planning) => self.planning = *planning,
-                EventKind::Restarted => self.running.clear(),
-                EventKind::Link(link) => _ = self.links.insert(link),
-                EventKind::Compaction(_) => is_compacted = has_worked,
                 _ => {}
-            }
-            if at >= skipped_until && matches!(event.kind, EventKind::Reply(_) | EventKind::Call(_)) {
-                (has_worked, is_compacted) = (true, false);
             }
         }
     }
 
     /// Takes in the work behind a brief: from its own log where that still exists, and else from the brief.
-    fn inherit(&mut self, brief: Stored<'a>, has_worked: bool, is_compacted: bool) {
-        if brief.is_reminder {
+    fn inherit(&mut self, brief: &'a str, is_last: bool) {
+        // The rows that a summary was made from are still in the log, also in a fork.
+        if brief.starts_with(REMINDER_TITLE) || (brief.starts_with(SUMMARY_TITLE) && !self.steps.is_empty()) {
             return;
         }
         // A hook's text is logged after the prompt that it goes with, but tells of what came before.
-        let prompt = self.steps.pop_if(|step| step.kind == Kind::Prompt && !is_compacted);
-        let start = self.steps.len();
-        let source = brief.sources.first().map_or("", |(_, id)| id);
-        let is_known = self.drawn_from.contains(source) && (has_worked || start > 0);
-        // In a fork the id differs, but the rows before the compaction are there all the same.
-        let is_own = is_known || (is_compacted && !self.earlier.iter().any(|it| it.id == source) && brief.is_summary);
-        let original =
-            self.earlier.iter().find(|it| it.id == source && !self.drawn_from.contains(source) && !brief.is_summary);
-        if let Some(session) = original {
-            let end = session.events.iter().rposition(|event| brief.until.is_none_or(|until| event.at <= until));
-            self.depth += 1;
-            self.read(session, &session.events[..end.map_or(0, |at| at + 1)]);
-            self.depth -= 1;
+        let prompt = self.steps.pop_if(|step| step.kind == Kind::Prompt);
+        let source = stored::sources(brief).next().map_or("", |(_, id)| id);
+        let is_new = self.drawn_from.insert(source);
+        let log = self.earlier.iter().find(|session| is_new && session.id == source);
+        if let Some(session) = log {
+            let until = stored::field(brief, UNTIL).and_then(|time| time.parse().ok());
+            let last = session.events.iter().rposition(|event| until.is_none_or(|until| event.at <= until));
+            self.read(session, &session.events[..last.map_or(0, |at| at + 1)], false);
         }
-        self.drawn_from.insert(source);
-        self.sources.extend(brief.sources.iter().rev());
-        for entry in brief.entries {
-            if entry.kind == Kind::Added {
+        let has_log = log.is_some() || !(is_new || self.steps.is_empty());
+        let mut steps = stored::steps(brief);
+        // How things stood is now a part of the history, at the point where that session ended.
+        steps.sort_by_key(|step| step.section == Section::State);
+        for step in steps {
+            let (section, kind) = match (step.section, step.kind) {
+                (Section::Focus, _) if is_new => (Section::Conversation, Kind::Prompt),
                 // The latest brief holds all that the person added and has not taken out again.
-                let is_new = !self.steps.iter().any(|step| step.kind == Kind::Added && step.text == entry.body);
-                if self.depth == 0 && is_new && !(entry.section == Some(Section::Focus) && is_own) {
-                    self.take_entry(entry);
+                (section, Kind::Added) if is_last && !self.has_words(&step.text, Some(Kind::Added)) => {
+                    (section, Kind::Added)
                 }
-            } else if entry.section == Some(Section::Pinned) && entry.kind == Kind::Prompt {
-                self.take_picked_rule(entry, original.is_some());
-            } else if original.is_none() && !is_own {
-                self.take_entry(entry);
-            }
+                (_, Kind::Added) => continue,
+                // 0.1.0 listed sentences from messages as rules. One that no message holds was pinned.
+                (Section::Pinned, Kind::Prompt) if !has_log => (Section::Conversation, Kind::Prompt),
+                (Section::Pinned, Kind::Prompt) if !self.has_words(&step.text, None) => (Section::Pinned, Kind::Added),
+                (Section::State, kind) if !has_log || (is_new && !step.text.is_empty()) => {
+                    (Section::Conversation, kind)
+                }
+                (Section::Conversation, kind) if !has_log => (Section::Conversation, kind),
+                _ => continue,
+            };
+            self.steps.push(Step { section, kind, ..step });
         }
-        if !is_own {
+        if is_new {
             self.note("The work went on from a brief here.");
-        }
-        if !is_own && !has_worked {
-            (self.session_start, self.planning) = (self.steps.len(), false);
-            self.running.clear();
         }
         self.steps.extend(prompt);
     }
 
-    /// 0.1.0 listed sentences from messages as rules. One that no message of the log holds was pinned by the person.
-    fn take_picked_rule(&mut self, entry: Entry, has_log: bool) {
-        let start = entry.body.split('[').next().map(|it| first(it.trim(), 40)).unwrap_or_default();
-        if !self.steps.iter().any(|step| step.kind.is_persons() && fold(&step.text).contains(start)) {
-            self.take_entry(Entry { kind: if has_log { Kind::Added } else { Kind::Prompt }, ..entry });
-        }
+    /// Whether a step of this kind is `text`, or with no kind, whether any of the person's holds its start.
+    fn has_words(&self, text: &str, kind: Option<Kind>) -> bool {
+        let start = first(text.split('[').next().unwrap_or_default().trim(), 40);
+        self.steps.iter().any(|step| match kind {
+            Some(kind) => step.kind == kind && step.text == text,
+            None => step.kind.is_persons() && fold(&step.text).contains(start),
+        })
     }
 
-    fn take_entry(&mut self, Entry { section, kind, lead, body }: Entry) {
-        match (section, kind) {
-            (Some(Section::Pinned), Kind::Added) => self.pinned.extend(body.lines().map(str::to_owned)),
-            (Some(Section::Focus), _) => self.say(Kind::Prompt, body),
-            (Some(Section::Conversation), _) | (_, Kind::Added | Kind::Prompt) => {
-                self.steps.push(Step { kind, lead: lead.into(), text: body.into(), call: None, result: None });
-            }
-            _ if lead.starts_with(OPEN_TASKS) => body.lines().for_each(|subject| self.inherit_task(subject)),
-            _ if lead.starts_with("Task: [ ] ") => self.inherit_task(&lead["Task: ".len()..]),
-            _ => {
-                for group in lead.strip_prefix(EDITED).into_iter().flat_map(|list| list.split("; ")) {
-                    let (folder, names) = group.split_once(": ").unwrap_or(("", group));
-                    let names = names.split(", ").filter(|name| !name.starts_with('…'));
-                    self.edited_earlier.extend(names.map(|name| format!("{folder}{name}")));
-                }
-            }
-        }
-    }
-
-    fn inherit_task(&mut self, line: &str) {
-        let status = if line.starts_with("[>] ") { TaskStatus::Started } else { TaskStatus::Pending };
-        let subject = line.strip_prefix("[ ] ").or(line.strip_prefix("[>] "));
-        self.tasks.extend(subject.map(|subject| (subject.to_owned(), Task { subject: subject.to_owned(), status })));
-    }
-
-    fn say(&mut self, kind: Kind, text: impl Into<Cow<'a, str>>) {
-        let text = text.into();
-        if !text.trim().is_empty() {
-            self.steps.push(Step { kind, lead: "".into(), text, call: None, result: None });
-        }
+    fn say(&mut self, kind: Kind, text: &'a str) {
+        self.steps.extend((!text.trim().is_empty()).then(|| Step::said(kind, text)));
     }
 
     fn note(&mut self, lead: &'static str) {
-        self.steps.push(Step { kind: Kind::Record, lead: lead.into(), text: "".into(), call: None, result: None });
+        self.steps.push(Step::record(Section::Conversation, lead, ""));
     }
 
-    fn prompt(&mut self, prompt: &'a Prompt, holds_brief: bool) {
-        let text = if holds_brief { stored::split(&prompt.text.body).1 } else { prompt.text.body.as_str().into() };
+    fn prompt(&mut self, text: &'a str, mid_turn: bool) {
         // A prompt that a hook stopped is sent again.
         if !self.steps.last().is_some_and(|last| last.kind.is_persons() && last.text == text) {
-            self.say(if prompt.mid_turn { Kind::MidTurn } else { Kind::Prompt }, text);
+            let kind = if mid_turn { Kind::MidTurn } else { Kind::Prompt };
+            stored::split(text).1.into_iter().for_each(|words| self.say(kind, words));
         }
     }
 
-    fn report(&mut self, call: Option<&'a Call>, text: &'a str) {
-        let lead = match call.map(|call| &call.tool) {
-            Some(Tool::Delegate { description, .. }) => format!("{REPORT} ({description})").into(),
-            _ => REPORT.into(),
-        };
-        self.steps.push(Step { kind: Kind::Report, lead, text: text.into(), call: None, result: None });
+    fn report(&mut self, asked: &str, text: &'a str) {
+        let lead = if asked.is_empty() { REPORT.to_owned() } else { format!("{REPORT} ({asked})") };
+        self.steps.push(Step { lead: lead.into(), ..Step::said(Kind::Report, text) });
     }
 
-    fn call(&mut self, call: &'a Call, result: Option<&'a ToolResult>, is_last: bool) {
+    fn call(&mut self, call: &'a Call, result: Option<&'a ToolResult>, ends_log: bool) {
         let status = result.map(|result| &result.status);
-        let handle = result.and_then(|result| result.handle.as_deref());
+        if let (Tool::Delegate { description, .. }, Some(result)) = (&call.tool, result) {
+            match &result.handle {
+                Some(handle) => _ = self.delegated.insert(handle, description),
+                None if result.status == ToolStatus::Done => return self.report(description, &result.output.body),
+                None => {}
+            }
+        }
         match (&call.tool, status) {
             (_, Some(ToolStatus::Answered(answers))) => {
                 for (question, answer) in answers {
@@ -223,95 +154,29 @@ impl<'a> Timeline<'a> {
                     self.say(Kind::Answer, answer);
                 }
             }
-            (Tool::Ask { questions }, _) => self.say(Kind::Question, questions.join("\n")),
-            (Tool::Plan { text }, _) if is_last || !went_through(result) => self.say(Kind::Proposal, text),
-            (Tool::Plan { text }, _) => {
-                self.planning = false;
-                self.say(Kind::Plan, text);
-            }
-            (Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. }, _) if went_through(result) => {
-                self.update_tasks(&call.tool, handle);
-            }
-            (Tool::Delegate { .. }, Some(ToolStatus::Done)) if handle.is_none() => {
-                self.report(Some(call), result.map_or("", |result| &result.output.body));
-            }
-            (tool, _) => {
-                const FOLLOWED: usize = 16;
-                self.skills.extend(if let Tool::Skill { name } = tool { Some(name.as_str()) } else { None });
-                self.running.extend(handle.map(|handle| (handle, call)));
-                self.running.drain(..self.running.len().saturating_sub(FOLLOWED));
-                // A call that names a background job collects or stops it.
-                if !matches!(tool, Tool::Shell { .. } | Tool::Read { .. } | Tool::Delegate { .. }) {
-                    self.running.retain(|handle, _| !call.input.contains(&format!("\"{handle}\"")));
-                }
-                self.steps.push(Step {
-                    kind: Kind::Record,
-                    lead: "".into(),
-                    text: "".into(),
-                    call: Some(call),
-                    result,
-                });
-            }
+            (Tool::Ask { questions }, _) => questions.iter().for_each(|question| self.say(Kind::Question, question)),
+            (Tool::Plan { text }, _) if ends_log || !went_through(result) => self.say(Kind::Proposal, text),
+            (Tool::Plan { text }, _) => self.say(Kind::Plan, text),
+            // The state holds the task list.
+            (Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. }, _) if went_through(result) => {}
+            _ => self.steps.push(Step { call: Some(call), result, ..Step::default() }),
         }
         if let Some(ToolStatus::Refused { reason }) = status {
             self.say(Kind::Refusal, reason);
         }
     }
-
-    fn update_tasks(&mut self, tool: &Tool, handle: Option<&str>) {
-        // A new session starts a list of its own.
-        if std::mem::replace(&mut self.tasks_touched, self.steps.len()) < self.session_start {
-            self.tasks.clear();
-        }
-        match tool {
-            Tool::Tasks(tasks) => {
-                self.tasks = (1..).map(|id: usize| id.to_string()).zip(tasks.iter().cloned()).collect()
-            }
-            Tool::TaskAdded { subject } => {
-                let id = handle.map_or_else(|| (self.tasks.len() + 1).to_string(), str::to_owned);
-                self.tasks.insert(id, Task { subject: subject.clone(), status: TaskStatus::Pending });
-            }
-            Tool::TaskChanged { id, subject, status } => {
-                if let Some(task) = self.tasks.get_mut(id) {
-                    task.status = status.unwrap_or(task.status);
-                    subject.iter().for_each(|subject| task.subject.clone_from(subject));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// The numbers of the steps for which `wanted` holds, newest first.
-    pub fn newest(&self, wanted: impl Fn(Kind) -> bool + Clone) -> impl Iterator<Item = usize> + Clone {
-        (0..self.steps.len()).rev().filter(move |at| wanted(self.steps[*at].kind))
-    }
-}
-
-/// How many events a brief takes up that a host stored as several messages.
-fn parts_of_a_brief(events: &[Event]) -> usize {
-    let ends_it = |event: &Event| match &event.kind {
-        EventKind::Prompt(Prompt { text, .. }) | EventKind::Reply(text) | EventKind::Summary(text) => {
-            text.body.trim_end().ends_with(END)
-        }
-        _ => false,
-    };
-    events.iter().take_while(|event| !matches!(event.kind, EventKind::Call(_))).position(ends_it).map_or(0, |at| at + 1)
 }
 
 /// Whether a session is worth a brief when it ends: a question and its answer are not.
 pub fn has_real_work(session: &Session) -> bool {
     const PROMPTS: usize = 3;
     const CALLS: usize = 8;
+    let changes = |tool: &Tool| matches!(tool, Tool::Edit { .. } | Tool::Plan { .. }) || tool.commits();
     let (mut prompts, mut calls, mut answered) = (0, 0, false);
     for event in &session.events {
         match &event.kind {
-            EventKind::Call(call)
-                if matches!(call.tool, Tool::Edit { .. } | Tool::Plan { .. }) || call.tool.commits() =>
-            {
-                return true;
-            }
-            EventKind::Compaction(_) => return true,
-            EventKind::Call(_) => calls += 1,
+            EventKind::Call(call) if !changes(&call.tool) => calls += 1,
+            EventKind::Call(_) | EventKind::Compaction(_) => return true,
             EventKind::Prompt(_) => prompts += 1,
             EventKind::Reply(_) | EventKind::Request(_) => answered = true,
             _ => {}

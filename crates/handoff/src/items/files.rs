@@ -1,12 +1,12 @@
 //! The text of the files being worked on, rebuilt from what the agent read and wrote.
 
 use foldhash::{HashMap, HashSet};
-use rewarm_session::{Call, Tool, ToolResult};
+use rewarm_session::{Call, Tool};
 
 use super::Source;
 use crate::{
     calls::{is_withheld, relative, went_through},
-    layout::Section,
+    layout::{Section, Step},
     page::Item,
     text::{CUT, numbered},
 };
@@ -20,93 +20,77 @@ const CONTEXT: usize = 4;
 /// A passage is taken or left in blocks of this many lines.
 const BLOCK: usize = 8;
 
-/// A shorter line, such as a closing brace, stands in many places of a file.
-const TELLING: usize = 12;
-
-struct Touch<'a> {
-    path: &'a str,
-    call: &'a Call,
-    result: &'a ToolResult,
-}
-
-/// What one read showed or one edit wrote, with all later edits applied.
-struct Passage {
-    touch: usize,
-    text: String,
-    is_written: bool,
-}
+/// A read or an edit, with its path and its output.
+type Touch<'a> = (&'a Call, &'a str, &'a str);
 
 #[derive(Default)]
 struct File {
-    passages: Vec<Passage>,
+    /// What each touch showed or wrote, by the touch's number, with all later edits applied.
+    passages: Vec<(usize, String)>,
     shown: HashSet<String>,
 }
 
 impl File {
     fn replay(touches: &[Touch], path: &str, source: &Source) -> File {
-        let mut file = File::default();
-        for (touch, it) in touches.iter().enumerate().rev().filter(|(_, it)| it.path == path) {
-            if let Tool::Edit { whole, .. } = it.call.tool {
-                file.passages.retain(|_| !whole);
-                for change in it.call.changes() {
-                    file.passages.iter_mut().for_each(|passage| passage.apply(&change.old, &change.new));
-                    file.passages.push(Passage { touch, text: change.new, is_written: true });
+        let mut passages = Vec::new();
+        for (at, (call, _, output)) in touches.iter().enumerate().rev().filter(|(_, touch)| touch.1 == path) {
+            if let Tool::Edit { whole, .. } = call.tool {
+                passages.retain(|_| !whole);
+                for change in call.changes() {
+                    passages.iter_mut().for_each(|(_, text)| apply(text, &change.old, &change.new));
+                    passages.push((at, change.new));
                 }
-            } else if let Some(text) = without_numbers(&it.result.output.body) {
-                file.passages.retain(|_| it.call.lines().is_some());
-                file.passages.push(Passage { touch, text, is_written: false });
+            } else if let Some(text) = without_numbers(output) {
+                passages.retain(|_| call.lines().is_some());
+                passages.push((at, text));
             }
         }
-        file.passages.iter_mut().for_each(|it| it.text = source.secrets.excerpt(&it.text, 2 * source.size));
-        file
-    }
-
-    /// The lines of a passage, with those around it if a read shows them.
-    fn lines(&self, passage: &Passage) -> Vec<String> {
-        let around = self.passages.iter().rev().filter(|it| passage.is_written && it.text.len() > passage.text.len());
-        let found = around
-            .filter(|_| passage.text.len() >= TELLING)
-            .find_map(|it| Some((&it.text, it.text.find(&passage.text)?)));
-        let text = found.map_or(&*passage.text, |(text, at)| {
-            let start = text[..at].rmatch_indices('\n').nth(CONTEXT).map_or(0, |(at, _)| at + 1);
-            let end = at + passage.text.len();
-            &text[start..text[end..].match_indices('\n').nth(CONTEXT).map_or(text.len(), |(at, _)| end + at)]
-        });
-        text.lines().map(str::to_owned).collect()
+        passages.iter_mut().for_each(|(_, text)| *text = source.secrets.excerpt(text, 2 * source.size));
+        File { passages, ..File::default() }
     }
 
     /// The parts of what a touch read or wrote that are not shown yet.
     fn news(&mut self, touch: usize) -> String {
-        let passages: Vec<_> = self.passages.iter().filter(|it| it.touch == touch).map(|it| self.lines(it)).collect();
         let mut runs = Vec::new();
-        for lines in passages {
-            let is_new =
-                |block: &[String]| block.iter().any(|it| it.trim().len() >= TELLING && !self.shown.contains(it));
-            let blocks: Vec<&[String]> = lines.chunks(BLOCK).collect();
-            let new = blocks.split(|block| !is_new(block)).filter(|run| !run.is_empty());
-            runs.extend(new.map(|run| run.concat().join("\n")));
-            self.shown.extend(lines);
+        for (_, passage) in self.passages.iter().filter(|(at, _)| *at == touch) {
+            let mut longer = self.passages.iter().rev().filter(|(_, text)| text.len() > passage.len());
+            let found = longer.find_map(|(_, text)| with_context(text, passage));
+            let lines: Vec<&str> = found.unwrap_or(passage).lines().collect();
+            let is_new = |block: &&[&str]| block.iter().any(|line| is_telling(line) && !self.shown.contains(*line));
+            let blocks: Vec<&[&str]> = lines.chunks(BLOCK).collect();
+            runs.extend(
+                blocks.split(|it| !is_new(it)).filter(|run| !run.is_empty()).map(|run| run.concat().join("\n")),
+            );
+            self.shown.extend(lines.into_iter().map(str::to_owned));
         }
         runs.join(&format!("\n{CUT}\n"))
     }
 }
 
-impl Passage {
-    fn apply(&mut self, old: &str, new: &str) {
-        if !old.is_empty() && self.text.contains(old) {
-            self.text = self.text.replace(old, new);
-            return;
-        }
-        // The edit may overlap an end of the passage, whose lines there are then out of date.
-        let lines: Vec<&str> = self.text.lines().collect();
-        let is_replaced = |line: &&&str| old.contains(line.trim());
-        let stale = |end: Vec<&&str>| if end.iter().any(|line| line.trim().len() >= TELLING) { end.len() } else { 0 };
-        let front = stale(lines.iter().take_while(is_replaced).collect());
-        let back = stale(lines[front..].iter().rev().take_while(is_replaced).collect());
-        if front + back > 0 {
-            self.text = lines[front..lines.len() - back].join("\n");
-        }
+/// A short line, such as a closing brace, stands in many places of a file.
+fn is_telling(line: &str) -> bool {
+    line.trim().len() >= 12
+}
+
+fn with_context<'a>(text: &'a str, passage: &str) -> Option<&'a str> {
+    let (before, after) = text.split_once(passage).filter(|_| is_telling(passage))?;
+    let start = before.rmatch_indices('\n').nth(CONTEXT).map_or(0, |(at, _)| at + 1);
+    let lost = after.match_indices('\n').nth(CONTEXT).map_or(0, |(at, _)| after.len() - at);
+    Some(&text[start..text.len() - lost])
+}
+
+fn apply(passage: &mut String, old: &str, new: &str) {
+    if !old.is_empty() && passage.contains(old) {
+        *passage = passage.replace(old, new);
+        return;
     }
+    // The edit may overlap an end of the passage, whose lines there are then out of date.
+    let lines: Vec<&str> = passage.lines().collect();
+    let is_replaced = |line: &&&str| old.contains(line.trim());
+    let stale = |end: Vec<&&str>| if end.iter().any(|line| is_telling(line)) { end.len() } else { 0 };
+    let front = stale(lines.iter().take_while(is_replaced).collect());
+    let back = stale(lines[front..].iter().rev().take_while(is_replaced).collect());
+    *passage = lines[front..lines.len() - back].join("\n");
 }
 
 /// A file's text from a read's output. Where the lines are numbered, the others are the tool's remarks.
@@ -115,27 +99,28 @@ fn without_numbers(output: &str) -> Option<String> {
     if lines.len() > 1 && lines.windows(2).all(|pair| pair[0].0 + 1 == pair[1].0) {
         return Some(lines.iter().flat_map(|(_, line)| [line, "\n"]).collect());
     }
-    (output.lines().count() > 2).then(|| output.to_owned())
+    output.lines().nth(2).map(|_| output.to_owned())
 }
 
-impl<'a> Source<'a> {
+impl Source<'_> {
     /// The passages that were last read or written, newest first.
-    pub fn file_texts(&'a self) -> impl Iterator<Item = Item<'a>> {
-        let done = self.timeline.steps.iter().rev().filter(|step| went_through(step.result));
+    pub fn file_texts(&self) -> impl Iterator<Item = Item<'_>> {
+        let done = self.steps.iter().rev().filter(|step| went_through(step.result));
         let touches = done.filter_map(|step| match &step.call?.tool {
-            Tool::Read { path } | Tool::Edit { path, .. } => {
-                Some(Touch { path, call: step.call?, result: step.result? })
-            }
+            Tool::Read { path } | Tool::Edit { path, .. } => Some((step.call?, &**path, &*step.result?.output.body)),
             _ => None,
         });
-        let touches: Vec<Touch> = touches.filter(|touch| !is_withheld(touch.call)).take(TOUCHES).collect();
+        let touches: Vec<Touch> = touches.filter(|(call, ..)| !is_withheld(call)).take(TOUCHES).collect();
         let mut files: HashMap<&str, File> = HashMap::default();
-        (0..touches.len()).filter_map(move |at| {
-            let Touch { path, call, .. } = touches[at];
-            let text = files.entry(path).or_insert_with(|| File::replay(&touches, path, self)).news(at);
-            let how = if matches!(call.tool, Tool::Edit { .. }) { "as edited" } else { "as read" };
-            let item = Item::record((Section::Files, at), format!("From {}, {how}", relative(path, self.root)), text);
-            (!item.body.is_empty()).then_some(Item { most: self.size / 10, ..item })
+        (0..touches.len()).filter_map(move |rank| {
+            let (call, path, output) = touches[rank];
+            let text = files.entry(path).or_insert_with(|| File::replay(&touches, path, self)).news(rank);
+            let is_read = matches!(call.tool, Tool::Read { .. });
+            // The conversation shows the output of its last step.
+            let is_told = is_read && output.len() < self.size / 6 && self.steps.last()?.call == Some(call);
+            let lead = format!("From {}, as {}", relative(path, self.root), if is_read { "read" } else { "edited" });
+            let step = Step::record(Section::Files, lead, text);
+            (!is_told && !step.text.is_empty()).then_some(Item { step, rank, most: self.size / 10 })
         })
     }
 }

@@ -5,120 +5,98 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use crate::{
-    layout::Kind,
+    layout::{Kind, Step},
     rules::{Sound, sound},
     text::{first, last},
-    timeline::Timeline,
 };
 
 /// How many characters at each end of a message are looked at. The middle of a longer one is mostly a paste.
 const ENDS: usize = 400;
 
-/// The last few messages come before any rule.
-const RECENT: usize = 6;
-
-/// The start of a word, so that "pushing" meets "push".
-type Stem = [char; 4];
+const FILLER: [&str; 10] = ["that", "this", "with", "from", "have", "then", "please", "should", "never", "always"];
 
 struct Message {
     step: usize,
     sound: Sound,
-    stems: Vec<Stem>,
+    /// The numbers of its words. Only a word's start counts, so that "pushing" meets "push".
+    words: Vec<usize>,
 }
 
+#[derive(Default)]
 pub struct Messages {
     all: Vec<Message>,
-    /// For each stem, the messages that hold it, oldest first.
-    holders: HashMap<Stem, Vec<usize>>,
+    /// For each word, the messages that hold it, oldest first.
+    holders: Vec<Vec<usize>>,
     /// The step of the first prompt, or of the real request if that follows a greeting or a bare command.
     pub first: Option<usize>,
 }
 
 impl Messages {
-    pub fn of(timeline: &Timeline) -> Messages {
-        let (mut all, mut holders) = (Vec::new(), HashMap::<Stem, Vec<usize>>::default());
-        let theirs =
-            || timeline.steps.iter().enumerate().filter(|(_, step)| step.kind.is_persons() && step.kind != Kind::Added);
-        for (step, text) in theirs().map(|(at, step)| (at, &*step.text)) {
-            let ends = if text.len() > 2 * ENDS {
-                [first(text, ENDS), last(text, ENDS)].join("\n").to_lowercase()
-            } else {
-                text.to_lowercase()
-            };
-            let mut stems = Vec::new();
-            for stem in stems_of(&ends) {
-                let holding = holders.entry(stem).or_default();
-                if holding.last() != Some(&all.len()) {
-                    holding.push(all.len());
-                    stems.push(stem);
+    pub fn of(steps: &[Step]) -> Messages {
+        let (mut all, mut holders, mut numbers) =
+            (Vec::new(), Vec::<Vec<usize>>::new(), HashMap::<String, usize>::default());
+        for (at, step) in steps.iter().enumerate().filter(|(_, it)| it.kind.is_persons() && it.kind != Kind::Added) {
+            let start = first(&step.text, ENDS);
+            let ends = [start, last(&step.text[start.len()..], ENDS)].concat().to_lowercase();
+            let mut words = Vec::new();
+            for word in ends.split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3 && !FILLER.contains(it)) {
+                let stem = first(word, 4);
+                let number =
+                    numbers.get(stem).copied().unwrap_or_else(|| *numbers.entry(stem.into()).or_insert(holders.len()));
+                holders.resize(holders.len().max(number + 1), Vec::new());
+                if holders[number].last() != Some(&all.len()) {
+                    holders[number].push(all.len());
+                    words.push(number);
                 }
             }
-            all.push(Message { step, sound: sound(&ends), stems });
+            all.push(Message { step: at, sound: sound(&ends), words });
         }
         let says_enough = |text: &str| text.len() >= 12 && (!text.starts_with('/') || text.contains(' '));
-        let first = theirs().take(3).find(|(_, step)| says_enough(&step.text)).or(theirs().next()).map(|(at, _)| at);
+        let first = all.iter().take(3).find(|it| says_enough(&steps[it.step].text)).or(all.first()).map(|it| it.step);
         Messages { all, holders, first }
     }
 
-    fn is_common(&self, stem: &Stem) -> bool {
-        self.holders[stem].len() > 8.max(self.all.len() / 10)
+    fn rare_words(&self, at: usize) -> impl Iterator<Item = &Vec<usize>> {
+        let holders = self.all[at].words.iter().map(|word| &self.holders[*word]);
+        holders.filter(|holders| holders.len() <= 8.max(self.all.len() / 10))
     }
 
-    /// Whether it is made of the session's stock phrases, like "Convert report 7, and don't rename it".
-    fn is_stock(&self, message: &Message) -> bool {
-        message.stems.len() >= 3
-            && message.stems.iter().filter(|it| self.is_common(it)).count() * 4 >= message.stems.len() * 3
+    /// Whether a message is made of the session's stock phrases, like "Convert report 7, and don't rename it".
+    fn is_stock(&self, at: usize) -> bool {
+        self.all[at].words.len() >= 3.max(self.rare_words(at).count() * 4)
     }
 
     /// The later messages that come back to the words of a rule, and so may lift or change it.
     fn sequels(&self, rule: usize) -> Vec<usize> {
-        let stems = self.all[rule].stems.iter().filter(|stem| self.all[rule].sound.rule && !self.is_common(stem));
         let mut shared: HashMap<usize, usize> = HashMap::default();
-        for later in stems.clone().flat_map(|stem| &self.holders[stem]).filter(|later| **later > rule) {
+        for later in self.rare_words(rule).filter(|_| self.all[rule].sound.rule).flatten().filter(|at| **at > rule) {
             *shared.entry(*later).or_default() += 1;
         }
-        let own = stems.count();
-        let lifts = |at: usize| self.all[at].sound.lift;
-        let is_near = |(at, shared): &(usize, usize)| {
-            shared * if lifts(*at) { 6 } else { 2 } >= own.min(self.all[*at].stems.len()).max(3)
-        };
-        let mut near: Vec<_> = shared.into_iter().filter(is_near).collect();
-        near.sort_by_key(|(at, shared)| Reverse((lifts(*at), *shared, *at)));
+        // Half of the shorter message's words must be shared, or fewer if the later one sounds like leave.
+        let own = self.rare_words(rule).count();
+        let needed = |it: &Message| own.min(it.words.len()).max(3).div_ceil(if it.sound.lift { 6 } else { 2 });
+        let mut near: Vec<_> = shared.into_iter().filter(|(at, shared)| *shared >= needed(&self.all[*at])).collect();
+        near.sort_by_key(|(at, shared)| Reverse((self.all[*at].sound.lift, *shared, *at)));
         near.into_iter().take(3).map(|(at, _)| at).collect()
     }
 
-    /// Each message's step, most needed first, with the steps that must be shown if it is. Some come twice.
-    pub fn ranked(&self, recent: bool) -> impl Iterator<Item = (usize, Vec<usize>)> {
-        let (stock, own): (Vec<usize>, Vec<usize>) =
-            (0..self.all.len()).rev().partition(|at| self.is_stock(&self.all[*at]));
-        let rules: Vec<usize> =
-            own.iter().copied().filter(|at| self.all[*at].sound.rule || self.all[*at].sound.lift).collect();
+    /// Each message's step, most needed first, after the steps that must be shown if it is. Some come twice.
+    pub fn ranked(&self, recent: usize) -> impl Iterator<Item = Vec<usize>> {
+        let newest = (0..self.all.len()).rev();
+        let own = newest.clone().filter(|at| !self.is_stock(*at));
+        let rules: Vec<usize> = own.clone().filter(|at| self.all[*at].sound.rule || self.all[*at].sound.lift).collect();
         // The first rules were meant for the whole work, and the last are the freshest.
-        let count = rules.len();
-        let from_both_ends = (0..count).map(move |at| rules[if at % 2 == 0 { at / 2 } else { count - 1 - at / 2 }]);
+        let from_both_ends =
+            (0..rules.len()).map(move |at| rules[if at % 2 == 0 { at / 2 } else { rules.len() - 1 - at / 2 }]);
         let first = self.all.iter().position(|message| Some(message.step) == self.first);
-        let latest = (0..self.all.len()).rev().take(if recent { RECENT } else { 0 });
-        let order = latest.chain(first).chain(from_both_ends).chain(own).chain(stock);
-        order.map(|at| (self.all[at].step, self.sequels(at).into_iter().map(|at| self.all[at].step).collect()))
+        let order = newest.clone().take(recent).chain(first).chain(from_both_ends).chain(own).chain(newest);
+        order.map(|at| self.sequels(at).into_iter().chain([at]).map(|at| self.all[at].step).collect())
     }
 
-    /// The steps of the messages that sound like a rule which nothing lifted, newest first.
-    pub fn standing(&self) -> impl Iterator<Item = usize> {
+    /// The steps of the messages that sound like a lasting rule which nothing lifted, oldest first.
+    pub fn standing(&self) -> Vec<usize> {
         let is_lifted = |at| self.sequels(at).into_iter().any(|later| self.all[later].sound.lift);
-        let rules = (0..self.all.len()).rev().filter(|at| self.all[*at].sound.rule && !self.is_stock(&self.all[*at]));
-        rules.take(200).filter(move |at| !is_lifted(*at)).map(|at| self.all[at].step)
+        let rules = (0..self.all.len()).filter(|at| self.all[*at].sound.lasting && !self.is_stock(*at));
+        rules.take(100).filter(|at| !is_lifted(*at)).map(|at| self.all[at].step).collect()
     }
-}
-
-fn stems_of(text: &str) -> impl Iterator<Item = Stem> {
-    const FILLER: [&str; 14] = [
-        "that", "this", "with", "from", "have", "what", "when", "will", "then", "also", "please", "should", "never",
-        "always",
-    ];
-    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 3);
-    let stem = |word: &str| {
-        let mut letters = word.chars();
-        std::array::from_fn(|_| letters.next().unwrap_or(' '))
-    };
-    words.filter(|word| !FILLER.contains(word)).map(stem)
 }

@@ -1,6 +1,6 @@
 //! One original line for each name that is in use and that the rest of the brief does not show.
 
-use std::{borrow::Cow, ops::Range};
+use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 use rewarm_session::Tool;
@@ -8,178 +8,125 @@ use rewarm_session::Tool;
 use super::Source;
 use crate::{
     calls::{is_withheld, output, went_through},
-    layout::{Kind, Section},
+    layout::{Kind, Section, Step},
     page::{Item, Page},
     text::{first, fold, last, numbered},
-    timeline::Step,
 };
 
 /// How many characters of a long line are kept on each side of a name.
 const BESIDE: usize = 45;
 
-/// How many of the lines that hold a name are weighed.
-const CANDIDATES: usize = 6;
-
-/// How far back names are looked for, as a multiple of the size of the brief, and how much of one text.
+/// How far back names are looked for, as a multiple of the size of the brief, and in how many bytes of one text.
 const REACH: usize = 30;
 const LONGEST_TEXT: usize = 30_000;
 
+/// What a name gains where the agent only saw it. Where the agent wrote it, it gains 1.
+const SEEN: f32 = 0.3;
+
 struct Text<'a> {
-    origin: Cow<'a, str>,
+    origin: &'a str,
     body: Cow<'a, str>,
-    /// What a name gains by standing in it.
     weight: f32,
-    /// The text that an edit took out.
+    /// What an edit took out.
     replaced: String,
 }
 
-#[derive(Default)]
-struct Name {
-    score: f32,
-    /// The number of each text that holds it, and where.
-    places: Vec<(usize, usize)>,
-    last_text: Option<usize>,
+/// What a step wrote and what it printed. A step counts half as much after 15 others.
+fn texts<'a>((age, step): (usize, &'a Step)) -> Vec<Text<'a>> {
+    let weight = 15.0 / (15 + age) as f32;
+    let text = |origin, body, factor| Text { origin, body, weight: weight * factor, replaced: String::new() };
+    let name_of = |path: &'a str| path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let printed = step.call.map_or("".into(), |call| output(call, step.result));
+    match step.call.filter(|call| !is_withheld(call)).map(|call| (&call.tool, call)) {
+        None if step.kind == Kind::Report => vec![text("subagent", (*step.text).into(), 0.5)],
+        None if step.kind.margin() == Kind::Reply.margin() => vec![text("agent", (*step.text).into(), 1.0)],
+        Some((Tool::Edit { path, .. }, call)) if went_through(step.result) => {
+            let (replaced, new): (_, String) = call.changes().into_iter().map(|it| (it.old, it.new + "\n")).unzip();
+            vec![Text { replaced, ..text(name_of(path), new.into(), 1.0) }]
+        }
+        Some((Tool::Read { path }, _)) => vec![text(name_of(path), printed, SEEN)],
+        Some((Tool::Shell { command: input, .. } | Tool::Search { pattern: input }, _)) => {
+            vec![text("output", printed, SEEN), text("command", input.into(), 1.0)]
+        }
+        _ => vec![text("output", printed, SEEN)],
+    }
 }
 
-impl<'a> Source<'a> {
-    /// What a step wrote and what it printed. A name counts for more where the agent chose it than where it only saw it.
-    fn texts(&self, step: &'a Step, weight: f32) -> Vec<Text<'a>> {
-        let text = |origin: &'a str, body, factor: f32| Text {
-            origin: origin.into(),
-            body,
-            weight: weight * factor,
-            replaced: String::new(),
+impl Source<'_> {
+    pub fn name_lines(&self, page: &Page, room: usize) -> Option<Item<'static>> {
+        let (mut room, mut reach) = (room.checked_sub(100)?, REACH * self.size);
+        let in_reach = |text: &Text| {
+            reach = reach.saturating_sub(text.body.len().min(LONGEST_TEXT) + 50);
+            reach > 0
         };
-        let Some(call) = step.call.filter(|call| !is_withheld(call)) else {
-            return match step.kind {
-                Kind::Reply | Kind::Plan | Kind::Proposal | Kind::Summary => {
-                    vec![text("agent", step.text.as_ref().into(), 1.0)]
-                }
-                Kind::Report => vec![text("subagent", step.text.as_ref().into(), 0.5)],
-                _ => Vec::new(),
-            };
-        };
-        let printed = step.result.map_or("".into(), |result| output(call, result));
-        let name_of = |path: &'a str| path.rsplit(['/', '\\']).next().unwrap_or(path);
-        match &call.tool {
-            Tool::Edit { path, .. } if went_through(step.result) => {
-                let (replaced, new): (_, String) = call.changes().into_iter().map(|it| (it.old, it.new + "\n")).unzip();
-                vec![Text { replaced, ..text(name_of(path), new.into(), 1.0) }]
-            }
-            Tool::Read { path } => vec![text(name_of(path), printed, 0.3)],
-            Tool::Shell { command, .. } => vec![text("output", printed, 0.3), text("command", command.into(), 1.0)],
-            Tool::Search { pattern } => vec![text("search", printed, 0.3), text("searched for", pattern.into(), 1.0)],
-            _ => vec![text("output", printed, 0.3)],
-        }
-    }
-
-    pub fn name_lines(&self, page: &Page, room: usize) -> Option<Item<'a>> {
-        let mut reach = REACH * self.size;
-        let steps = self.timeline.steps.iter().rev().enumerate();
-        let texts = steps.flat_map(|(age, step)| self.texts(step, 1.0 / (1.0 + age as f32 / 15.0)));
-        let in_reach =
-            |it: &Text| reach.checked_sub(it.body.len().min(LONGEST_TEXT) + 50).map(|left| reach = left).is_some();
-        let texts: Vec<Text> = texts.take_while(in_reach).collect();
-        let mut names: HashMap<&str, Name> = HashMap::default();
+        let texts: Vec<Text> = self.steps.iter().rev().enumerate().flat_map(texts).take_while(in_reach).collect();
+        // For each name, its score, and the number of each text that holds it with the offset there.
+        let mut names: HashMap<&str, (f32, Vec<(usize, usize)>)> = HashMap::default();
         for (number, text) in texts.iter().enumerate() {
-            for (at, word) in names_in(&text.body[..text.body.floor_char_boundary(LONGEST_TEXT)]) {
-                let name = names.entry(word).or_default();
-                if name.last_text.replace(number) != Some(number) {
-                    name.score += text.weight;
-                    name.places.extend((name.places.len() < CANDIDATES).then_some((number, at)));
+            for name in names_in(&text.body[..text.body.floor_char_boundary(LONGEST_TEXT)]) {
+                let (score, places) = names.entry(name).or_default();
+                if places.last().is_none_or(|place| place.0 != number) {
+                    *score += text.weight;
+                    places.push((number, name.as_ptr().addr() - text.body.as_ptr().addr()));
                 }
             }
         }
-        let told = page.entries().filter(|(place, _)| place.0 != Section::Present);
-        let mut shown: HashSet<&str> = told.flat_map(|(_, text)| names_in(text)).map(|(_, name)| name).collect();
-        let mut ranked: Vec<_> = names.iter().filter(|(word, _)| !shown.contains(*word)).collect();
-        ranked.sort_unstable_by(|a, b| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(b.0)));
-        let (mut lines, mut room) = (Vec::new(), room.checked_sub(100)?);
-        for (word, name) in ranked {
+        let told = page.entries().filter(|(section, _)| *section != Section::State);
+        let mut shown: HashSet<&str> = told.flat_map(|(_, text)| names_in(text)).collect();
+        let (mut ranked, mut lines): (Vec<_>, _) = (names.iter().collect(), Vec::new());
+        ranked.sort_unstable_by(|a, b| b.1.0.total_cmp(&a.1.0).then(a.0.cmp(b.0)));
+        for (name, (_, places)) in ranked {
+            // The best line holds other missing names too, and is neither long nor bare.
             let worth = |line: &str| {
-                let new = names_in(line).filter(|(_, it)| !shown.contains(it)).filter_map(|(_, it)| names.get(it));
-                new.map(|name| name.score).sum::<f32>() / (line.len().abs_diff(70) + 100) as f32
+                let missing = names_in(line).filter(|it| !shown.contains(it)).filter_map(|it| names.get(it));
+                missing.map(|(score, _)| score).sum::<f32>() / (line.len().abs_diff(70) + 100) as f32
             };
-            if shown.contains(word) {
-                continue;
-            }
-            let candidates = name
-                .places
-                .iter()
-                .rev()
-                .map(|&(number, at)| (number, at, around(&texts[number].body, at..at + word.len())));
+            let places = places.iter().take(if shown.contains(name) { 0 } else { 6 }).rev();
+            let candidates = places.map(|&(number, at)| (number, at, around(&texts[number].body, at, name)));
             let Some((number, at, line)) = candidates.max_by(|a, b| worth(a.2).total_cmp(&worth(b.2))) else {
                 continue;
             };
-            let replaces = |later: &Text| {
-                let old = later.replaced.trim();
-                !old.is_empty()
-                    && later.origin == texts[number].origin
-                    && (old.contains(line) || line.contains(old))
-                    && !later.body.contains(line)
-            };
+            let Text { origin, body, .. } = &texts[number];
+            let overlaps = |old: &str| !old.is_empty() && (old.contains(line) || line.contains(old));
+            let replaces = |it: &Text| it.origin == *origin && overlaps(it.replaced.trim()) && !it.body.contains(line);
             // A line that redaction changes, once its surroundings are in view, holds a secret.
-            if texts[..number].iter().any(replaces)
-                || !self.secrets.clean_around(&texts[number].body, at..at).contains(line)
-            {
-                continue;
+            if !texts[..number].iter().any(replaces) && self.secrets.clean_around(body, at..at).contains(line) {
+                let entry = format!("{}: {}\n", fold(origin), fold(line));
+                let Some(left) = room.checked_sub(entry.len() + 2) else { break };
+                room = left;
+                shown.extend(names_in(line));
+                lines.push((number, at, entry));
             }
-            let entry = format!("{}: {}\n", fold(&texts[number].origin), fold(line));
-            let Some(left) = room.checked_sub(entry.len() + 2) else { break };
-            room = left;
-            shown.extend(names_in(line).map(|(_, name)| name));
-            lines.push((number, at, entry));
         }
         lines.sort_unstable();
-        let body: String = lines.into_iter().map(|(_, _, entry)| entry).collect();
-        (!body.is_empty()).then(|| Item::record((Section::Names, 0), "Each after its source, latest first", body))
+        let text: String = lines.into_iter().map(|(.., entry)| entry).collect();
+        let step = Step::record(Section::Names, "Each after its source, latest first", text);
+        (!step.text.is_empty()).then_some(Item { step, rank: 0, most: usize::MAX })
     }
 }
 
-/// The line that holds a name, or the words near it if the line is long.
-fn around(text: &str, name: Range<usize>) -> &str {
-    let (before, after) = (last(&text[..name.start], BESIDE), first(&text[name.end..], BESIDE));
-    let is_whole = |part: &str| part.chars().count() < BESIDE;
-    let before = match before.rsplit_once('\n') {
-        Some((_, line)) => line,
-        None if is_whole(before) => before,
-        None => before.trim_start_matches(char::is_alphanumeric),
-    };
-    let after = match after.split_once('\n') {
-        Some((line, _)) => line,
-        None if is_whole(after) => after,
-        None => after.trim_end_matches(char::is_alphanumeric),
-    };
-    let line = &text[name.start - before.len()..name.end + after.len()];
+/// The line that holds a name, or the whole words near it if the line is long.
+fn around<'a>(text: &'a str, at: usize, name: &str) -> &'a str {
+    let (before, after) = (last(&text[..at], BESIDE), first(&text[at + name.len()..], BESIDE));
+    let in_words = if before.len() < at { before.trim_start_matches(char::is_alphanumeric) } else { before };
+    let before = before.rsplit_once('\n').map_or(in_words, |(_, line)| line);
+    let in_words = if after.len() >= BESIDE { after.trim_end_matches(char::is_alphanumeric) } else { after };
+    let after = after.split_once('\n').map_or(in_words, |(line, _)| line);
+    let line = &text[at - before.len()..at + name.len() + after.len()];
     numbered(line).map_or(line, |(_, line)| line).trim()
 }
 
-/// The identifiers of several words, the file names and the hashes in a text, each with its offset.
-fn names_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// The identifiers of several words, the file names and the hashes in a text.
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
     const ENDINGS: &str =
-        "rs go py js jsx ts tsx md mdx json yaml yml toml sh sql css html swift java kt rb php cs c h cpp vue";
-    let is_file = |word: &str| {
-        word.rsplit_once('.')
-            .is_some_and(|(stem, end)| stem.len() > 1 && end.len() < 6 && ENDINGS.split(' ').any(|it| it == end))
-    };
-    let is_name = |word: &&str| {
-        let bytes = word.as_bytes();
-        let is_hash = || {
-            bytes.iter().all(u8::is_ascii_hexdigit)
-                && bytes.iter().any(u8::is_ascii_digit)
-                && bytes.iter().any(u8::is_ascii_lowercase)
-        };
-        let joins = |pair: &[u8]| {
-            (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-                || (pair[0].is_ascii_alphabetic() && pair[1] == b'_')
-        };
-        (6..=64).contains(&word.len())
-            && (bytes.windows(2).any(joins) || (matches!(word.len(), 7..=12 | 40) && is_hash()))
-    };
-    let words =
-        text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.' | '-')).filter(|word| word.len() > 3);
-    let names = words.map(|word| word.trim_end_matches('.')).flat_map(move |word| {
-        Some(word).filter(|word| is_file(word)).into_iter().chain(word.split(['.', '-']).filter(is_name))
-    });
-    names.map(|name| (name.as_ptr().addr() - text.as_ptr().addr(), name))
+        "rs go py js jsx ts tsx md mdx json yaml yml toml sh sql css html swift java kt rb php cs c h cpp";
+    let is_ending = |end: &str| end.len() < 6 && ENDINGS.split(' ').any(|it| it == end);
+    let is_file = move |word: &&str| word.rsplit_once('.').is_some_and(|(stem, end)| stem.len() > 1 && is_ending(end));
+    let joins = |pair: &[u8]| matches!(pair, [b'a'..=b'z', b'A'..=b'Z' | b'_'] | [b'A'..=b'Z', b'_']);
+    let is_hash = |word: &str| word.bytes().all(|it| it.is_ascii_hexdigit()) && word.parse::<u64>().is_err();
+    let is_name =
+        move |word: &&str| matches!(word.len(), 6..=64) && (word.as_bytes().windows(2).any(joins) || is_hash(word));
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.' | '-'));
+    let words = words.filter(|word| word.len() > 3).map(|word| word.trim_end_matches('.'));
+    words.flat_map(move |word| Some(word).filter(is_file).into_iter().chain(word.split(['.', '-']).filter(is_name)))
 }

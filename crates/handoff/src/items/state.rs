@@ -2,144 +2,148 @@
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use rewarm_session::{Session, TaskStatus, Tool};
+use rewarm_session::{Call, Event, EventKind, Session, Task, TaskStatus, Tool, ToolResult};
 
 use super::Source;
 use crate::{
     Git,
     calls::{describe, relative, went_through},
-    layout::{EDITED, Kind, OPEN_TASKS, Section},
+    layout::{Section, Step},
     page::Item,
     text::counted,
 };
 
-/// The entries of the section, in order.
-#[derive(Clone, Copy)]
-enum Fact {
-    Place,
-    Commits,
-    Changes,
-    Edited,
-    Read,
-    Tasks,
-    Planning,
-    Skills,
-    Running,
-    Links,
+/// What the calls of a session have left behind.
+#[derive(Default)]
+struct State<'a> {
+    tasks: IndexMap<String, Task>,
+    prompts_since_tasks: usize,
+    /// Background work whose end has not been seen, by its handle.
+    running: IndexMap<&'a str, &'a Call>,
+    skills: IndexSet<&'a str>,
+    links: IndexSet<&'a str>,
+    planning: bool,
 }
 
-fn fact<'a>(fact: Fact, lead: String) -> Item<'a> {
-    Item::record((Section::Present, fact as usize), lead, "")
-}
-
-/// The entries that `most` characters have room for, or nothing if there are none.
-fn list<'a>(of: Fact, label: &str, entries: Vec<String>, most: usize) -> Option<Item<'a>> {
-    let mut room = most;
-    let shown =
-        entries.iter().take_while(|it| room.checked_sub(it.len() + 2).map(|left| room = left).is_some()).count().max(1);
-    let more = entries.len().checked_sub(shown)?;
-    Some(fact(of, format!("{label}{}{}", entries[..shown].join(", "), more_of(more))))
-}
-
-fn more_of(count: usize) -> String {
-    if count == 0 { String::new() } else { format!(", … and {count} more") }
-}
-
-impl<'a> Source<'a> {
-    /// Most needed first.
-    pub fn state(&self, session: &Session, git: Option<&Git>) -> Vec<Item<'a>> {
-        let line = |text: &str| self.secrets.line(text, 120);
-        let shell = session.folder.as_deref().filter(|folder| *folder != self.root);
-        let branch = git.and_then(|git| git.branch.as_deref()).or(session.branch.as_deref());
-        let place = [("Project", Some(self.root).filter(|it| !it.is_empty())), ("shell in", shell), ("branch", branch)];
-        let place =
-            place.iter().filter_map(|(label, value)| Some(format!("{label} {}", self.secrets.line((*value)?, 300))));
-        let (timeline, most) = (self.timeline, (self.size / 20).min(900));
-        let running = timeline.running.iter().rev().take(4);
-        let running =
-            running.map(|(handle, call)| format!("{} ({})", describe(call, self.root, 80, self.secrets), line(handle)));
-        let planning = "Plan mode is on: the agent may change nothing until the person accepts a plan.";
-        let changes = git.map(|git| match &git.changes[..] {
-            [] => vec!["nothing".to_owned()],
-            changes => changes.iter().enumerate().map(|(at, it)| if at < 60 { line(it) } else { it.clone() }).collect(),
-        });
-        let commits = git.iter().flat_map(|git| &git.commits).map(|it| line(it));
-        let latest = |all: &IndexSet<&str>| all.iter().rev().take(5).map(|it| line(it)).collect();
-        let facts = [
-            list(Fact::Place, "", place.collect(), usize::MAX),
-            timeline.planning.then(|| fact(Fact::Planning, planning.to_owned())),
-            self.edited_files(self.size / 6),
-            self.tasks(),
-            list(Fact::Changes, "Uncommitted: ", changes.unwrap_or_default(), most),
-            list(Fact::Commits, "Last commits: ", commits.collect(), most / 2),
-            list(Fact::Running, "Background work with no end logged: ", running.collect(), most),
-            list(Fact::Skills, "Skills in use: ", latest(&timeline.skills), most),
-            list(Fact::Links, "Links: ", latest(&timeline.links), most / 2),
-            self.files(Fact::Read, "Files read, latest first: ", (self.size / 16).min(1_200)),
-        ];
-        facts.into_iter().flatten().collect()
-    }
-
-    pub fn edited_files(&self, most: usize) -> Option<Item<'a>> {
-        self.files(Fact::Edited, EDITED, most.min(3_000))
-    }
-
-    /// A list of paths that names each folder once, such as `src/: a.rs, b.rs; docs/: c.md`.
-    fn files(&self, of: Fact, label: &str, most: usize) -> Option<Item<'a>> {
-        let mut touched: IndexMap<&str, bool> = IndexMap::new();
-        for step in self.timeline.steps.iter().rev().filter(|step| went_through(step.result)) {
-            if let Some(tool @ (Tool::Read { path } | Tool::Edit { path, .. })) = step.call.map(|call| &call.tool) {
-                *touched.entry(relative(path, self.root)).or_default() |= matches!(tool, Tool::Edit { .. });
+impl<'a> State<'a> {
+    fn of(events: &'a [Event]) -> State<'a> {
+        let (mut state, mut waiting) = (State::default(), HashMap::default());
+        for event in events {
+            state.prompts_since_tasks += usize::from(event.starts_turn());
+            match &event.kind {
+                EventKind::Call(call) => _ = waiting.insert(&call.id, call),
+                EventKind::ToolResult(result) if went_through(Some(result)) => {
+                    waiting.remove(&result.call).into_iter().for_each(|call| state.apply(call, result));
+                }
+                EventKind::Report { agent, .. } => _ = state.running.shift_remove(agent.as_str()),
+                EventKind::Injected(text) => state.running.retain(|handle, _| !text.body.contains(handle)),
+                EventKind::Restarted => state.running.clear(),
+                EventKind::Skill { name, .. } => _ = state.skills.insert(name),
+                EventKind::Link(link) => _ = state.links.insert(link),
+                EventKind::Planning(planning) => state.planning = *planning,
+                _ => {}
             }
         }
-        self.timeline.edited_earlier.iter().for_each(|path| *touched.entry(path).or_default() = true);
-        let parted = |path: &'_ str| path.rfind(['/', '\\']).map_or(0, |at| at + 1);
+        state
+    }
+
+    fn apply(&mut self, call: &'a Call, result: &'a ToolResult) {
+        match (&call.tool, &result.handle) {
+            (Tool::Tasks(tasks), _) => self.tasks = tasks.iter().map(|it| (it.subject.clone(), it.clone())).collect(),
+            (Tool::TaskAdded { subject }, id) => {
+                let id = id.clone().unwrap_or_else(|| (self.tasks.len() + 1).to_string());
+                self.tasks.insert(id, Task { subject: subject.clone(), status: TaskStatus::Pending });
+            }
+            (Tool::TaskChanged { id, subject, status }, _) => {
+                let Some(task) = self.tasks.get_mut(id) else { return };
+                task.status = status.unwrap_or(task.status);
+                subject.iter().for_each(|subject| task.subject.clone_from(subject));
+            }
+            (Tool::Plan { .. }, _) => self.planning = false,
+            (Tool::Skill { name }, _) => _ = self.skills.insert(name),
+            (_, Some(handle)) => _ = self.running.insert(handle, call),
+            (_, None) => _ = call.job().and_then(|handle| self.running.shift_remove(&*handle)),
+        }
+        self.running.drain(..self.running.len().saturating_sub(8));
+        if matches!(call.tool, Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. }) {
+            self.prompts_since_tasks = 0;
+        }
+    }
+}
+
+impl Source<'_> {
+    /// In the order of need, which is also that of printing.
+    pub fn state(&self, session: &Session, events: &[Event], git: Option<&Git>) -> Vec<Item<'static>> {
+        let (state, most) = (State::of(events), (self.size / 20).min(900));
+        let list = |label: &str, entries: Vec<&str>| {
+            let entries: Vec<String> =
+                entries.into_iter().take(most / 10).map(|it| self.secrets.line(it, 300)).collect();
+            let lead = self.secrets.line(&format!("{label}: {}", entries.join(", ")), most.max(200));
+            (!entries.is_empty()).then(|| fact(lead, String::new(), 0))
+        };
+        let branch = git.and_then(|git| git.branch.as_deref()).or(session.branch.as_deref());
+        let changes = git.map(|git| {
+            if git.changes.is_empty() { vec!["nothing"] } else { git.changes.iter().map(|it| &**it).collect() }
+        });
+        let job = |(handle, call)| format!("{} ({handle})", describe(call, self.root, 80, self.secrets));
+        let running: Vec<String> = state.running.iter().rev().map(|(handle, call)| job((handle, *call))).collect();
+        let planning = "Plan mode is on: the agent may change nothing until the person accepts a plan.";
+        let facts = [
+            list("Project", Some(self.root).into_iter().filter(|root| !root.is_empty()).collect()),
+            list("Shell in", session.folder.as_deref().into_iter().filter(|folder| *folder != self.root).collect()),
+            list("Branch", branch.into_iter().collect()),
+            state.planning.then(|| fact(planning.to_owned(), String::new(), 0)),
+            self.files(true, (self.size / 6).min(3_000)),
+            self.tasks(&state),
+            list("Uncommitted", changes.unwrap_or_default()),
+            list("Last commits", git.iter().flat_map(|git| &git.commits).map(String::as_str).collect()),
+            list("Background work with no end logged", running.iter().map(String::as_str).collect()),
+            list("Skills in use", state.skills.iter().rev().take(5).copied().collect()),
+            list("Links", state.links.iter().rev().take(3).copied().collect()),
+            self.files(false, (self.size / 16).min(1_200)),
+        ];
+        facts.into_iter().flatten().enumerate().map(|(rank, item)| Item { rank, ..item }).collect()
+    }
+
+    /// The files that were edited, or only read, with each folder named once: `src/: a.rs, b.rs; docs/c.md`.
+    pub fn files(&self, edited: bool, most: usize) -> Option<Item<'static>> {
+        let mut touched: IndexMap<&str, bool> = IndexMap::new();
+        for call in self.steps.iter().rev().filter(|step| went_through(step.result)).filter_map(|step| step.call) {
+            if let Tool::Read { path } | Tool::Edit { path, .. } = &call.tool {
+                *touched.entry(relative(path, self.root)).or_default() |= matches!(call.tool, Tool::Edit { .. });
+            }
+        }
+        let name_at = |path: &str| path.rfind(['/', '\\']).map_or(0, |at| at + 1);
         let mut namesakes: HashMap<&str, usize> = HashMap::default();
-        touched.keys().for_each(|path| *namesakes.entry(&path[parted(path)..]).or_default() += 1);
-        touched.retain(|_, edited| *edited == matches!(of, Fact::Edited));
-        let (mut folders, mut used, mut shown) = (IndexMap::<&str, Vec<&str>>::new(), 0, 0);
+        touched.keys().for_each(|path| *namesakes.entry(&path[name_at(path)..]).or_default() += 1);
+        touched.retain(|_, is_edited| *is_edited == edited);
+        let (mut folders, mut used, mut left_out) = (IndexMap::<&str, Vec<&str>>::new(), 0, 0);
         for path in touched.keys() {
             // A name that several files have keeps its own folder.
-            let at = match parted(path) {
-                at if at > 0 && namesakes[&path[at..]] > 1 => parted(&path[..at - 1]),
-                at => at,
-            };
+            let at = name_at(path);
+            let at = if at > 0 && namesakes[&path[at..]] > 1 { name_at(&path[..at - 1]) } else { at };
             used += path.len() + 2 - if folders.contains_key(&path[..at]) { at } else { 0 };
-            if used > most && shown > 0 {
-                break;
-            }
-            folders.entry(&path[..at]).or_default().push(&path[at..]);
-            shown += 1;
+            if used <= most { folders.entry(&path[..at]).or_default().push(&path[at..]) } else { left_out += 1 }
         }
-        let group = |(folder, names): (&&str, &Vec<&str>)| match &names[..] {
-            [name] => format!("{folder}{name}"),
-            _ if folder.is_empty() => names.join(", "),
-            _ => format!("{folder}: {}", names.join(", ")),
-        };
-        let groups: Vec<String> = folders.iter().map(group).collect();
-        (shown > 0).then(|| fact(of, format!("{label}{}{}", groups.join("; "), more_of(touched.len() - shown))))
+        let colon = |folder: &str, names: &[&str]| if folder.is_empty() || names.len() == 1 { "" } else { ": " };
+        let groups = folders.iter().map(|(folder, names)| [folder, colon(folder, names), &names.join(", ")].concat());
+        let groups: Vec<String> = groups.chain((left_out > 0).then(|| format!("{left_out} more"))).collect();
+        let lead = format!("Files {}, latest first: {}", if edited { "edited" } else { "read" }, groups.join("; "));
+        (!groups.is_empty()).then(|| fact(lead, String::new(), 0))
     }
 
-    fn tasks(&self) -> Option<Item<'a>> {
-        let timeline = self.timeline;
-        let open = timeline.tasks.values().filter(|task| task.status.is_open()).take(100).map(|task| {
-            let mark = if task.status == TaskStatus::Started { '>' } else { ' ' };
-            format!(
-                "[{mark}] {}\n",
-                self.secrets.line(&task.subject.replacen('\n', ": ", 1), (self.size / 60).clamp(80, 400))
-            )
-        });
-        let body: String = open.collect();
-        let touched = match timeline.steps[timeline.tasks_touched.min(timeline.steps.len())..]
-            .iter()
-            .filter(|step| step.kind == Kind::Prompt)
-            .count()
-        {
-            _ if timeline.tasks_touched < timeline.session_start => "in an earlier session".to_owned(),
-            0 => "since the last prompt".to_owned(),
-            prompts => format!("{} ago", counted(prompts, "prompt")),
+    fn tasks(&self, state: &State) -> Option<Item<'static>> {
+        let line = |task: &Task| {
+            let subject = self.secrets.line(&task.subject.replacen('\n', ": ", 1), (self.size / 60).clamp(80, 400));
+            format!("[{}] {subject}\n", if task.status == TaskStatus::Started { '>' } else { ' ' })
         };
-        let lead = format!("{OPEN_TASKS}, last touched {touched}");
-        (!body.is_empty()).then(|| Item { body: body.into(), most: self.size / 8, ..fact(Fact::Tasks, lead) })
+        let open: String = state.tasks.values().filter(|task| task.status.is_open()).take(100).map(line).collect();
+        let age = counted(state.prompts_since_tasks, "prompt");
+        let lead = format!("Open tasks as the agent last marked them, {age} ago");
+        (!open.is_empty()).then(|| fact(lead, open, self.size / 8))
     }
+}
+
+fn fact(lead: String, text: String, most: usize) -> Item<'static> {
+    Item { step: Step::record(Section::State, lead, text), rank: 0, most }
 }

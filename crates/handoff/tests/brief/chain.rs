@@ -64,8 +64,7 @@ fn a_session_that_did_nothing_passes_the_work_on_without_the_log() {
     let tasks = Tool::Tasks(vec![Task { subject: "Orders".into(), status: TaskStatus::Pending }]);
     first.call(tasks, ToolStatus::Done, "").reply("Users are moved.");
     let text = Script::new("s2").given(&first.brief()).brief();
-    let wanted =
-        ["src/: b.rs, a.rs\n", "in an earlier session", "[ ] Orders", "| # By table\n| 1. Users", "| Users are moved."];
+    let wanted = ["| # By table\n| 1. Users", "| Users are moved.", "src/: b.rs, a.rs\n", "[ ] Orders"];
     assert_in_order(&text, &wanted);
 }
 

@@ -48,7 +48,7 @@ fn a_bare_yes_an_answer_and_a_refusal_keep_their_occasions() {
     script.call(Tool::Ask { questions: Vec::new() }, answer, "");
     script.run("git push", ToolStatus::Refused { reason: "Open a draft first".into() }, "").routine(200);
     let text = script.reply("Shall I move it into Ledger::post?").prompt("yes").routine(8).brief();
-    let refusal = "`git push`, which the person turned down";
+    let refusal = "so not done: Ran `git push`";
     assert_in_order(
         &text,
         &["| Which rounding?", "> Half to even", refusal, "> Open a draft", "Ledger::post?", "> yes"],
@@ -108,7 +108,7 @@ fn tasks_are_stated_with_their_age_and_never_as_orders() {
     let task = |subject: &str, status| Task { subject: subject.into(), status };
     let tasks = Tool::Tasks(vec![task("Users", TaskStatus::Done), task("Orders", TaskStatus::Started)]);
     let text = Script::asking(GOAL).call(tasks, ToolStatus::Done, "").routine(3).brief();
-    assert_holds(&text, &["task list, last touched 3 prompts ago\n  ```\n  [>] Orders\n  ```"]);
+    assert_holds(&text, &["marked them, 3 prompts ago\n  ```\n  [>] Orders\n  ```"]);
     assert_lacks(&text, &["Users", "Next"]);
 }
 

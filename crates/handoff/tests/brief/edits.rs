@@ -63,9 +63,6 @@ fn a_brief_of_the_first_release_is_cut_and_chained_with_its_edits() {
     assert_holds(&fit(&edited, 1_000, None), &[GOAL, "Tabs.", "Spare the zebra."]);
     let next = Script::new("s2").given(&fit(&edited, 9_500, None)).brief();
     assert_eq!(section(&next, "Standing"), "Standing instructions\n> - Tabs.\n");
-    assert_in_order(
-        &next,
-        &["src/: tax.rs, ledger.rs", "[ ] Move the orders", GOAL, "> Now the taxes.", "FAILED", "zebra"],
-    );
+    assert_in_order(&next, &[GOAL, "> Now the taxes.", "FAILED", "zebra", "[ ] Move the orders", "src/tax.rs"]);
     assert_lacks(&next, &["Where to pick up", "Next:"]);
 }

@@ -14,7 +14,7 @@ fn finds_the_place_in_a_long_output_where_the_words_meet() {
     script.routine(20).run("go test", ToolStatus::Done, &format!("{noise}Report 7: ROUNDING is off by 0.01\n{noise}"));
     let found =
         search(script.run("rewarm recall rounding report", ToolStatus::Done, "rounding report"), "report rounding", 3);
-    assert_eq!((found.len(), found[0].source.as_str()), (3, "output of `go test`"));
+    assert_eq!((found.len(), found[0].source.as_str()), (3, "output (Ran `go test`)"));
     assert!(found[0].text.contains("off by 0.01") && found[0].text.len() <= 700, "{}", found[0].text);
 }
 
@@ -36,5 +36,5 @@ fn gives_no_secret_even_to_one_who_knows_part_of_it() {
 fn finds_what_the_agent_wrote_in_an_edit() {
     let found =
         search(Script::asking("Raise the limit.").replace("a.py", "limit = 1", "limit = ceiling * 2"), "ceiling", 5);
-    assert_eq!((&*found[0].source, &*found[0].text), ("edit of /repo/a.py", "limit = ceiling * 2"));
+    assert_eq!((&*found[0].source, &*found[0].text), ("edit (Edited /repo/a.py)", "limit = ceiling * 2"));
 }
