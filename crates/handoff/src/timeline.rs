@@ -1,7 +1,7 @@
 //! Puts a session, and those that handed off to it, into one row of steps. Nothing here is redacted yet.
 
 use foldhash::{HashMap, HashSet};
-use rewarm_session::{Call, Event, EventKind, Session, Tool, ToolResult, ToolStatus};
+use rewarm_session::{Call, Event, EventKind, Prompt, Session, Tool, ToolResult, ToolStatus};
 
 use crate::{
     calls::went_through,
@@ -43,12 +43,13 @@ impl<'a> Timeline<'a> {
         let (mut briefs, mut follows_brief) = (stored::given(events).into_iter().peekable(), false);
         for (at, event) in events.iter().enumerate() {
             follows_brief &= !matches!(event.kind, EventKind::Compaction(_));
+            let holds_brief = briefs.peek().is_some_and(|(place, _)| *place == at);
             while let Some((_, brief)) = briefs.next_if(|(place, _)| *place == at) {
                 follows_brief = true;
                 self.inherit(brief, is_last);
             }
             match &event.kind {
-                EventKind::Prompt(prompt) => self.prompt(&prompt.text.body, prompt.mid_turn),
+                EventKind::Prompt(prompt) => self.prompt(prompt, holds_brief),
                 EventKind::Reply(text) => self.say(Kind::Reply, &text.body),
                 EventKind::Thought(text) if is_last && thoughts.contains(&at) => self.say(Kind::Thought, &text.body),
                 // A host may store a brief as several messages.
@@ -125,11 +126,14 @@ impl<'a> Timeline<'a> {
         self.steps.push(Step::record(Section::Conversation, lead, ""));
     }
 
-    fn prompt(&mut self, text: &'a str, mid_turn: bool) {
+    fn prompt(&mut self, prompt: &'a Prompt, holds_brief: bool) {
+        let (kind, text) = (if prompt.mid_turn { Kind::MidTurn } else { Kind::Prompt }, &*prompt.text.body);
         // A prompt that a hook stopped is sent again.
-        if !self.steps.last().is_some_and(|last| last.kind.is_persons() && last.text == text) {
-            let kind = if mid_turn { Kind::MidTurn } else { Kind::Prompt };
+        let is_repeated = self.steps.last().is_some_and(|last| last.kind.is_persons() && last.text == text);
+        if holds_brief {
             stored::split(text).1.into_iter().for_each(|words| self.say(kind, words));
+        } else if !is_repeated {
+            self.say(kind, text);
         }
     }
 

@@ -6,7 +6,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use indexmap::IndexSet;
 use memchr::memmem::Finder;
-use rewarm_session::{Event, EventKind, Harness, Session};
+use rewarm_session::{Event, EventKind, Harness, Prompt, Session};
 
 use crate::{
     layout::{END, GAP, HEADINGS, Kind, LABELS, RECORD, REPORT, SOURCES, Section, Step, TITLES, UNTIL},
@@ -127,7 +127,12 @@ pub fn given(events: &[Event]) -> Vec<(usize, &str)> {
         tools_ran |= matches!(event.kind, EventKind::Call(_));
         tools_ran &= !matches!(event.kind, EventKind::Prompt(_) | EventKind::Compaction(_));
         let (briefs, rest) = match &event.kind {
-            EventKind::Prompt(prompt) => split(&prompt.text.body),
+            // Long pastes can be most of a log, so a brief is looked for only near a prompt's start.
+            EventKind::Prompt(Prompt { text, .. })
+                if locate(&text.body[..text.body.floor_char_boundary(16_000)]).is_some() =>
+            {
+                split(&text.body)
+            }
             EventKind::Supplied(text) | EventKind::Summary(text) => split(&text.body),
             EventKind::Injected(text) if !tools_ran => split(&text.body),
             _ => continue,
