@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import random
 import re
 import sqlite3
 import time
@@ -71,6 +72,35 @@ def place(harness: str, home: Path, session: str, project: str = PROJECT, day: i
     }[harness]
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def made_up(home: Path, size: int, turns: int, pasted: bool) -> Session:
+    """A Claude Code session of `turns` like turns. Its bulk is in the prompts if `pasted`, and else in command output."""
+    session, chance = str(uuid.uuid4()), random.Random(1)
+    words = [f"{first}{second}" for first in ("led", "tax", "inv", "ref", "pay", "rep") for second in ("ger", "Rate", "oice", "_id", "ort")]
+    lines = [" ".join(chance.choices(words, k=10)) for _ in range(1_000)]
+    usage = {"input_tokens": 5, "cache_read_input_tokens": EXTRA_CONTEXT, "output_tokens": 80}
+    rows: list[dict[str, object]] = []
+
+    def add(role: str, content: object) -> None:
+        number = len(rows)
+        answer = {"id": f"msg_{number}", "model": "claude-opus-5-6", "usage": usage} if role == "assistant" else {}
+        at = datetime.fromtimestamp(time.time() - 4 * turns + number, timezone.utc).isoformat(timespec="milliseconds")
+        rows.append({
+            "parentUuid": rows[-1]["uuid"] if rows else None, "isSidechain": False, "type": role,
+            "message": {"role": role, **answer, "content": content}, "uuid": str(uuid.UUID(int=chance.getrandbits(128))),
+            "timestamp": at[:-6] + "Z", "cwd": PROJECT, "sessionId": session, "version": "2.1.358",
+        })
+
+    for turn in range(turns):
+        bulk = "\n".join(chance.choices(lines, k=(size // turns - 2_000) // (len(lines[0]) + 2)))
+        add("user", f"Convert report {turn}, and don't rename its columns. {chance.choice(lines)}" + f"\n\n{bulk}" * pasted)
+        add("assistant", [{"type": "tool_use", "id": f"toolu_{turn}", "name": "Bash", "input": {"command": f"make report{turn}"}}])
+        add("user", [{"type": "tool_result", "tool_use_id": f"toolu_{turn}", "content": "ok" if pasted else bulk}])
+        add("assistant", [{"type": "text", "text": f"Report {turn} is converted. {chance.choice(lines)}"}])
+    path = place("claude-code", home, session)
+    path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
+    return Session("claude-code", home, path, session)
 
 
 class Inputs:

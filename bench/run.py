@@ -1,6 +1,6 @@
 """The benchmark, which bench/run.sh starts in its sandbox. It prints Markdown tables.
 
-Groups: prompt, events, commands, peers, audit, crowd.
+Groups: prompt, events, commands, peers, briefs, audit, crowd.
 """
 
 import json
@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from logs import PROJECT, Inputs, Session
+from logs import PROJECT, Inputs, Session, made_up
 from timing import Job, milliseconds
 
 REPO = Path(sys.argv[1])
@@ -126,12 +126,27 @@ def peers() -> None:
         for name, mine, peer in [
             ("hook, `llmtrim guard`", ours, Job([guard, "guard"], of.home, ours.stdin, ours.env)),
             ("statusline, ccstatusline", Job([REWARM, "statusline"], of.home, status), Job([PEERS / "node_modules/.bin/ccstatusline"], of.home, status)),
-            ("handoff, claude-handoff", rewarm(of.home, "handoff", "--transcript", of.path, "--stdout"), Job([PEERS / "python/bin/claude-handoff", of.path, "-o", "-"], of.home)),
         ]:
             own, theirs = milliseconds(mine, peer)
             yield [name, f"{size / MB:g} MB", own, theirs, theirs / own]
 
     table("Beside the peers", ["Job and peer", "Log", "rewarm, ms", "Peer, ms", "× as fast"], (row for size in (SMALL, LARGE) for row in rows(size)))
+
+
+def briefs() -> None:
+    def row(name: str, of: Session) -> list[object]:
+        ours = [rewarm(of.home, "handoff", "--transcript", of.path, "--stdout", "--size", size) for size in ("9500", "45k")]
+        default, full, peer = milliseconds(*ours, Job([PEERS / "python/bin/claude-handoff", of.path, "-o", "-"], of.home))
+        return [name, default, full, peer, peer / default]
+
+    logs = {
+        "0.5 MB": session("claude-code", SMALL),
+        "50 MB": session("claude-code", LARGE),
+        "50 MB in 7,000 short turns": made_up(HOMES / "turns", LARGE, 7_000, pasted=False),
+        "50 MB in 250 long pastes": made_up(HOMES / "pastes", LARGE, 250, pasted=True),
+    }
+    heading = ["Log", "rewarm, ms", "At 45k, ms", "claude-handoff, ms", "× as fast"]
+    table("`handoff` beside claude-handoff", heading, (row(*log) for log in logs.items()))
 
 
 def audit() -> None:
@@ -161,7 +176,7 @@ def crowd() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (prompt, events, commands, peers, audit, crowd)}
+    groups = {group.__name__: group for group in (prompt, events, commands, peers, briefs, audit, crowd)}
     shutil.rmtree(HOMES, ignore_errors=True)
     try:
         print(f"/usr/bin/true takes {milliseconds(TRUE)[0]:.2f} ms")
