@@ -184,3 +184,32 @@ fn a_picked_up_brief_waits_through_a_clear_and_says_if_it_is_cut() {
         context_of(&answer).unwrap().contains(GOAL) && answer["systemMessage"].as_str().unwrap().contains("shortened")
     );
 }
+
+#[test]
+fn size_bounds_the_brief_and_a_bad_one_is_refused() {
+    let mut scene = Scene::warm(90_000);
+    for turn in 0..200 {
+        scene.log.turn(&format!("Convert report {turn} to the new call, and check its totals."), 91_000);
+    }
+    let length = |size: &[&str]| scene.ok(&[&["handoff", "--stdout"], size].concat()).chars().count();
+    assert!((9_000..=9_500).contains(&length(&[])) && (1_700..=2_000).contains(&length(&["--size", "2,000"])));
+    assert!(scene.ok(&["handoff", "--stdout", "--size", "45k"]).matches("Convert report").count() == 200);
+    for size in ["45", "3M", "large"] {
+        assert!(scene.error(&["handoff", "--size", size]).contains("characters from 1k to 2M"));
+    }
+}
+
+#[test]
+fn a_chain_is_drawn_from_the_earlier_log_while_that_exists() {
+    let mut scene = Scene::warm(90_000);
+    for turn in 0..40 {
+        scene.log.turn(&format!("Convert report {turn} to the new call, and check its totals."), 91_000);
+    }
+    let (short, log) = (scene.ok(&["handoff", "--stdout", "--size", "2k"]), scene.log.path.clone());
+    scene.switch_to("second");
+    scene.log.supplied(&short).turn("Carry on.", 40_000);
+    let brief = || scene.ok(&["handoff", "--stdout", "--session", &scene.log.id]);
+    assert!(!short.contains("report 7 ") && brief().contains("report 7 "));
+    fs::remove_file(log).unwrap();
+    assert!(!brief().contains("report 7 ") && brief().contains(GOAL) && brief().contains("report 39 "));
+}
