@@ -46,7 +46,7 @@ impl SessionTail {
     /// read only if the answer hangs on the start-up size.
     pub fn could_compact(&self, app: &App) -> Result<bool> {
         let Config { advisor, autopilot, .. } = app.config()?;
-        let needed = if Cache::of(&self.snapshot, app.now).was_lost() { Autopilot::Cold } else { Autopilot::Full };
+        let needed = Autopilot::needed(Cache::of(&self.snapshot, app.now).was_lost());
         if *autopilot < needed || !advisor.could_reach_floor(&self.snapshot) {
             return Ok(false);
         }

@@ -38,6 +38,8 @@ fn a_mistake_is_named_with_its_line_and_holds_no_prompt() {
         ("max_level = 'quiet'", "`silent`, `note`, `hold`"),
         ("units = relative", "quoted"),
         ("advice.floor = '50 tokens'", "105k"),
+        ("brief_size = 45", "from 2k to 2M"),
+        ("autopilot = 'on'", "`off`, `cold`, `full`"),
         ("advice.horizon = 0", "from 1 to 1000"),
         ("prices.x = { input = -1 }", "from 0 to"),
         ("[prices.acme]\ninput = 1", "`input` and `output`"),
@@ -60,4 +62,31 @@ fn the_manuals_example_states_the_defaults() {
     let usual = scene.json(&["advise"]);
     write(&scene.config(), example);
     assert_eq!(scene.json(&["advise"]), usual);
+}
+
+#[test]
+fn the_autopilot_is_set_without_touching_the_rest_of_the_file() {
+    let scene = Scene::empty();
+    assert!(scene.ok(&["autopilot"]).starts_with("Autopilot: off.") && !scene.config().exists());
+    let mine = "# Mine\r\n[advice]\r\nhorizon = 20 # longer\r\n";
+    write(&scene.config(), mine);
+    for setting in ["Cold", "full", "off"] {
+        let said = scene.ok(&["autopilot", setting]);
+        assert!(
+            said.starts_with(&format!("Autopilot: {}.", setting.to_lowercase())) && said == scene.ok(&["autopilot"])
+        );
+    }
+    assert_eq!(std::fs::read_to_string(scene.config()).unwrap(), format!("autopilot = \"off\"\r\n{mine}"));
+    assert!(scene.error(&["autopilot", "on"]).contains("`off`, `cold`, `full`"));
+}
+
+#[test]
+fn the_briefs_size_sets_what_a_compaction_leaves() {
+    let scene = Scene::cold(250_000);
+    let left = |config: &str| {
+        write(&scene.config(), config);
+        scene.json(&["advise"])["options"][0]["next_tokens"].as_u64().unwrap()
+    };
+    assert_eq!(left("") - left("brief_size = '21k'"), 10_000);
+    assert_eq!(left("brief_size = 21_000"), left("brief_size = '21,000'"));
 }

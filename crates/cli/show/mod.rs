@@ -43,3 +43,6 @@ pub fn columns(rows: impl IntoIterator<Item = Vec<String>>, numbers: &[usize]) -
     }
     table.trim_fmt()
 }
+
+#[cfg(test)]
+mod tests;

@@ -31,6 +31,11 @@ pub enum Autopilot {
 }
 
 impl Autopilot {
+    /// The lowest setting that can act at all.
+    pub fn needed(cache_was_lost: bool) -> Autopilot {
+        if cache_was_lost { Autopilot::Cold } else { Autopilot::Full }
+    }
+
     /// Whether this setting acts, given the lowest one that would.
     pub fn covers(self, lowest: Option<Autopilot>) -> bool {
         lowest.is_some_and(|lowest| lowest <= self)
@@ -59,6 +64,6 @@ impl Autopilot {
         let forecast = Forecast::new(&model, start, &Pace::default());
         let brief = if matches!(phase, Phase::MidRefactor { .. }) { brief.in_phase(phase) } else { brief };
         let pays = forecast.price(brief).rank() < forecast.price(Offer::CONTINUE).rank();
-        pays.then_some(if start.lost { Autopilot::Cold } else { Autopilot::Full })
+        pays.then_some(Autopilot::needed(start.lost))
     }
 }

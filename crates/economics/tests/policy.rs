@@ -96,6 +96,70 @@ fn a_response_that_ended_inside_the_ttl_is_not_held() {
     assert_eq!((advice.cache.cause, advice.level), (Some(ColdCause::Expiring), Level::Note));
 }
 
+fn with_brief(context: u64, idle: Duration, brief: BriefFacts) -> Advice {
+    Advisor::default().advise(&Snapshot { brief, ..session("claude-opus-5-6", Tier::OneHour, context, idle) }, now())
+}
+
+#[test]
+fn compacting_means_the_brief_where_it_is_taken_and_frees_enough() {
+    let usual = BriefFacts::default();
+    let compact = |context, brief| {
+        let advice = with_brief(context, BREAK, brief);
+        assert_eq!(advice.alternative.is_some(), advice.option(Action::Compact).offer.with_brief());
+        (advice.option(Action::Compact).offer.summary.unwrap(), advice.by_brief.sent.0, advice.autopilot)
+    };
+    assert_eq!(compact(200_000, usual), (Summary::Brief, 33_000 + 18_750, Some(Autopilot::Cold)));
+    assert_eq!(compact(200_000, BriefFacts { cannot_compact: true, ..usual }), (Summary::Model, 51_750, None));
+    assert_eq!(compact(60_000, usual), (Summary::Model, 51_750, None));
+    let measured = |kept| BriefFacts { bytes: Some(12_000), kept: Some(Tokens(kept)), ..usual };
+    assert_eq!(compact(200_000, measured(2_000)), (Summary::Brief, 40_000, Some(Autopilot::Cold)));
+    assert_eq!(compact(200_000, measured(130_000)), (Summary::Model, 168_000, None));
+}
+
+#[test]
+fn a_handoff_is_priced_at_the_size_that_the_harness_takes() {
+    let sent = |handoff_limit| {
+        with_brief(200_000, BREAK, BriefFacts { handoff_limit, ..Default::default() }).option(Action::Handoff).sent.0
+    };
+    assert_eq!([Some(9_600), Some(99_000), None].map(sent), [37_000, 51_750, 51_750]);
+}
+
+#[test]
+fn the_autopilot_waits_for_growth_and_follows_the_prices() {
+    let lowest = |model, context, idle, rebuilt: Option<u64>| {
+        let snapshot = Snapshot { rebuilt: rebuilt.map(Tokens), ..session(model, Tier::OneHour, context, idle) };
+        Advisor::default().advise(&snapshot, now()).autopilot
+    };
+    assert_eq!(lowest("claude-opus-4-6", 175_000, Duration::ZERO, None), Some(Autopilot::Full));
+    assert_eq!(lowest("claude-fable-5-2", 175_000, Duration::ZERO, None), None);
+    assert_eq!(lowest("claude-opus-4-6", 200_000, BREAK, Some(150_000)), Some(Autopilot::Cold));
+    assert_eq!(lowest("claude-opus-4-6", 200_000, BREAK, Some(170_000)), None);
+}
+
+#[test]
+fn a_trifling_saving_gets_no_note() {
+    let advise = |model| Advisor::default().advise(&session(model, Tier::OneHour, 300_000, Duration::ZERO), now());
+    let [cheap, dear] = ["gpt-5-nano", "claude-opus-4-6"].map(advise);
+    assert_eq!((cheap.action(), dear.action()), (Action::Compact, Action::Compact));
+    assert_eq!((cheap.level, dear.level), (Level::Silent, Level::Note));
+}
+
+#[test]
+fn a_reason_fits_its_moment() {
+    let reason = |hours, phase, was_rapid| {
+        let idle = session("claude-opus-4-6", Tier::OneHour, 250_000, Duration::from_hours(hours));
+        Advisor::default()
+            .advise(&Snapshot { phase, pace: Pace { was_rapid, ..Pace::default() }, ..idle }, now())
+            .reason()
+    };
+    let committed = Phase::Boundary(Boundary::Committed);
+    assert!(reason(2, committed, false).ends_with("and you have just committed."));
+    assert!(reason(276 * 24, committed, false).ends_with("and the work stopped at a commit."));
+    assert!(
+        reason(2, Phase::Working, true).contains("rapid-fire") && !reason(29, Phase::Working, true).contains("rapid")
+    );
+}
+
 fn any_session() -> impl Strategy<Value = Snapshot> {
     let models = select(
         &["claude-opus-5-6", "claude-sonnet-4-5", "claude-haiku-5-5", "gpt-6.3-astra", "deepseek-flash", "acme"][..],
@@ -133,6 +197,16 @@ proptest! {
     fn waiting_never_makes_the_next_request_cheaper(snapshot in any_session(), more in 0..9_000u64) {
         let next = |at| Advisor::default().advise(&snapshot, at).continuing().next;
         prop_assert!(next(now()) <= next(now() + Duration::from_secs(more)));
+    }
+
+    #[test]
+    fn a_glance_never_hides_the_autopilot(snapshot in any_session()) {
+        let advisor = Advisor::default();
+        let acts = advisor.advise(&snapshot, now()).autopilot.is_some();
+        for startup in [Tokens::ZERO, snapshot.startup] {
+            let glance = Snapshot { phase: Phase::Working, pace: Pace::default(), startup, ..snapshot.clone() };
+            prop_assert!(advisor.could_compact(&glance, now()) || !acts);
+        }
     }
 
     #[test]

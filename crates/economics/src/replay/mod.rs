@@ -151,7 +151,12 @@ impl Run<'_> {
             if inflation.is_normal() { request.output.times(inflation) } else { request.output }
         };
         (self.session.context, self.recorded) = (before, request.context);
-        self.session.send(model, offer.unwrap_or(Offer::CONTINUE), context, cached, output);
+        let mut offer = offer.unwrap_or(Offer::CONTINUE);
+        if offer.with_brief() {
+            // What the request added is the last exchange, which must not count twice.
+            offer.kept = offer.kept - (context - before);
+        }
+        self.session.send(model, offer, context, cached, output);
     }
 
     /// What a recorded context has become in the replay.
@@ -191,22 +196,7 @@ impl Run<'_> {
                 (before > model.startup + summary.text + summary.kept && context > self.threshold(model)?)
                     .then_some(summary)
             }
-            Scenario::Autopilot(setting) => {
-                let lost = request.lost_the_cache();
-                if before == Tokens::ZERO
-                    || !takes_brief(self.harness, &model.compactor)
-                    || (!lost && setting < Autopilot::Full)
-                {
-                    return None;
-                }
-                let found = if request.switched { 0.0 } else { 1.0 - request.lifetime.miss_chance(request.idle) };
-                let start = Start { context, cached: before.times(found), lost, idle: request.idle };
-                let kept = kept_beside_brief(self.harness, &model.compactor, context - before);
-                let brief = Offer::brief(estimate(model.params.brief_size, request.model), kept);
-                // The request brings the last exchange with it.
-                let taken = Offer { kept: kept - (context - before), ..brief }.in_phase(phase);
-                setting.covers(Autopilot::lowest(model, start, brief, phase, self.rebuilt)).then_some(taken)
-            }
+            Scenario::Autopilot(setting) => self.autopilot(setting, model, request, (before, context), phase),
             Scenario::SplitAtBoundaries => {
                 let (_, seen) = request.prompt?;
                 let splits = before >= model.params.floor && matches!(seen.phase, Phase::Boundary(_));
@@ -221,6 +211,25 @@ impl Run<'_> {
                 (advice.level >= heeds).then_some(advice.best().offer)
             }
         }
+    }
+
+    fn autopilot(
+        &self,
+        setting: Autopilot,
+        model: &CostModel,
+        request: &Recorded,
+        (before, context): (Tokens, Tokens),
+        phase: Phase,
+    ) -> Option<Offer> {
+        let lost = request.lost_the_cache();
+        if before == Tokens::ZERO || !takes_brief(self.harness, &model.compactor) || setting < Autopilot::needed(lost) {
+            return None;
+        }
+        let found = if request.switched { 0.0 } else { 1.0 - request.lifetime.miss_chance(request.idle) };
+        let start = Start { context, cached: before.times(found), lost, idle: request.idle };
+        let kept = kept_beside_brief(self.harness, &model.compactor, context - before);
+        let brief = Offer::brief(estimate(model.params.brief_size, request.model), kept);
+        Autopilot::lowest(model, start, brief, phase, self.rebuilt).map(|_| brief.in_phase(phase))
     }
 
     /// No setting takes a session past its model's window.

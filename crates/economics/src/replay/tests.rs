@@ -138,6 +138,17 @@ proptest! {
     }
 
     #[test]
+    fn the_replayed_autopilot_acts_where_the_advice_says(context in 50_000..300_000u64, minutes in 0..120u64) {
+        let (pause, mut trace) = (Duration::from_mins(minutes), trace([STARTUP.0, context, context]));
+        trace.requests[2].idle = pause;
+        let (now, snapshot) = prompt_after(pause, Tokens(context));
+        let lowest = Advisor::default().advise(&Snapshot { startup: STARTUP, ..snapshot }, now).autopilot;
+        for setting in [Autopilot::Off, Autopilot::Cold, Autopilot::Full] {
+            prop_assert_eq!(run(&trace, Scenario::Autopilot(setting)).resets == 1, setting.covers(lowest));
+        }
+    }
+
+    #[test]
     fn any_counts_give_a_finite_cost(contexts in prop::collection::vec(any::<u64>(), 0..10), threshold: u64) {
         prop_assert!(run(&trace(contexts), Scenario::CompactAbove(Tokens(threshold))).cost.0.is_finite());
     }
