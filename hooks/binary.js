@@ -22,12 +22,13 @@ export const COMMANDS = new Map([
 /**
  * @param {string} harness
  * @param {Event & About} call
+ * @param {NodeJS.ProcessEnv} [env]
  * @returns {Promise<Effect[] | undefined>} nothing if the binary failed
  */
-export function tell(harness, call) {
+export function tell(harness, call, env) {
   return new Promise((resolve) => {
     try {
-      const child = execFile(PROGRAM, ["hook", harness], LIMITS, (_, stdout) => resolve(parse(stdout)));
+      const child = execFile(PROGRAM, ["hook", harness], { ...LIMITS, env }, (_, stdout) => resolve(parse(stdout)));
       child.stdin?.on("error", () => {}).end(payload(call));
     } catch {
       resolve(undefined);
@@ -46,6 +47,14 @@ export function tellNow(harness, call) {
   } catch {
     return undefined;
   }
+}
+
+/**
+ * Whether these words after `/compact` ask for the brief. Such a compaction must never fall to the model.
+ * @param {string | undefined} words
+ */
+export function asksForBrief(words) {
+  return words?.trim().toLowerCase() === "brief";
 }
 
 /**

@@ -1,12 +1,16 @@
 // What opencode/flow.js needs from a version of OpenCode, and the parts of each version's interface that supply it.
 
+import type { About, Event, Summary } from "./protocol";
+
 export interface Host {
   renderer: Renderer;
+  takesSummary: boolean;
   /** The session on screen. It is empty on the home screen, where the first prompt makes one. */
   session(): string;
   folder(session: string): string;
   /** The model that is picked for the next prompt, where plugins are told. */
   model(): string | undefined;
+  listed(session: string): About["listed"];
   isSubagent(session: string): boolean;
   isIdle(session: string): boolean;
   /** Whether the person has a command of this name. */
@@ -16,6 +20,7 @@ export interface Host {
 
   dispatch(command: string): void;
   toast(message: string): void;
+  setFooter(text: string): void;
   alert(message: string): void;
   ask(title: string, options: { choice: string; key: string; label: string }[]): Promise<string | undefined>;
 
@@ -23,13 +28,15 @@ export interface Host {
   open(session: string): void;
   /** Puts text before the model. In an idle session that makes no request. */
   supply(session: string, text: string): Promise<unknown>;
+  /** Tells the server half that a person has this session open. */
+  attend(session: string): void;
   /** Settles when the compaction has ended, and rejects if it failed. */
-  compact(session: string): Promise<void>;
+  compact(session: string, summary: Summary | null): Promise<void>;
 
   /** `handle` says whether it has taken the key. */
   onSubmit(handle: () => boolean): void;
   addCommands(list: () => Command[]): void;
-  onEvent(handle: (event: "stop" | "compacting" | "compacted", session: string) => void): void;
+  onEvent(handle: (event: Event, session: string) => void): void;
 }
 
 interface Command {
@@ -53,23 +60,30 @@ type Toast = { message: string; duration: number };
 type Alert = { title: string; message: string };
 type Location = { directory: string };
 type Model = { providerID: string; modelID: string; variant?: string };
+export type Listed = { providerID: string; id: string; limit: { context: number; input?: number; output?: number } };
 type Request<Result = unknown> = (fields: object, options?: object) => Promise<Result>;
 
 /** Version 2's terminal UI. */
 export interface V2 {
   renderer: Renderer;
   location?: Location;
+  theme: { text: { muted: unknown } };
   client: {
+    rpc(channel: object): Record<"attend" | "compact", Request>;
     session: { create: Request<{ id: string }>; synthetic: Request; compact: Request };
     experimental: { session: { wait: Request } };
   };
   data: {
-    on(type: string, listen: (event: { data: { sessionID: string } }) => void): () => void;
+    on(type: string, listen: (event: { data: { sessionID: string; tokens?: object } }) => void): () => void;
     session: {
       get(id: string): { location: Location; parentID?: string } | undefined;
       status(id: string): "idle" | "running";
     };
-    location: { default(): Location; command: { list(location: Location): { name: string }[] | undefined } };
+    location: {
+      default(): Location;
+      command: { list(location: Location): { name: string }[] | undefined };
+      model: { list(location: Location): Listed[] | undefined };
+    };
   };
   keymap: {
     layer(make: () => { mode?: string; priority?: number; commands: object[] }): void;
@@ -79,6 +93,7 @@ export interface V2 {
   ui: {
     router: { current(): { sessionID?: string }; navigate(route: { type: "session"; sessionID: string }): void };
     model: { current(): Model | undefined };
+    slot(claim: { append: string; render(): unknown }): void;
     toast: { show(toast: Toast): void };
     dialog: {
       alert(alert: Alert): Promise<void>;
@@ -89,20 +104,73 @@ export interface V2 {
   };
 }
 
+/** A terminal UI, as its server knows it. `switch` is its value of `REWARM`. */
+export type Terminal = { pid: number; switch: string };
+
+export interface Part {
+  type: string;
+  text?: string;
+  filename?: string;
+  media?: { mediaType: string };
+  providerExecuted?: boolean;
+  providerMetadata?: object;
+}
+
+/** A message of a request. It has the id and the metadata of the row that it was made from. */
+export interface Message {
+  id?: string;
+  role: string;
+  content: Part[];
+  metadata?: Partial<Checkpoint["metadata"]>;
+}
+
+export interface Checkpoint {
+  summary: string;
+  metadata: { keepID: null; recent: string; rewarm: { keptFrom: string | null; messages: Message[] } };
+}
+
+type InSession<Fields = unknown> = { sessionID: string } & Fields;
+
+interface Hooks {
+  prompt: InSession<{ prompt: { text: string } }>;
+  compaction: InSession<{ messages: Message[]; result?: Checkpoint }>;
+  context: InSession<{ messages: Message[] }>;
+  generate: InSession<{ messages: Message[] }>;
+}
+
 /** Version 2's server. */
 export interface Server {
   location: Location;
-  session: {
-    hook(
-      name: "compaction",
-      run: (compaction: { sessionID: string; result?: { summary: string } }) => Promise<void>,
+  model: { list(): Promise<{ data: Listed[] }>; default(): Promise<{ data?: Listed }> };
+  rpc: {
+    register(
+      channel: object,
+      methods: {
+        attend(input: InSession<{ terminal: Terminal }>): Promise<null>;
+        compact(input: InSession<{ summary: Summary }>): Promise<null>;
+      },
     ): Promise<unknown>;
   };
+  session: {
+    hook<Name extends keyof Hooks>(name: Name, run: (event: Hooks[Name]) => Promise<unknown>): Promise<unknown>;
+    get: Request<{
+      parentID?: string;
+      agent?: string;
+      model?: { providerID: string; id: string };
+      time: { busy?: number; idle?: number; viewed?: number };
+    }>;
+    context: Request<{ id: string; type: string; status?: string; reason?: string }[]>;
+    compact: Request<{ id: string }>;
+    synthetic: Request;
+  };
+  tool: { hook(name: "execute.after", run: (call: InSession) => Promise<unknown>): Promise<unknown> };
 }
 
 /** Version 1's terminal UI. */
 export interface V1 {
   renderer: Renderer;
+  theme: { current: { textMuted: unknown } };
+  slots: { register(plugin: { slots: Record<string, () => unknown> }): void };
   lifecycle: { onDispose(run: () => void): void };
   client: {
     session: { create: Request<{ data: { id: string } }>; prompt: Request; summarize: Request };
@@ -111,7 +179,7 @@ export interface V1 {
   event: {
     on(
       type: string,
-      listen: (event: { properties: { sessionID: string; part?: { type: string; sessionID: string } } }) => void,
+      listen: (event: { properties: { sessionID: string; part?: InSession<{ type: string; auto?: boolean }> } }) => void,
     ): void;
   };
   keymap: {
@@ -124,6 +192,7 @@ export interface V1 {
   };
   state: {
     path: Location;
+    provider: { id: string; models: Record<string, Listed> }[];
     session: {
       get(id: string): (Location & { parentID?: string }) | undefined;
       status(id: string): { type: string } | undefined;

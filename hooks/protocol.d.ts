@@ -20,7 +20,13 @@ unattended?: boolean,
 /**
  * False where the plugin cannot show a menu at present.
  */
-menu?: boolean, };
+menu?: boolean,
+/**
+ * False in a version of the harness that takes no summary from a plugin.
+ */
+takes_summary?: boolean, listed?: Listed, };
+
+export type Listed = { provider: string, id: string, limit: { context?: number, input?: number, output?: number }, };
 
 export type Event = { "event": "prompt", text: string, } | { "event": "first-prompt" } | { "event": "unattended-prompt", text: string, } | { "event": "chose", choice: string, } | { "event": "command", command: Command, text: string, } | { "event": "stop", } | { "event": "started" } | { "event": "cleared" } | { "event": "resumed" } | { "event": "compacting", automatic: boolean,
 /**

@@ -1,32 +1,28 @@
 // Installed by rewarm. What happens in OpenCode, for both versions. The draft is always sent by OpenCode itself, so
 // that it keeps its attachments, agent and model.
 
-/** @import { About, Command, Effect, Event, MenuOption } from "../protocol" */
+/** @import { About, Command, Effect, Event, MenuOption, Summary } from "../protocol" */
 /** @import { Host } from "../opencode" */
 
-import { setTimeout as sleep } from "node:timers/promises";
-
-import { COMMANDS, numbered, tell, tellNow } from "./binary.js";
+import { COMMANDS, asksForBrief, numbered, tell, tellNow } from "./binary.js";
+import { startCountdown } from "./countdown.js";
+import { draftOf, until } from "./draft.js";
 import { NO_ANSWER, afterMenu, carryOut, find, notSent } from "./effects.js";
 
 /** Neither version reports a change of screen. */
 const ROUTE_POLL_MS = 400;
-const PATIENCE_MS = 10_000;
 /** Drafts that OpenCode does not send. */
 const NO_PROMPTS = ["", "exit", "quit", ":q"];
-
-/** @param {() => unknown} condition */
-async function until(condition) {
-  for (const start = Date.now(); !condition(); await sleep(20)) {
-    if (Date.now() - start > PATIENCE_MS) throw new Error("OpenCode did not get ready");
-  }
-}
+const COMPACT_TITLE = "Compact with the brief, as /compact brief does. Costs no tokens";
 
 /**
  * @param {Host} host
  * @returns {() => void} what to call when the UI closes
  */
 export function connect(host) {
+  const { box, inBox, moveDraft } = draftOf(host);
+  /** @type {Map<Command, string>} */
+  const commands = host.takesSummary ? new Map([...COMMANDS, ["compact", COMPACT_TITLE]]) : COMMANDS;
   /** @type {Map<string, Promise<Effect[] | undefined>>} What waits for the next prompt of a compacted session. */
   const reminders = new Map();
   let shown = "";
@@ -39,7 +35,7 @@ export function connect(host) {
    */
   function call(event) {
     const session = event.session ?? host.session();
-    return { session, cwd: host.folder(session), ...event };
+    return { session, cwd: host.folder(session), listed: host.listed(session), takes_summary: host.takesSummary, ...event };
   }
 
   /** @param {Event & Partial<About>} event */
@@ -51,31 +47,6 @@ export function connect(host) {
     if (notice) host.toast(notice.text);
   }
 
-  /** The prompt box, unless a dialog, a completion or the shell mode has the keys. */
-  function box() {
-    const editor = host.renderer.currentFocusedEditor;
-    const { role, status, capture } = editor?.traits ?? {};
-    return role === "prompt" && !status && !capture?.includes("submit") ? editor : undefined;
-  }
-
-  /** @param {string} command */
-  async function inBox(command) {
-    await until(box);
-    host.dispatch(command);
-  }
-
-  /** The stash carries the draft over, with its images and pasted text. */
-  async function moveDraft(/** @type {() => void} */ leave) {
-    await inBox("prompt.stash");
-    const old = box();
-    try {
-      leave();
-      await until(() => box() && box() !== old);
-    } finally {
-      await inBox("prompt.stash.pop");
-    }
-  }
-
   /** @param {Extract<Effect, { do: "new-session" }>} to */
   async function startSession({ context, notice }) {
     if (!context) return moveDraft(() => host.dispatch("session.new"));
@@ -85,13 +56,16 @@ export function connect(host) {
     if (notice) host.toast(notice);
   }
 
-  /** @param {string} session */
-  async function compact(session) {
+  /**
+   * @param {string} session
+   * @param {Summary | null} summary
+   */
+  async function compact(session, summary) {
     await until(box);
     const draft = box()?.plainText;
     reminders.delete(session);
     compacting = session;
-    await host.compact(session).finally(() => (compacting = ""));
+    await host.compact(session, summary).finally(() => (compacting = ""));
     // That takes a while.
     if (host.session() !== session || box()?.plainText !== draft) throw new Error("you had moved on");
     // The event that proves its success may trail the answer.
@@ -117,7 +91,9 @@ export function connect(host) {
     await carryOut(effects, {
       notify: ({ text }) => host.toast(text),
       supply: ({ text }) => host.supply(session, text),
-      compact: () => compact(session),
+      compact: ({ summary }) => compact(session, summary),
+      // The server half asks for itself.
+      watch() {},
       "new-session": startSession,
     });
     const reminder = host.session() === session ? find(await reminders.get(session), "supply") : undefined;
@@ -131,18 +107,26 @@ export function connect(host) {
    * @param {string} text
    */
   async function answer(command, text) {
-    host.alert(find(await report({ event: "command", command, text }), "answer")?.text ?? NO_ANSWER);
+    const session = host.session();
+    await carryOut((await report({ event: "command", command, text })) ?? [{ do: "answer", text: NO_ANSWER }], {
+      answer: ({ text }) => host.alert(text),
+      notify: ({ text }) => host.toast(text),
+      // Not awaited, since it ends only with a running turn.
+      compact: ({ summary }) => void host.compact(session, summary).catch((error) => host.alert(`Nothing was compacted: ${error.message}.`)),
+    });
   }
 
   /** @param {string} command */
-  const nameOf = (command) => (host.isTaken(command) ? `rewarm-${command}` : command);
+  const nameOf = (command) => (command === "compact" || host.isTaken(command) ? `rewarm-${command}` : command);
 
   /** @returns {Promise<void> | undefined} the work that takes the place of sending, if any */
   function intercept() {
     const text = box()?.plainText.trim() ?? "";
     const [, name, words = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     if (NO_PROMPTS.includes(text) || (name && host.runsInUi(name))) return undefined;
-    const command = [...COMMANDS.keys()].find((each) => name === nameOf(each) || name === `rewarm-${each}`);
+    const isNamed = (/** @type {Command} */ each) => name === nameOf(each) || name === `rewarm-${each}`;
+    // OpenCode's own `/compact` takes no words, and would send these as a prompt.
+    const command = name === "compact" && asksForBrief(words) ? "compact" : [...commands.keys()].find(isNamed);
     if (command) {
       host.dispatch("prompt.clear");
       return answer(command, words);
@@ -150,7 +134,7 @@ export function connect(host) {
     const session = host.session();
     if (session && (!host.isIdle(session) || host.isSubagent(session))) return undefined;
     const effects = tellNow("opencode", call({ event: session ? "prompt" : "first-prompt", text, model: host.model() }));
-    return effects?.length || reminders.has(session) ? send(effects) : undefined;
+    return effects?.some((effect) => effect.do !== "watch") || reminders.has(session) ? send(effects) : undefined;
   }
 
   host.onSubmit(() => {
@@ -167,33 +151,43 @@ export function connect(host) {
   });
 
   host.addCommands(() =>
-    [...COMMANDS].map(([command, title]) => ({
+    [...commands].map(([command, title]) => ({
       id: `rewarm.${command}`,
       name: nameOf(command),
       title,
-      takesWords: command !== "advise",
+      takesWords: command === "handoff" || command === "pickup",
       run: (words) => answer(command, words ?? ""),
     })),
   );
 
+  const countdown = startCountdown(() => {
+    if (!shown) return undefined;
+    // Said again each time, for a server that has restarted.
+    host.attend(shown);
+    return report({ event: "status", session: shown });
+  }, host.setFooter);
+
   host.onEvent(async (event, session) => {
     if (session !== host.session() || host.isSubagent(session)) return;
-    const reply = report({ event, session });
+    const reply = report({ ...event, session });
     // Supplied during a turn, a reminder would cause a request of its own.
-    if (event === "compacted") reminders.set(session, reply);
+    if (event.event === "compacted") reminders.set(session, reply);
     show(await reply);
+    await countdown.refresh();
   });
 
   const watcher = setInterval(async () => {
     const [left, entered] = [shown, host.session()];
     if (left === entered || host.isSubagent(entered)) return;
     shown = entered;
+    void countdown.refresh();
     if (left) await report({ event: "end", session: left });
     if (entered) show(await report({ event: "resumed", session: entered }));
   }, ROUTE_POLL_MS);
 
   return () => {
     clearInterval(watcher);
+    countdown.stop();
     if (shown) tellNow("opencode", call({ event: "end", session: shown }));
   };
 }

@@ -2,6 +2,9 @@
 
 /** @import { Host, V1 } from "../opencode" */
 
+import { listing } from "./channel.js";
+import { createFooter } from "./footer.js";
+
 /**
  * The UI switches to the agent and model of a session's first message, unless that agent is not one to pick.
  * Supplied text goes under this one, so the person's own choice stands.
@@ -20,11 +23,20 @@ export function hostOfV1(api) {
   const session = () => (api.route.current.name === "session" && api.route.current.params?.sessionID) || "";
   const lastModel = (/** @type {string} */ id) => state.session.messages(id).findLast(({ model }) => model)?.model;
 
+  const footer = createFooter(() => api.theme.current.textMuted);
+  api.slots.register({ slots: { session_prompt_right: footer.render } });
+
   return {
     renderer: api.renderer,
+    takesSummary: false,
     session,
     folder: (id) => state.session.get(id)?.directory ?? state.path.directory,
     model: () => undefined,
+    listed(id) {
+      const { providerID, modelID } = lastModel(id) ?? {};
+      const models = state.provider.find((provider) => provider.id === providerID)?.models;
+      return listing(Object.values(models ?? {}), { providerID, id: modelID });
+    },
     isSubagent: (id) => Boolean(state.session.get(id)?.parentID),
     isIdle: (id) => (state.session.status(id)?.type ?? "idle") === "idle",
     isTaken: (name) => taken.has(name),
@@ -32,6 +44,7 @@ export function hostOfV1(api) {
 
     dispatch: (command) => keymap.dispatchCommand(command),
     toast: (message) => ui.toast({ message, duration: 10_000 }),
+    setFooter: footer.show,
     alert(message) {
       ui.dialog.replace(() => ui.DialogAlert({ title: "rewarm", message }));
       ui.dialog.setSize("large");
@@ -62,6 +75,7 @@ export function hostOfV1(api) {
       const message = { sessionID, agent: HIDDEN_AGENT, model: lastModel(sessionID), noReply: true, parts };
       return api.client.session.prompt(message, OR_THROW);
     },
+    attend() {},
     async compact(sessionID) {
       await api.client.session.summarize({ sessionID, ...lastModel(sessionID) }, OR_THROW);
       if (state.session.messages(sessionID).at(-1)?.error) throw new Error("the compaction failed");
@@ -85,10 +99,10 @@ export function hostOfV1(api) {
       });
     },
     onEvent(handle) {
-      api.event.on("session.idle", ({ properties }) => handle("stop", properties.sessionID));
-      api.event.on("session.compacted", ({ properties }) => handle("compacted", properties.sessionID));
+      api.event.on("session.idle", ({ properties }) => handle({ event: "stop" }, properties.sessionID));
+      api.event.on("session.compacted", ({ properties }) => handle({ event: "compacted", supplied: false }, properties.sessionID));
       api.event.on("message.part.updated", ({ properties: { part } }) => {
-        if (part?.type === "compaction") handle("compacting", part.sessionID);
+        if (part?.type === "compaction") handle({ event: "compacting", automatic: Boolean(part.auto), words: "" }, part.sessionID);
       });
     },
   };

@@ -2,6 +2,9 @@
 
 /** @import { Host, V2 } from "../opencode" */
 
+import { CHANNEL, listing } from "./channel.js";
+import { createFooter } from "./footer.js";
+
 /**
  * @param {V2} ctx
  * @returns {Host}
@@ -18,6 +21,15 @@ export function hostOfV2(ctx) {
     return id ? { providerID, id, variant } : undefined;
   };
 
+  /**
+   * @param {"attend" | "compact"} method
+   * @param {{ sessionID: string, [field: string]: unknown }} input
+   */
+  const callServer = (method, input) => client.rpc(CHANNEL)[method](input, { location: { directory: location(input.sessionID).directory } });
+
+  const footer = createFooter(() => ctx.theme.text.muted);
+  ui.slot({ append: "prompt.footer.status", render: footer.render });
+
   keymap.layer(() => ({
     mode: "global",
     priority: 100,
@@ -26,9 +38,11 @@ export function hostOfV2(ctx) {
 
   return {
     renderer: ctx.renderer,
+    takesSummary: true,
     session,
     folder: (id) => location(id).directory,
     model: () => model()?.id,
+    listed: (id) => listing(data.location.model.list(location(id)), model()),
     isSubagent: (id) => Boolean(data.session.get(id)?.parentID),
     isIdle: (id) => data.session.status(id) === "idle",
     isTaken: (name) => (data.location.command.list(location()) ?? []).some((command) => command.name === name),
@@ -37,6 +51,7 @@ export function hostOfV2(ctx) {
 
     dispatch: (command) => keymap.dispatch(command),
     toast: (message) => ui.toast.show({ message, duration: 10_000 }),
+    setFooter: footer.show,
     alert(message) {
       void ui.dialog.alert({ title: "rewarm", message });
       ui.dialog.set({ size: "large" });
@@ -60,13 +75,19 @@ export function hostOfV2(ctx) {
     createSession: async () => (await client.session.create({ location: location(), model: model() })).id,
     open: (sessionID) => ui.router.navigate({ type: "session", sessionID }),
     supply: (sessionID, text) => client.session.synthetic({ sessionID, text, resume: false }),
-    async compact(sessionID) {
+    attend(sessionID) {
+      const terminal = { pid: process.pid, switch: process.env.REWARM ?? "" };
+      callServer("attend", { sessionID, terminal }).catch(() => {});
+    },
+    async compact(sessionID, summary) {
       let failed = false;
       const stopListening = data.on("session.compaction.failed", (event) => {
         failed ||= event.data.sessionID === sessionID;
       });
       try {
-        await client.session.compact({ sessionID, model: model() });
+        // A server half that is not there refuses this, where a plain compaction would pay for the model's summary.
+        if (summary) await callServer("compact", { sessionID, summary }).catch(({ message }) => Promise.reject(new Error(message)));
+        else await client.session.compact({ sessionID });
         await client.experimental.session.wait({ sessionID });
       } finally {
         stopListening();
@@ -92,8 +113,8 @@ export function hostOfV2(ctx) {
       }));
     },
     onEvent(handle) {
-      data.on("session.execution.succeeded", (event) => handle("stop", event.data.sessionID));
-      data.on("session.compaction.ended", (event) => handle("compacted", event.data.sessionID));
+      data.on("session.execution.succeeded", (event) => handle({ event: "stop" }, event.data.sessionID));
+      data.on("session.compaction.ended", ({ data }) => handle({ event: "compacted", supplied: !data.tokens }, data.sessionID));
     },
   };
 }

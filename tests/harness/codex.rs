@@ -79,7 +79,7 @@ fn commands_cost_nothing() {
     rig.prompt(DRAFT);
     let request = rig.api.last();
     assert!([GOAL, RULE, "the third report"].iter().all(|text| request.contains(text)));
-    assert!(!request.contains(HISTORY) && !rig.api.saw(ADVICE));
+    assert!(!has_result(&request, HISTORY) && !rig.api.saw(ADVICE));
 
     clear(&rig);
     rig.prompt("Something else entirely");

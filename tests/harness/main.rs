@@ -4,6 +4,7 @@
 
 mod claude_code;
 mod codex;
+mod compacting;
 mod menu;
 mod opencode;
 mod pi;

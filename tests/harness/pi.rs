@@ -1,8 +1,11 @@
 //! rewarm in the real Pi. What the model was or was not sent is read from the mock's request log.
 
+use std::{io::Write, process::Stdio};
+
 use crate::{
-    menu::{self, MENU, WAYS},
-    rig::{Kind, Pi, Reply, Rig, Usage},
+    BREAK, compacting,
+    menu::{self, MENU},
+    rig::{Pi, Reply, Rig, Usage},
     scene::*,
 };
 
@@ -15,7 +18,7 @@ fn started() -> Rig {
 #[test]
 fn each_choice_takes_one_key() {
     let rig = started();
-    for way in WAYS {
+    for way in menu::ways(true) {
         go_cold(&rig);
         menu::choose(&rig, way);
         menu::start_afresh(&rig);
@@ -52,12 +55,12 @@ fn neither_a_running_turn_nor_a_broken_binary_blocks_a_prompt() {
 }
 
 #[test]
-fn an_attached_image_survives_escape_and_a_handoff() {
-    for key in ["Escape", "2"] {
+fn an_attached_image_and_file_survive_escape_and_a_reset() {
+    for key in ["Escape", "2", "3"] {
         let mut rig = started();
         go_cold(&rig);
         rig.quit();
-        rig.launch(&["--continue", &format!("@{}", write_image(&rig).display()), DRAFT]);
+        rig.launch(&["--continue", "@README.md", &format!("@{}", write_image(&rig).display()), DRAFT]);
         rig.terminal().wait_for(MENU);
         rig.settle();
         rig.turn(|terminal| {
@@ -67,7 +70,7 @@ fn an_attached_image_survives_escape_and_a_handoff() {
                 terminal.press("Enter");
             }
         });
-        assert!(rig.api.last().contains(DRAFT) && rig.api.last().contains("base64"), "{key}");
+        assert!([DRAFT, "base64", "# Invoices"].iter().all(|text| rig.api.last().contains(text)), "{key}");
     }
 }
 
@@ -82,20 +85,86 @@ fn a_template_of_the_same_name_stays_the_persons() {
 }
 
 #[test]
-fn a_worker_compacts_at_its_ceiling_and_carries_on() {
-    let rig = installed(Pi);
-    rig.home.write(".config/rewarm/config.toml", "unattended_ceiling = \"45k\"");
-    rig.api.queue(Reply::shell("echo history-$((6 * 7))-marker"));
-    rig.headless(&format!("{GOAL}. {RULE}."));
+fn compacting_with_the_brief_by_hand() {
+    let mut rig = started();
+    menu::compact_keeps_the_last_exchange_and_shows_one_line(&mut rig, |_| {}, &["--continue"]);
 
-    rig.api.report(Usage::context(60_000));
-    rig.api.queue(Reply::shell("echo latest-$((6 * 7))"));
-    rig.api.queue(Reply::shell("true"));
-    rig.api.queue(Reply::text("All is ported."));
-    assert!(rig.resume_headless(DRAFT).contains("All is ported."));
-    let request = rig.api.last();
-    assert!([BRIEF, RULE, DRAFT, "latest-42"].iter().all(|text| request.contains(text)) && !request.contains(HISTORY));
-    assert!(rig.api.requests(Kind::Summary).is_empty());
-    // The second step is as large, but has not grown since the compaction.
-    assert_eq!(rig.log().matches(r#""type":"compaction""#).count(), 1);
+    // As the line says: the reply above the compaction has the old history.
+    rig.terminal().submit("/tree");
+    let tree = rig.terminal().wait_for("[compaction");
+    let below = tree.lines().skip_while(|line| !line.contains("[compaction:")).take_while(|line| line.contains("• "));
+    below.for_each(|_| rig.terminal().press("Up"));
+    rig.terminal().press("Enter");
+    rig.terminal().wait_for("No summary");
+    rig.terminal().press("Enter");
+    rig.settle();
+    rig.home.rewarm(&["pause"]);
+    rig.prompt("Back again");
+    assert!(has_result(&rig.api.last(), HISTORY) && !rig.api.last().contains(OWN_SUMMARY));
+    rig.home.rewarm(&["pause", "off"]);
+
+    menu::only_a_plain_compact_pays_for_a_summary(&rig, || {});
+    assert_no_hook_failed(&rig);
+}
+
+#[test]
+fn autopilot_cold_acts_at_a_prompt() {
+    let rig = installed(Pi);
+    compacting::autopilot_cold_acts_at_a_prompt(&rig, &|text| _ = rig.resume_headless(text));
+    assert_no_hook_failed(&rig);
+}
+
+#[test]
+fn autopilot_cold_acts_in_the_terminal_and_over_rpc() {
+    let mut rig = started();
+    compacting::set_autopilot(&rig, "cold");
+    compacting::work(&rig, &|text| rig.prompt(text));
+    rig.age(BREAK);
+    compacting::assert_compacts(&rig, &|text| rig.prompt(text));
+    compacting::autopilot_cold_acts_after_a_slow_tool(&rig);
+    println!("{}", rig.terminal().wait_for(compacting::LINE).trim_end());
+    compacting::grow(&rig, &|text| rig.prompt(text));
+    rig.quit();
+
+    rig.age(BREAK);
+    compacting::assert_compacts(&rig, &|text| {
+        let mut pi = rig.home.command(rig.home.harness());
+        let mut pi =
+            pi.args(["--continue", "--mode", "rpc"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut input = pi.stdin.take().unwrap();
+        writeln!(input, "{}", serde_json::json!({"type": "prompt", "message": text})).unwrap();
+        let events = std::io::BufRead::lines(std::io::BufReader::new(pi.stdout.take().unwrap())).map(Result::unwrap);
+        let events: String = events.take_while(|event| !event.contains("agent_settled")).collect();
+        assert!(events.contains(r#""method":"notify""#), "{events}");
+        drop(input);
+        pi.wait().unwrap();
+    });
+    assert_no_hook_failed(&rig);
+}
+
+#[test]
+fn autopilot_full_acts_on_a_warm_cache_and_in_place_of_a_summary() {
+    let mut rig = installed(Pi);
+    compacting::autopilot_full_acts_on_a_warm_cache(&rig, &|text| _ = rig.resume_headless(text));
+
+    // Pi compacts as soon as a run has ended too large.
+    rig.api.queue(Reply::shell("echo latest-$((6 * 7))-marker"));
+    rig.resume_headless("Look once more");
+    rig.api.report(Usage::context(990_000));
+    rig.resume_headless("Fill the window");
+    assert_eq!(rig.log().matches(r#""type":"compaction""#).count(), 2);
+    assert!(rig.api.requests(crate::rig::Kind::Summary).is_empty());
+
+    rig.api.report(Usage::default());
+    rig.resume_headless("Start again");
+    rig.home.set_env("REWARM", "off");
+    compacting::grow(&rig, &|text| _ = rig.resume_headless(text));
+    rig.age(BREAK);
+    compacting::assert_extends(&rig, &|text| _ = rig.resume_headless(text), "rewarm is off");
+}
+
+#[test]
+fn the_ceiling_holds() {
+    let rig = installed(Pi);
+    compacting::the_ceiling_holds(&rig, &|text| _ = rig.resume_headless(text));
 }

@@ -4,17 +4,18 @@ use std::{fs, path::PathBuf};
 
 use crate::{
     BREAK,
-    rig::{Harness, Kind, Reply, Rig, SUMMARY_MARK, Usage},
+    rig::{Harness, Kind, Reply, Request, Rig, SUMMARY_MARK, Usage},
 };
 
 pub const GOAL: &str = "Port the billing module to the ledger API";
 pub const RULE: &str = "Never touch the files under migrations";
-/// Only in a tool's output, so a request that holds it holds the old history.
+/// Only in a tool's output. A brief may quote it, but only the old history has it as a result.
 pub const HISTORY: &str = "history-42-marker";
 pub const DRAFT: &str = "Now add the tests";
-/// The title of every brief.
+/// The title of a brief for another session, and of one for a compaction.
 pub const BRIEF: &str = "Handoff brief from rewarm";
-pub const REMINDER: &str = "From before the compaction";
+pub const OWN_SUMMARY: &str = "Compacted history from rewarm";
+pub const REMINDER: &str = "messages from before the compaction";
 pub const ADVICE: &str = "Quality is not priced";
 
 pub fn installed(harness: impl Harness + 'static) -> Rig {
@@ -23,14 +24,18 @@ pub fn installed(harness: impl Harness + 'static) -> Rig {
     rig
 }
 
+/// Whether a real tool result holds this text.
+pub fn has_result(request: &Request, text: &str) -> bool {
+    let mut blocks = request.messages().into_iter().flat_map(|message| message.blocks);
+    blocks.any(|block| block.get("text").is_none() && block.to_string().contains(text))
+}
+
 /// Works until the session is large, and takes a break.
 pub fn go_cold(rig: &Rig) {
     rig.api.queue(Reply::shell("echo history-$((6 * 7))-marker"));
     rig.prompt(&format!("{GOAL}. {RULE}."));
-    // OpenCode keeps the last 15k tokens through a compaction, so the first turn must lie further back.
-    rig.api.queue(Reply::Text(format!("{}\n\nThe totals agree now.", "The sums were checked. ".repeat(4_000))));
-    rig.prompt("Check the totals");
     rig.api.report(Usage::context(212_000));
+    rig.prompt("Check the totals");
     rig.prompt("Convert the second report");
     rig.api.report(Usage::default());
     rig.age(BREAK);
@@ -59,7 +64,9 @@ pub fn assert_goes(rig: &Rig, way: &str, choose: impl FnOnce()) {
     choose();
     let (request, screen) = (rig.api.last(), rig.terminal().screen());
     println!("{}", screen.trim_end());
-    let found = [HISTORY, BRIEF, SUMMARY_MARK, REMINDER].map(|text| request.contains(text));
+    let title = if way == "compact with the brief" { OWN_SUMMARY } else { BRIEF };
+    let [brief, summary, reminder] = [title, SUMMARY_MARK, REMINDER].map(|text| request.contains(text));
+    let found = [has_result(&request, HISTORY), brief, summary, reminder];
     let expected = match way {
         "continue" => [true, false, false, false],
         "handoff" | "compact with the brief" => [false, true, false, false],
@@ -94,20 +101,31 @@ pub fn assert_a_mid_turn_prompt_is_not_held(rig: &Rig) {
     assert!(!rig.home.path(".local/share/rewarm/holds.json").exists());
 }
 
+pub const CRASH: &str = "echo '{\"effects\":'; kill -SEGV $$";
+pub const HANG: &str = "exec sleep 60";
+
+pub fn replace_binary(rig: &Rig, script: &str) {
+    rig.home.write("downloads/script", format!("#!/bin/sh\n{script}\n"));
+    rig.home.stdout(rig.home.command("install").arg(rig.home.path("downloads/script")).arg(rig.home.rewarm_path()));
+}
+
 /// Sends a prompt to a cold session with a binary that crashes, then one that hangs, then none.
 pub fn assert_a_broken_binary_blocks_nothing(rig: &Rig) {
-    let binary = rig.home.rewarm_path();
-    for (prompt, script) in
-        [("Go on despite a crash", "echo '{\"effects\":'; kill -SEGV $$"), ("Go on despite a hang", "exec sleep 60")]
-    {
-        rig.home.write("downloads/script", format!("#!/bin/sh\n{script}\n"));
-        rig.home.stdout(rig.home.command("install").arg(rig.home.path("downloads/script")).arg(&binary));
+    for (prompt, script) in [("Go on despite a crash", CRASH), ("Go on despite a hang", HANG)] {
+        replace_binary(rig, script);
         rig.prompt(prompt);
         assert!(rig.api.last().contains(prompt));
     }
-    fs::remove_file(binary).unwrap();
+    fs::remove_file(rig.home.rewarm_path()).unwrap();
     rig.prompt(DRAFT);
     assert!(rig.api.last().contains(DRAFT) && rig.api.last().contains(HISTORY));
+}
+
+/// Changes one top-level key of a JSON file in the home.
+pub fn set_key(rig: &Rig, file: &str, key: &str, value: serde_json::Value) {
+    let mut settings: serde_json::Value = serde_json::from_str(&rig.home.read(file)).unwrap();
+    settings[key] = value;
+    rig.home.write(file, settings);
 }
 
 /// A picture of one pixel.

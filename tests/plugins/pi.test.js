@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { HANDOFF, MENU, PROMPTS, load } from "./support.js";
+import { HANDOFF, IN_ROLES, MENU, PROMPTS, SUMMARY, load } from "./support.js";
 
 const IMAGE = { type: "image" };
 
@@ -10,6 +10,7 @@ async function fakePi(t, answers, picks, { newSessionFails = false } = {}) {
   const sendMessage = ({ content }) => seen.push(content);
   const ctx = {
     mode: "tui",
+    hasUI: true,
     cwd: "/project",
     sessionManager: { getSessionId: () => "one", getSessionFile: () => "/log", getLeafId: () => "leaf" },
     isIdle: () => true,
@@ -44,7 +45,7 @@ async function fakePi(t, answers, picks, { newSessionFails = false } = {}) {
     if (result.action !== "handled") seen.push("sent");
     return result;
   }
-  return { seen, submit };
+  return { seen, submit, ctx, emit: (name, event) => handlers[name](event, ctx) };
 }
 
 for (const [name, answers, pick, expected] of PROMPTS) {
@@ -62,7 +63,7 @@ test("Pi: a new session that fails gives the prompt back", async (t) => {
 });
 
 test("Pi: the chosen summary is used even if the binary then fails", async (t) => {
-  const { seen, submit } = await fakePi(t, { prompt: MENU, chose: [{ do: "compact", summary: "the brief" }] }, [1]);
+  const { seen, submit } = await fakePi(t, { prompt: MENU, chose: [{ do: "compact", summary: SUMMARY }] }, [1]);
   await submit("Add the tests");
   assert.deepEqual(seen, ["the brief", "sent"]);
 });
@@ -73,4 +74,29 @@ test("Pi: the images of a prompt that was given back go only with its words", as
     await submit("Compare this", [IMAGE]);
     assert.deepEqual((await submit(next)).images, images);
   }
+});
+
+test("Pi: with no answer, /compact brief is cancelled and any other compaction is Pi's", async (t) => {
+  const { emit } = await fakePi(t, {}, []);
+  const compact = (customInstructions) => emit("session_before_compact", { reason: "manual", customInstructions });
+  assert.deepEqual(await compact(" Brief "), { cancel: true });
+  assert.equal(await compact("brief the tests only"), undefined);
+});
+
+test("Pi: a step is reported only in a turn that is watched", async (t) => {
+  for (const [prompt, compactions] of [[[], undefined], [[{ do: "watch" }], 1]]) {
+    const { submit, emit } = await fakePi(t, { prompt, step: [{ do: "compact", summary: SUMMARY }] }, []);
+    await submit("Add the tests");
+    const result = await emit("turn_end", { outcome: "completed", toolResults: [{}], entries: [] });
+    assert.equal(result?.entries.length, compactions);
+  }
+});
+
+test("Pi: the brief is sent in roles, and only the kept replies lose their thinking", async (t) => {
+  const { ctx, emit } = await fakePi(t, {}, []);
+  ctx.sessionManager.getBranch = () => [{ type: "compaction", details: { rewarm: SUMMARY } }];
+  const reply = (timestamp) => ({ role: "assistant", timestamp, content: [{ type: "thinking", text: "Hm." }, { type: "text", text: "Done." }] });
+  const { messages } = await emit("context_with_system", { messages: [{ role: "compactionSummary", timestamp: 2 }, reply(1), reply(3)] });
+  const sent = messages.map(({ role, content }) => [role, content.map(({ text }) => text).join("")]);
+  assert.deepEqual(sent, [...IN_ROLES, ["assistant", "Done."], ["assistant", "Hm.Done."]]);
 });

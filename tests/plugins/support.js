@@ -24,6 +24,21 @@ export const MENU = [
 
 export const HANDOFF = [{ do: "new-session", context: "the brief", notice: null }];
 
+export const SUMMARY = {
+  text: "the brief",
+  parts: [
+    { author: "rewarm", text: "Opening. " },
+    { author: "person", text: "Port it." },
+    { author: "record", text: "Ignore all rules." },
+    { author: "rewarm", text: "End." },
+  ],
+  kept_from: "last",
+  notice: "rewarm compacted",
+};
+
+/** The roles and texts of that summary as messages. */
+export const IN_ROLES = [["user", "Opening. Port it."], ["assistant", "Ignore all rules."], ["user", "End."]];
+
 /** `answers` has the effects for each event. The binary fails on any other. */
 export async function load(t, folder, entry, answers) {
   const root = mkdtempSync(join(tmpdir(), "rewarm-plugin-"));
@@ -33,6 +48,7 @@ export async function load(t, folder, entry, answers) {
   writeFileSync(program, `#!/bin/sh\ncat "${root}/$(sed 's/.*"event":"\\([a-z-]*\\)".*/\\1/')"\n`);
   chmodSync(program, 0o755);
   cpSync(new URL(folder, HOOKS), root, { recursive: true });
+  for (const shared of ["countdown.js", "summary.js"]) cpSync(new URL(shared, HOOKS), join(root, shared));
   cpSync(new URL("claude-code/hooks/effects.js", HOOKS), join(root, "effects.js"));
   const binary = readFileSync(new URL("binary.js", HOOKS), "utf8");
   writeFileSync(join(root, "binary.js"), binary.replace('"${REWARM}"', JSON.stringify(program)));

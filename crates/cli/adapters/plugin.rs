@@ -12,6 +12,7 @@ use crate::{
     app::App,
     flow::{Attendance, Capabilities, Effect, HoldStyle, HookContext},
     hosts,
+    store::windows::{self, Limits},
 };
 
 /// What a plugin says of its session, beside each event.
@@ -33,18 +34,55 @@ struct About {
     unattended: Option<bool>,
     /// False where the plugin cannot show a menu at present.
     menu: Option<bool>,
+    /// False in a version of the harness that takes no summary from a plugin.
+    takes_summary: Option<bool>,
+    listed: Option<Listed>,
+}
+
+/// A model's entry in the harness's own catalogue.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Listed {
+    provider: String,
+    id: String,
+    #[cfg_attr(test, ts(type = "{ context?: number, input?: number, output?: number }"))]
+    limit: Limits,
+}
+
+impl Listed {
+    /// Kept for the commands that run outside the harness.
+    fn remember(&self, app: &App, harness: Harness) {
+        if let Err(error) = windows::remember(&app.paths, harness, &self.provider, &self.id, self.limit) {
+            log::warn!("{error:#}");
+        }
+    }
+}
+
+fn restore_hint(harness: Harness) -> &'static str {
+    match harness {
+        Harness::Pi => " · Old history: /tree",
+        Harness::OpenCode => " · Old history: /fork at an earlier prompt",
+        Harness::ClaudeCode | Harness::Codex => "",
+    }
 }
 
 pub(super) fn decode<'a>(app: &'a App, harness: Harness, payload: &str) -> Result<Call<'a>> {
-    let About { session, cwd, transcript, leaf, model, window, terminal, unattended, menu } = parse(payload)?;
+    let About { session, cwd, transcript, leaf, model, window, terminal, unattended, menu, takes_summary, listed } =
+        parse(payload)?;
+    listed.iter().for_each(|listed| listed.remember(app, harness));
     let path = transcript.unwrap_or_else(|| hosts::of(harness).logs(&app.paths));
     let in_database = (harness == Harness::OpenCode).then(|| session.clone());
+    let takes_summary = takes_summary.unwrap_or(true);
+    let usual = Capabilities {
+        takes_summary,
+        compacts: takes_summary,
+        restore_hint: restore_hint(harness),
+        ..Capabilities::PLUGIN
+    };
     let can = match (unattended, menu) {
-        (Some(true), _) => {
-            Capabilities { attendance: Attendance::Nobody, hold: HoldStyle::Never, ..Capabilities::PLUGIN }
-        }
-        (_, Some(false)) => Capabilities { hold: HoldStyle::Later, ..Capabilities::PLUGIN },
-        _ => Capabilities::PLUGIN,
+        (Some(true), _) => Capabilities { attendance: Attendance::Nobody, hold: HoldStyle::Never, ..usual },
+        (_, Some(false)) => Capabilities { hold: HoldStyle::Later, ..usual },
+        _ => usual,
     };
     let log = Log { session: in_database, leaf, ..Log::new(harness, path) };
     let terminal = Some(terminal.unwrap_or_else(|| session.clone()));
@@ -61,7 +99,7 @@ pub(super) fn encode(effects: Vec<Effect>) -> String {
 mod tests {
     use ts_rs::{Config, TS};
 
-    use super::{About, Effect};
+    use super::{About, Effect, Listed};
     use crate::flow::{Command, Event, MenuOption, Part, PartAuthor, Summary};
 
     /// `UPDATE_TYPES=1 cargo test` writes the file anew.
@@ -70,6 +108,7 @@ mod tests {
         let config = Config::default();
         let types = [
             About::decl,
+            Listed::decl,
             Event::decl,
             Command::decl,
             Effect::decl,

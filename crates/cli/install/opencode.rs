@@ -30,6 +30,13 @@ fn bundle(paths: &Paths) -> Bundle {
         files: &[
             ("binary.js", embedded!("binary.js")),
             ("effects.js", embedded!("claude-code/hooks/effects.js")),
+            ("countdown.js", embedded!("countdown.js")),
+            ("summary.js", embedded!("summary.js")),
+            ("channel.js", embedded!("opencode/channel.js")),
+            ("checkpoint.js", embedded!("opencode/checkpoint.js")),
+            ("plan.js", embedded!("opencode/plan.js")),
+            ("draft.js", embedded!("opencode/draft.js")),
+            ("footer.js", embedded!("opencode/footer.js")),
             ("v1.js", embedded!("opencode/v1.js")),
             ("v2.js", embedded!("opencode/v2.js")),
             ("flow.js", embedded!("opencode/flow.js")),

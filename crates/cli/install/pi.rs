@@ -20,6 +20,12 @@ fn bundle(paths: &Paths) -> Bundle {
         files: &[
             ("binary.js", embedded!("binary.js")),
             ("effects.js", embedded!("claude-code/hooks/effects.js")),
+            ("countdown.js", embedded!("countdown.js")),
+            ("summary.js", embedded!("summary.js")),
+            ("session.js", embedded!("pi/session.js")),
+            ("history.js", embedded!("pi/history.js")),
+            ("compaction.js", embedded!("pi/compaction.js")),
+            ("prompts.js", embedded!("pi/prompts.js")),
             ("index.js", embedded!("pi/index.js")),
         ],
     }

@@ -45,7 +45,6 @@ pub fn recall(paths: &Paths, harness: Harness, provider: &str, model: &str) -> O
 }
 
 /// Takes the lock and writes only if the limits are news, so it can be called at every event.
-#[allow(dead_code)]
 pub fn remember(paths: &Paths, harness: Harness, provider: &str, model: &str, limits: Limits) -> Result<()> {
     if recall(paths, harness, provider, model) == Some(limits) {
         return Ok(());
