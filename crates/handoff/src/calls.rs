@@ -6,6 +6,9 @@ use rewarm_session::{Call, Tool, ToolResult, ToolStatus};
 
 use crate::text::Secrets;
 
+/// After these words a command takes in a file of secrets, and does not print it.
+const LOADERS: [&str; 2] = ["--env-file", "source"];
+
 /// One line on what was done, with at most `most` characters of its command or arguments.
 pub fn describe(call: &Call, root: &str, most: usize, secrets: Secrets) -> String {
     let code = |text: &str| format!("`{}`", secrets.line(text, most).replace('`', "'"));
@@ -15,6 +18,9 @@ pub fn describe(call: &Call, root: &str, most: usize, secrets: Secrets) -> Strin
             None => format!("Read {}", relative(path, root)),
         },
         Tool::Edit { path, whole } => format!("{} {}", if *whole { "Wrote" } else { "Edited" }, relative(path, root)),
+        Tool::Shell { command, .. } if writes_secret_file(command) => {
+            "Ran a command that writes to a secret file".into()
+        }
         Tool::Shell { command, background } => {
             let command = command.strip_prefix(&format!("cd {root} && ")).unwrap_or(command);
             format!("Ran {}{}", code(command), if *background { " in the background" } else { "" })
@@ -50,7 +56,7 @@ pub fn is_withheld(call: &Call) -> bool {
             let is_remote = |word: &&str| !["localhost", "127.0.0.1", "[::1]"].iter().any(|it| word.contains(it));
             (has(["curl", "wget"]) && words.iter().all(is_remote))
                 || command.split(['|', ';', '&', '\n']).any(|part| matches!(part.trim(), "env" | "printenv"))
-                || words.iter().any(|word| is_secret_file(word))
+                || words.windows(2).any(|pair| is_secret_file(pair[1]) && !LOADERS.contains(&pair[0]))
         }
         Tool::Search { .. } => call.arguments().iter().any(|(_, value)| is_secret_file(value)),
         _ => call.is_external(),
@@ -69,6 +75,13 @@ pub fn output<'a>(call: &Call, result: Option<&'a ToolResult>) -> Cow<'a, str> {
         }
         _ => text.into(),
     }
+}
+
+fn writes_secret_file(command: &str) -> bool {
+    let after = command.split('>').skip(1).chain(command.split("tee ").skip(1));
+    after
+        .filter_map(|rest| rest.split_whitespace().find(|word| *word != "-a"))
+        .any(|it| is_secret_file(it.trim_matches(['"', '\'', ';'])))
 }
 
 fn is_secret_file(path: &str) -> bool {

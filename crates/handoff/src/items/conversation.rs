@@ -39,13 +39,15 @@ impl Source<'_> {
     pub fn queues<'a>(&'a self, focus: &str, files: impl Iterator<Item = Item<'a>> + 'a) -> Vec<Queue<'a>> {
         let steps = self.newest(|kind| matches!(kind, Kind::Record | Kind::Reply));
         let outline = steps.map(|at| self.item(at, if self.steps[at].kind == Kind::Reply { 400 } else { 0 }));
+        let starts_with_summary = self.steps.first().is_some_and(|step| step.kind == Kind::Summary);
         vec![
             Queue::new(40, self.persons_words()),
             Queue::new(18, self.replies()),
             Queue::new(14, self.last_steps()),
             Queue::new(18, self.reports()),
-            Queue::new(10, self.last_of(Kind::Plan).chain(self.last_of(Kind::Proposal))),
-            Queue::new(4, self.last_of(Kind::Summary)),
+            Queue::new(10, self.last_of(Kind::Plan, 0).chain(self.last_of(Kind::Proposal, 0))),
+            // The ends of a summary say nothing. It matters most where the log starts with it.
+            Queue::new(if starts_with_summary { 40 } else { 4 }, self.last_of(Kind::Summary, 2_000)),
             Queue::new(5, outline),
             Queue::new(20, self.about(focus).into_iter().map(|at| self.item(at, self.size / 15))),
             // Scraps of a file are of little use, so files get their share only on a large page.
@@ -97,10 +99,10 @@ impl Source<'_> {
     }
 
     /// The last step of a kind, in ever fuller forms. A proposal counts only until a plan is accepted.
-    fn last_of(&self, kind: Kind) -> impl Iterator<Item = Item<'_>> {
+    fn last_of(&self, kind: Kind, least: usize) -> impl Iterator<Item = Item<'_>> {
         let last = self.newest(move |it| it == kind || (it, kind) == (Kind::Plan, Kind::Proposal)).next();
         let last = last.filter(|at| self.steps[*at].kind == kind);
-        last.into_iter().flat_map(|at| [20, 10, 6, 4].map(|part| self.item(at, self.size / part)))
+        last.into_iter().flat_map(move |at| [20, 10, 6, 4].map(|part| self.item(at, least.max(self.size / part))))
     }
 
     /// The messages and replies that hold the rarest words of a focus.

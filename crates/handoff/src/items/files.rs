@@ -1,6 +1,7 @@
 //! The text of the files being worked on, rebuilt from what the agent read and wrote.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use indexmap::IndexMap;
 use rewarm_session::{Call, Tool};
 
 use super::Source;
@@ -111,10 +112,11 @@ impl Source<'_> {
             _ => None,
         });
         let touches: Vec<Touch> = touches.filter(|(call, ..)| !is_withheld(call)).take(TOUCHES).collect();
-        let mut files: HashMap<&str, File> = HashMap::default();
-        (0..touches.len()).filter_map(move |rank| {
-            let (call, path, output) = touches[rank];
-            let text = files.entry(path).or_insert_with(|| File::replay(&touches, path, self)).news(rank);
+        let mut files: IndexMap<&str, File> = IndexMap::new();
+        (0..touches.len()).filter_map(move |at| {
+            let (call, path, output) = touches[at];
+            let text = files.entry(path).or_insert_with(|| File::replay(&touches, path, self)).news(at);
+            let rank = files.get_index_of(path)? * TOUCHES + at;
             let is_read = matches!(call.tool, Tool::Read { .. });
             // The conversation shows the output of its last step.
             let is_told = is_read && output.len() < self.size / 6 && self.steps.last()?.call == Some(call);

@@ -72,9 +72,10 @@ impl Messages {
         for later in self.rare_words(rule).filter(|_| self.all[rule].sound.rule).flatten().filter(|at| **at > rule) {
             *shared.entry(*later).or_default() += 1;
         }
-        // Half of the shorter message's words must be shared, or fewer if the later one sounds like leave.
+        // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave.
         let own = self.rare_words(rule).count();
-        let needed = |it: &Message| own.min(it.words.len()).max(3).div_ceil(if it.sound.lift { 6 } else { 2 });
+        let needed =
+            |it: &Message| if it.sound.lift { own.min(it.words.len()).div_ceil(6) } else { 2.max(it.words.len() / 3) };
         let mut near: Vec<_> = shared.into_iter().filter(|(at, shared)| *shared >= needed(&self.all[*at])).collect();
         near.sort_by_key(|(at, shared)| Reverse((self.all[*at].sound.lift, *shared, *at)));
         near.into_iter().take(3).map(|(at, _)| at).collect()
@@ -84,12 +85,15 @@ impl Messages {
     pub fn ranked(&self, recent: usize) -> impl Iterator<Item = Vec<usize>> {
         let newest = (0..self.all.len()).rev();
         let own = newest.clone().filter(|at| !self.is_stock(*at));
-        let rules: Vec<usize> = own.clone().filter(|at| self.all[*at].sound.rule || self.all[*at].sound.lift).collect();
+        let rules: Vec<usize> = own.clone().filter(|at| self.all[*at].sound.rule).collect();
+        // "Forget what I said" shares no word with its rule, so what sounds like leave goes before all rules.
+        let lifts = own.clone().filter(|at| self.all[*at].sound.lift).take(8);
         // The first rules were meant for the whole work, and the last are the freshest.
         let from_both_ends =
             (0..rules.len()).map(move |at| rules[if at % 2 == 0 { at / 2 } else { rules.len() - 1 - at / 2 }]);
         let first = self.all.iter().position(|message| Some(message.step) == self.first);
-        let order = newest.clone().take(recent).chain(first).chain(from_both_ends).chain(own).chain(newest);
+        let order =
+            newest.clone().take(recent).chain(first).chain(lifts).chain(from_both_ends).chain(own).chain(newest);
         order.map(|at| self.sequels(at).into_iter().chain([at]).map(|at| self.all[at].step).collect())
     }
 

@@ -60,7 +60,7 @@ impl<'a> Source<'a> {
                 _ if most == 0 || calls::is_withheld(call) => "".into(),
                 // The text of a file has a section of its own, which an edit that may not have been made does not reach.
                 (Tool::Edit { .. }, None) => call.changes().into_iter().map(|change| change.new + "\n").collect(),
-                (Tool::Edit { .. }, result) if calls::went_through(result) => "".into(),
+                (Tool::Edit { .. } | Tool::Delegate { .. }, result) if calls::went_through(result) => "".into(),
                 (_, result) => calls::output(call, result),
             };
         }

@@ -76,3 +76,11 @@ fn a_rule_that_is_filed_in_other_words_is_not_missing() {
     let rules = ["Never push to main.".to_owned(), "Always run the linter first.".to_owned()];
     assert_eq!(missing_rules(&rules, "# Rules\n- Don't push to `main`\n"), ["Always run the linter first."]);
 }
+
+#[test]
+fn a_paste_with_the_words_of_a_rule_does_not_keep_it_from_the_reminder() {
+    let words = "lorem ipsum dolor amet consectetur adipiscing elit eiusmod tempor incididunt labore magna\n";
+    let mut script = Script::asking("Never push to main.");
+    script.reply("Noted.").prompt(&format!("push to main failed\n{}", words.repeat(50)));
+    assert_holds(&reminder(&script.0).unwrap(), &["Never push to main."]);
+}

@@ -43,9 +43,11 @@ fn fetched_pages_and_secret_files_stay_out() {
     script
         .run("grep process.env app.js", ToolStatus::Done, "reads the port")
         .read(".env.example", "PORT=8080 # by default\nA=\nB=");
+    script.run("cat > .env <<EOF\nHOST=hiddenValue\nEOF", ToolStatus::Done, "");
+    script.run("docker run --env-file .env app", ToolStatus::Done, "listening on 8080");
     let text = script.sized(45_000);
     assert_lacks(&text, &["hiddenValue"]);
-    assert_holds(&text, &["Read .env\n", "src/db.rs:9:open(DB)", "reads the port", "PORT=8080"]);
+    assert_holds(&text, &["Read .env\n", "src/db.rs:9:open(DB)", "reads the port", "listening on", "PORT=8080"]);
 }
 
 #[test]
