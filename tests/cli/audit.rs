@@ -1,6 +1,6 @@
 //! `audit`, `curve` and `tune`.
 
-use std::fs;
+use std::{fs, time::SystemTime};
 
 use serde_json::{Value, json};
 
@@ -41,12 +41,17 @@ fn finds_logs_at_every_depth_and_counts_copies_once() {
 }
 
 #[test]
-fn leads_with_the_dearest_findings_and_what_to_do() {
+fn the_first_screen_has_one_line_on_compactions_and_the_details_have_the_rest() {
     let mut scene = with_history(1);
     scene.log.compact().turn("Next.", 50_000);
     let text = scene.ok(&["audit"]);
-    assert!(text.lines().nth(2).unwrap().starts_with("1. $") && text.contains("→ ") && text.contains("modelled"));
-    assert!(text.contains("1 summary call estimated") && scene.ok(&["audit", "--details"]).contains("330k → 50k"));
+    assert!(
+        ["Where it went", "What it paid for", "What was avoidable", "What to do now"]
+            .map(|it| text.find(it).unwrap())
+            .is_sorted()
+    );
+    assert_eq!(text.lines().filter(|line| line.contains("compaction")).count(), 1, "{text}");
+    assert!(scene.ok(&["audit", "--details"]).contains("330k → 50k"));
     for args in [&["audit", "--details"][..], &["curve"], &["tune"]] {
         assert!(!scene.ok(&[args, &UNITS].concat()).contains('$'), "{args:?}");
     }
@@ -106,6 +111,98 @@ fn shows_the_holds_and_what_followed() {
     assert!(scene.holds() && !scene.holds());
     scene.log.turn("Carry on.", 251_000);
     assert!(scene.ok(&["audit"]).contains("rewarm held 1 prompt: 1 overridden."));
+}
+
+#[test]
+fn prices_a_handoff_that_a_hold_led_to() {
+    let mut scene = Scene::cold(250_000);
+    assert!(scene.holds());
+    let brief = scene.clear().unwrap();
+    scene.log.supplied(&brief).turn("Carry on.", 50_000);
+    let saved = &scene.json(&["audit"])["saved"];
+    assert!(
+        saved["resets"] == 1 && saved["each"][0]["action"] == "handoff" && saved["cost"].as_f64() > Some(1.0),
+        "{saved}"
+    );
+    assert!(scene.ok(&["audit"]).contains("1 reset that rewarm made or advised saved about $"));
+}
+
+#[test]
+fn asks_for_nothing_that_is_set_already() {
+    let scene = with_history(9);
+    let asked = || {
+        let text = scene.ok(&["audit", "--details"]) + &scene.ok(&["tune"]);
+        ["rewarm install", "rewarm autopilot", "/autocompact", "promptCacheTtl"].map(|it| text.contains(it))
+    };
+    assert_eq!(asked(), [true; 4]);
+    let best = scene.json(&["tune"])["auto_compact"][0]["best"].as_u64().unwrap();
+    assert!(scene.ok(&["tune", "--at", "125k"]).contains("It keeps 33k of the 158k free for a reply."));
+    let settings = json!({"autoCompactWindow": best + 33_000, "promptCacheTtl": "5m"});
+    write(&scene.home.join(".claude/settings.json"), settings.to_string());
+    scene.ok(&["install", "claude-code"]);
+    scene.ok(&["autopilot", "full"]);
+    assert_eq!(asked(), [false; 4]);
+}
+
+#[test]
+fn shows_titles_only_when_asked() {
+    let scene = Scene::warm(100_000);
+    scene
+        .log
+        .append(format!("{}\n", json!({"type": "ai-title", "aiTitle": "Port billing", "sessionId": scene.log.id})));
+    for format in [&["--details"][..], &["--json"], &["--html", "-"]] {
+        let shows = |more: &[&str]| scene.ok(&[&["audit"], format, more].concat()).contains("Port billing");
+        assert_eq!([shows(&[]), shows(&["--titles"])], [false, true], "{format:?}");
+    }
+}
+
+#[test]
+fn a_capital_m_is_months_and_a_long_period_mentions_deleted_logs() {
+    let mut scene = Scene::warm(100_000);
+    scene.log.wait(50 * 24 * HOUR).turn("Seven weeks later.", 110_000);
+    assert_eq!(["3M", "1M", "3m", "1H30M"].map(|since| requests(&scene, &["--since", since])), [6, 2, 2, 2]);
+    let mentions = |command, since| scene.ok(&[command, "--since", since]).contains("deletes its logs after 30 days");
+    assert!(["audit", "tune", "curve"].into_iter().all(|command| mentions(command, "3M") && !mentions(command, "30d")));
+    write(&scene.home.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 365}"#);
+    assert!(!scene.ok(&["audit", "--since", "3M"]).contains("deletes"));
+}
+
+/// The old sessions are one that was forked, one that was handed off, one with a late subagent, and one more.
+#[test]
+fn leaving_old_logs_unread_changes_no_figure() {
+    let mut scene = Scene::warm(100_000);
+    let forked = scene.switch_to("unused");
+    scene.log.turn("Nothing more came of this.", 90_000);
+    let unused = scene.switch_to("parent");
+    scene.log.turn("Small.", 30_000).turn("Start a worker.", 120_000);
+    let parent = scene.switch_to("held");
+    scene.log.turn("Small.", 30_000).turn("Large.", 250_000).wait(72 * HOUR);
+    let held = scene.log.path.clone();
+    assert!(scene.holds());
+    scene.clear();
+    scene.log.turn("Carry on.", 50_000);
+    scene.switch_to("fork");
+    scene
+        .log
+        .append(fs::read_to_string(&forked.path).unwrap().replace(r#""sessionId":"first""#, r#""sessionId":"fork""#));
+    scene.log.turn("Go on from the copy.", 101_000);
+    let usage = json!({"cache_read_input_tokens": 120_000, "output_tokens": 10});
+    let response = json!({
+        "type": "assistant", "uuid": "w1", "isSidechain": true, "agentId": "worker", "sessionId": "parent",
+        "timestamp": scene.now(), "message": {"id": "msg-worker", "model": scene.log.model, "usage": usage},
+    });
+    write(&parent.path.with_extension("").join("subagents/agent-worker.jsonl"), format!("{response}\n"));
+
+    let mut whole = scene.json(&["audit", "--since", "today"]);
+    assert_eq!([&whole["saved"]["resets"], &whole["subagents"]["inherited"]["count"]], [1, 1]);
+    let date = |path, time| fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    for path in [&forked.path, &unused.path, &parent.path, &held] {
+        date(path, SystemTime::UNIX_EPOCH + 55 * 365 * 24 * HOUR);
+    }
+    // An archive's date says nothing about what a log holds.
+    date(&scene.log.path, SystemTime::UNIX_EPOCH);
+    whole["files"] = json!(whole["files"].as_u64().unwrap() - 2);
+    assert_eq!(scene.json(&["audit", "--since", "today"]), whole);
 }
 
 #[test]

@@ -123,13 +123,13 @@ fn an_opencode_database_gives_the_published_analysis() {
     assert_eq!([&overall["compactions"], &overall["intervals"], &overall["estimated_summaries"]], [62, 60, 0]);
     // The sessions share their clock and their summary calls' counts, which makes no copies of them.
     assert_eq!(report["totals"]["requests"], 29 * 40 + 45 * 22);
-    let text = scene.ok(&["audit", "opencode.db", "--prices", "1,0.1,5"]);
+    let text = scene.ok(&["audit", "opencode.db", "--prices", "1,0.1,5", "--details"]);
     let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
     for said in [
         "169,792 cached and 4,122 fresh tokens, and wrote 2,837 + 2,061 reasoning: 45,591 units",
         "A 177k → 96k 18,592 107,441 5.8 13.2 28",
         "B 173k → 101k 18,586 105,376 5.7 14.7 44",
-        "0.02 0.05 0.1 0.2 0.5 1 median payback 65.5 26.3 13.2 6.7 2.7 1.4",
+        "0.02 0.05 0.1 0.2 0.5 1 requests to pay back 65.5 26.3 13.2 6.7 2.7 1.4",
     ] {
         assert!(words.contains(said), "{said}\n{text}");
     }

@@ -1,29 +1,44 @@
-//! From sessions to findings: what compactions, cache misses and subagents cost, and which settings would cost less.
+//! From sessions to findings: where the usage went, what was avoidable, and which settings would cost less.
 //!
 //! A [`Ledger`] holds every billed request once, and none of the text. A [`Report`], a [`Tuning`] and the person's
 //! [`Habits`] are worked out from it, and [`render`] turns them into text, CSV or HTML.
 //!
 //! ```no_run
-//! use rewarm_audit::{Files, Ledger, Report, Settings, render};
+//! use rewarm_audit::{Files, NothingSet, Reading, Records, Report, Settings, render};
 //!
 //! let settings = Settings::default();
-//! let no_facts = |_: &_, _: &_| Default::default();
-//! let ledger = Ledger::read(Files::under(&["logs".into()]), &settings.advisor, &no_facts, |_bytes| {});
-//! print!("{}", render::summary(&Report::of(&ledger, &[], &settings)));
+//! let reading = Reading {
+//!     advisor: &settings.advisor,
+//!     facts_of: &|_, _| Default::default(),
+//!     sessions: Vec::new(),
+//!     titles: false,
+//!     progress: &|_bytes| {},
+//! };
+//! let ledger = reading.ledger(Files::under(&["logs".into()], None));
+//! print!("{}", render::summary(&Report::of(&ledger, &Records::default(), &settings, &NothingSet)));
 //! ```
 
 mod habits;
 mod ledger;
+mod recommend;
 pub mod render;
+mod replays;
 mod report;
 mod settings;
+mod setup;
 mod stats;
+mod trials;
 mod tune;
+mod words;
 
 pub use crate::{
     habits::{Habits, Projection},
-    ledger::{FactsOf, Files, Filter, Ledger, Problems, Unreadable},
+    ledger::{FactsOf, Files, Filter, Ledger, Problems, Reading, Unreadable},
+    recommend::Recommendation,
+    replays::{Gain, Saving},
     report::*,
     settings::{Currency, Settings, WORKER_CEILING},
-    tune::{AutoCompact, Fit, Gain, History, Tiers, Trial, Tuning},
+    setup::{Instruction, NothingSet, Setup, UsedModel},
+    trials::{AutoCompact, AutopilotTrial, SettingTrials, Tiers, Trial},
+    tune::{Fit, History, Tuning},
 };

@@ -16,6 +16,8 @@ pub struct Settings {
     pub worker_ceiling: Tokens,
     /// Where the person's days begin and end.
     pub zone: TimeZone,
+    /// The person's home folder, which no project's name gives away.
+    pub home: Option<String>,
 }
 
 impl Default for Settings {
@@ -25,6 +27,7 @@ impl Default for Settings {
             currency: Currency::Usd,
             worker_ceiling: WORKER_CEILING,
             zone: TimeZone::UTC,
+            home: None,
         }
     }
 }

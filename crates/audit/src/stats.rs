@@ -38,6 +38,12 @@ pub fn known_sum(costs: impl IntoIterator<Item = Option<Usd>>) -> Option<Usd> {
     costs.into_iter().flatten().reduce(|sum, cost| sum + cost)
 }
 
+/// What has no price comes last, and equals keep their order.
+pub fn dearest_first<T>(items: &mut [T], cost: impl Fn(&T) -> Option<Usd>) {
+    let amount = |item: &T| cost(item).map_or(f64::NEG_INFINITY, |cost| cost.0);
+    items.sort_by(|a, b| amount(b).total_cmp(&amount(a)));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

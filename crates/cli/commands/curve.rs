@@ -70,6 +70,7 @@ impl Args {
         let habits = self.inputs.over(habits);
         let price = habits.price(&settings.advisor.prices, app.now);
         let projection = habits.project(price, settings.currency);
+        self.history.say_what_is_deleted(app, (!self.json).then_some(&mut *out))?;
         if self.json {
             return print_json(out, &projection);
         }

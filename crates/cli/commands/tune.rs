@@ -1,32 +1,28 @@
-use std::{env, io::Write};
+use std::io::Write;
 
-use anyhow::{Context, Result, ensure};
-use rewarm_audit::{Fit, Tuning, render};
-use rewarm_economics::Serving;
+use anyhow::{Result, ensure};
+use rewarm_audit::{Fit, Setup, Tuning, UsedModel, render};
 use rewarm_session::{Detail, Harness, Session, TailExtent, Tokens, Wanted};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{history::History, print_json};
-use crate::{
-    app::App,
-    config,
-    hosts::{self, Model, Target},
-    locate,
-    show::printable,
+use super::{
+    history::{History, Machine},
+    print_json,
 };
+use crate::{app::App, config, hosts::Model, locate, show::printable};
 
-/// How many of the newest sessions are searched for one on a model.
+/// How many of the newest sessions are searched for one with a request.
 const MOST_LOOKED_AT: usize = 200;
 /// Below this, a harness would compact again as soon as it had finished.
 const LEAST_THRESHOLD: Tokens = Tokens(50_000);
 
-/// Replay your sessions to find your own auto-compact setting, cache tier and parameters
+/// Replay your sessions to find your own autopilot and auto-compact settings, cache tier and parameters
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   rewarm tune
-  rewarm tune --since 60d --apply
+  rewarm tune --since 14d --apply
   rewarm tune --at 125k")]
 pub struct Args {
     #[command(flatten)]
@@ -42,13 +38,6 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Json {
-    #[serde(flatten)]
-    tuning: Tuning,
-    applied: bool,
-}
-
 /// One harness's part of `tune --at`.
 #[derive(Serialize)]
 struct Setting {
@@ -57,6 +46,8 @@ struct Setting {
     /// Where it compacts as it is set.
     now: Option<Tokens>,
     setting: Option<String>,
+    /// Why the setting holds another number.
+    remark: Option<String>,
     why_not: Option<String>,
 }
 
@@ -67,28 +58,21 @@ impl Args {
         }
         let settings = self.history.settings(app)?;
         let ledger = self.history.read(app, &settings)?;
-        let mut tuning = Tuning::of(&ledger, &settings, |harness| hosts::of(harness).lowest_auto_compaction());
-        for found in &mut tuning.auto_compact {
-            let (harness, id) = (found.harness, &found.model);
-            let session = newest_session(app, harness, |model| model.id == id);
-            let bare = Model { id, provider: None, compactor: harness.compactor(), context: Tokens::ZERO };
-            let setting = Setting::of(app, harness, session.as_ref().and_then(Model::of).unwrap_or(bare), found.best)?;
-            found.setting = if self.json { setting.setting } else { Some(setting.advice()) };
-        }
+        let tuning = Tuning::of(&ledger, &settings, &Machine::new(app)?);
         let better = tuning.advice.filter(|fit| fit.recommended).map(keys);
         let saved = better.as_ref().filter(|_| self.apply);
         if let Some(keys) = saved {
             config::set(&app.paths, keys.iter().map(|(key, value)| (format!("/advice/{key}"), value.clone())))?;
         }
+        let tuning = Tuning { applied: saved.is_some(), ..tuning };
+        self.history.say_what_is_deleted(app, (!self.json).then_some(&mut *out))?;
         if self.json {
-            return print_json(out, &Json { tuning, applied: saved.is_some() });
+            return print_json(out, &tuning);
         }
         write!(out, "{}", render::tuning(&tuning, &settings.advisor.params))?;
         if let Some(keys) = saved {
             writeln!(out, "\nSaved under [advice] in {}:", printable(&app.paths.show(&app.paths.config)))?;
             keys.iter().try_for_each(|(key, value)| writeln!(out, "  {key} = {value}"))?;
-        } else if better.is_some() {
-            writeln!(out, "  → rewarm tune --apply")?;
         } else if self.apply && tuning.history.enough {
             writeln!(out, "\nNothing was changed.")?;
         }
@@ -100,11 +84,11 @@ impl Args {
             threshold >= LEAST_THRESHOLD,
             "at {threshold} an agent would compact at almost every prompt: give {LEAST_THRESHOLD} or more"
         );
-        let mut settings = Vec::new();
+        let (machine, mut settings) = (Machine::new(app)?, Vec::new());
         for harness in locate::harnesses(self.history.harness) {
-            let session = newest_session(app, harness, |_| true);
+            let session = newest_session(app, harness);
             let model = session.as_ref().and_then(Model::of);
-            settings.extend(model.map(|model| Setting::of(app, harness, model, threshold)).transpose()?);
+            settings.extend(model.map(|model| Setting::of(&machine, harness, model, threshold)));
         }
         ensure!(!settings.is_empty(), "found no session to take a model from: send your agent a prompt first");
         if self.json {
@@ -113,36 +97,31 @@ impl Args {
         for setting in &settings {
             let now = setting.now.map(|now| format!(" compacts at {now}")).unwrap_or_default();
             writeln!(out, "{} on {}{now}. For {threshold}:", setting.harness, printable(&setting.model))?;
-            writeln!(out, "  → {}", setting.advice())?;
+            let refusal = setting.why_not.iter().map(|why| format!("No setting: {}.", printable(why)));
+            setting.setting.iter().cloned().chain(refusal).try_for_each(|line| writeln!(out, "  → {line}"))?;
+            setting.remark.iter().try_for_each(|remark| writeln!(out, "    {remark}"))?;
         }
         Ok(())
     }
 }
 
 impl Setting {
-    fn of(app: &App, harness: Harness, model: Model, threshold: Tokens) -> Result<Setting> {
-        let (host, folder) = (hosts::of(harness), env::current_dir().context("cannot tell the current folder")?);
-        let price = app.config()?.advisor.prices.of(model.id, app.now, Serving::default());
-        let listed_window = price.and_then(|price| price.window);
-        let present = host.settings_for(&app.paths, &folder, &model);
-        let rule = present.auto_compaction.unwrap_or(model.compactor.auto);
-        let now = present.window.or(listed_window).map(|window| rule.threshold(window));
-        let found = host.auto_compact_setting(&app.paths, &Target { threshold, model, listed_window, folder: &folder });
-        let why_not = found.as_ref().err().map(ToString::to_string);
-        Ok(Setting { harness, model: model.id.to_owned(), now, setting: found.ok(), why_not })
-    }
-
-    fn advice(&self) -> String {
-        let refusal = || format!("No setting: {}.", self.why_not.as_deref().unwrap_or_default());
-        printable(&self.setting.clone().unwrap_or_else(refusal))
+    fn of(machine: &Machine, harness: Harness, model: Model, threshold: Tokens) -> Setting {
+        let Model { id, provider, compactor, context } = model;
+        let used = UsedModel { harness, id, provider, compactor, context };
+        let (setting, remark, why_not) = match machine.setting(&used, threshold) {
+            Ok((setting, remark)) => (Some(setting), remark, None),
+            Err(why) => (None, None, Some(why.to_string())),
+        };
+        Setting { harness, model: id.to_owned(), now: machine.threshold(&used), setting, remark, why_not }
     }
 }
 
-/// The end of the newest session on a wanted model, which shows the provider and the harness's version.
-fn newest_session(app: &App, harness: Harness, is_wanted: impl Fn(Model) -> bool) -> Option<Session> {
+/// The end of the newest session with a request, which shows the model, the provider and the harness's version.
+fn newest_session(app: &App, harness: Harness) -> Option<Session> {
     let found = locate::sessions(app, Some(harness), Wanted::All).into_iter().take(MOST_LOOKED_AT);
     let mut sessions = found.filter_map(|found| found.log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok());
-    sessions.find(|session| Model::of(session).is_some_and(&is_wanted))
+    sessions.find(|session| Model::of(session).is_some())
 }
 
 fn keys(fit: Fit) -> [(&'static str, Value); 4] {

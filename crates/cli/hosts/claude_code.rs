@@ -3,10 +3,11 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Result, ensure};
-use rewarm_economics::{HostSettings, canonical};
+use rewarm_economics::{FIVE_MINUTES, HostSettings, ONE_HOUR, canonical};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde_json::Value;
 
@@ -31,6 +32,9 @@ const REPLY_ROOM: Tokens = Tokens(20_000);
 const MARGIN: Tokens = Tokens(13_000);
 const SIZE_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
+const FORCE_SHORT_VARIABLE: &str = "FORCE_PROMPT_CACHING_5M";
+const TIER_VARIABLE: &str = "CLAUDE_CODE_PROMPT_CACHE_TTL";
+const DAYS_KEPT: u32 = 30;
 
 pub struct ClaudeCode;
 
@@ -46,6 +50,11 @@ pub fn settings(paths: &Paths) -> Option<Value> {
     setup::settings_in(&settings_path(paths))
 }
 
+/// After how many days it deletes a session's log.
+pub fn days_kept(paths: &Paths) -> u32 {
+    Settings::read(paths, &paths.home).0.get(&["cleanupPeriodDays"]).unwrap_or(DAYS_KEPT)
+}
+
 impl Host for ClaudeCode {
     fn logs(&self, paths: &Paths) -> PathBuf {
         home(paths)
@@ -59,10 +68,6 @@ impl Host for ClaudeCode {
         let mut files = in_and_above(folder, &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md"]);
         files.push(home(paths).join("CLAUDE.md"));
         files
-    }
-
-    fn harness(&self) -> Harness {
-        Harness::ClaudeCode
     }
 
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
@@ -95,6 +100,35 @@ impl Host for ClaudeCode {
         let size = target.threshold + reserve;
         ensure!(size >= SMALLEST_SIZE, "it cannot be set to compact before {}", SMALLEST_SIZE - reserve);
         Ok(format!("/autocompact {}k", size.0.div_ceil(1_000)))
+    }
+
+    fn auto_compact_remark(&self, paths: &Paths, target: &Target) -> Option<String> {
+        let reserve = Settings::read(paths, target.folder).reply_room() + MARGIN;
+        Some(format!("It keeps {reserve} of the {} free for a reply.", target.threshold + reserve))
+    }
+
+    fn cache_tier(&self, paths: &Paths, folder: &Path) -> Option<Duration> {
+        let settings = Settings::read(paths, folder);
+        let named = |name: Option<String>| match name?.trim() {
+            "5m" => Some(FIVE_MINUTES),
+            "1h" => Some(ONE_HOUR),
+            _ => None,
+        };
+        let switched = |name, ttl| is_on(settings.variable(name)).then_some(ttl);
+        switched(FORCE_SHORT_VARIABLE, FIVE_MINUTES)
+            .or(named(settings.variable(TIER_VARIABLE)))
+            .or(named(settings.0.get(&["promptCacheTtl"])))
+            .or(switched("ENABLE_PROMPT_CACHING_1H", ONE_HOUR))
+    }
+
+    fn cache_tier_setting(&self, paths: &Paths, folder: &Path, ttl: Duration) -> Option<String> {
+        let (settings, name) = (Settings::read(paths, folder), if ttl == ONE_HOUR { "1h" } else { "5m" });
+        let stronger = [
+            is_on(settings.variable(FORCE_SHORT_VARIABLE)).then_some(FORCE_SHORT_VARIABLE),
+            settings.variable(TIER_VARIABLE).map(|_| TIER_VARIABLE),
+        ];
+        let unset: String = stronger.iter().flatten().map(|variable| format!(", and unset `{variable}`")).collect();
+        Some(format!("Put `\"promptCacheTtl\": \"{name}\"` in its settings.json{unset}."))
     }
 }
 

@@ -44,10 +44,6 @@ impl Host for Codex {
         files
     }
 
-    fn harness(&self) -> Harness {
-        Harness::Codex
-    }
-
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
         let config = Config::read(paths, folder);
         let layers = config.stronger.over(config.own);

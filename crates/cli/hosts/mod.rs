@@ -6,7 +6,10 @@ mod layers;
 pub mod opencode;
 pub mod pi;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Result, ensure};
 use rewarm_economics::HostSettings;
@@ -62,14 +65,6 @@ pub trait Host {
     /// What holds for a session on `model` that was started in `folder`.
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings;
 
-    /// The same where only the model's id is known.
-    fn settings(&self, paths: &Paths, folder: &Path, id: &str) -> HostSettings {
-        let compactor = self.harness().compactor();
-        self.settings_for(paths, folder, &Model { id, provider: None, compactor, context: Tokens::ZERO })
-    }
-
-    fn harness(&self) -> Harness;
-
     /// The smallest context at which it can be set to compact.
     fn lowest_auto_compaction(&self) -> Tokens {
         Tokens::ZERO
@@ -77,6 +72,21 @@ pub trait Host {
 
     /// What to type or save so that it compacts at the target's threshold. The error says why nothing would.
     fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String>;
+
+    /// A sentence on why that setting holds another number than the threshold, if it does.
+    fn auto_compact_remark(&self, _: &Paths, _: &Target) -> Option<String> {
+        None
+    }
+
+    /// The cache lifetime that its settings ask for, if they ask for one.
+    fn cache_tier(&self, _: &Paths, _folder: &Path) -> Option<Duration> {
+        None
+    }
+
+    /// What to do so that it asks for this lifetime, if it lets a person choose. It names no path.
+    fn cache_tier_setting(&self, _: &Paths, _folder: &Path, _ttl: Duration) -> Option<String> {
+        None
+    }
 }
 
 /// Where someone wants a harness to compact.

@@ -55,10 +55,6 @@ impl Host for OpenCode {
         files
     }
 
-    fn harness(&self) -> Harness {
-        Harness::OpenCode
-    }
-
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
         let config = Config::read(paths, folder, model);
         let limits = config.limits().or(reported(paths, model));
@@ -66,6 +62,10 @@ impl Host for OpenCode {
     }
 
     /// It lowers the one model's input limit. `compaction.buffer` would count back from every model's window.
+    fn auto_compact_remark(&self, _: &Paths, _: &Target) -> Option<String> {
+        Some("It compacts some way short of that input limit, to leave room for a reply.".to_owned())
+    }
+
     fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String> {
         let (config, model) = (Config::read(paths, target.folder, &target.model), &target.model);
         ensure!(config.is_enabled(), "auto-compaction is turned off");

@@ -3,10 +3,11 @@
 use std::{
     env,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
-use rewarm_economics::HostSettings;
+use rewarm_economics::{HostSettings, ONE_HOUR};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde_json::{Value, json};
 
@@ -22,6 +23,7 @@ use crate::{
 };
 
 const PROJECT_SETTINGS: &str = ".pi/settings.json";
+const TIER_VARIABLE: &str = "PI_CACHE_RETENTION";
 
 pub struct Pi;
 
@@ -51,10 +53,6 @@ impl Host for Pi {
         files
     }
 
-    fn harness(&self) -> Harness {
-        Harness::Pi
-    }
-
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
         let layers = layers(paths, folder);
         let reserve = reserve_for(&layers, model).or_else(|| layers.get(&["compaction", "reserveTokens"]));
@@ -80,6 +78,21 @@ impl Host for Pi {
         };
         let overrides = json!({"modelOverrides": {key: {"reserveTokens": window - target.threshold}}});
         Ok(json_setting("compaction", &overrides, paths, &file))
+    }
+
+    fn auto_compact_remark(&self, paths: &Paths, target: &Target) -> Option<String> {
+        Some(format!("It counts that reserve back from the model's window of {}.", window(paths, &target.model)?))
+    }
+
+    fn cache_tier(&self, _: &Paths, _: &Path) -> Option<Duration> {
+        (variable(TIER_VARIABLE)? == "long").then_some(ONE_HOUR)
+    }
+
+    fn cache_tier_setting(&self, _: &Paths, _: &Path, ttl: Duration) -> Option<String> {
+        Some(match ttl == ONE_HOUR {
+            true => format!("Start it with `{TIER_VARIABLE}=long` in the environment."),
+            false => format!("Start it without `{TIER_VARIABLE}` in the environment."),
+        })
     }
 }
 

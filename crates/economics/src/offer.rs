@@ -130,7 +130,7 @@ impl Offer {
 
 /// Whether the harness lets the brief stand in for a summary. Claude Code's log does not show that, since it takes a
 /// mod, but mods are on by default.
-pub(crate) fn takes_brief(harness: Harness, compactor: &Compactor) -> bool {
+pub fn takes_brief(harness: Harness, compactor: &Compactor) -> bool {
     compactor.takes_summary || harness == Harness::ClaudeCode
 }
 

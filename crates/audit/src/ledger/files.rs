@@ -1,13 +1,24 @@
-//! The files that an audit is about to read.
+//! The files that an audit is about to read, and those that are too old to matter to it.
 
-use std::{cmp::Reverse, fs, path::PathBuf};
+use std::{cmp::Reverse, fs, mem, path::PathBuf, time::Duration};
 
+use foldhash::HashSet;
+use jiff::Timestamp;
+use rayon::prelude::*;
 use rewarm_session::{Error, logs_under};
+
+/// The clock that dated a file may differ from the one that dated its lines, as on a network drive.
+const CLOCK_ERROR: Duration = Duration::from_hours(1);
+/// Archives and images give every file a fixed date, such as 1970 or 1980. This is about the year 2000.
+const EARLIEST_REAL_DATE: Duration = Duration::from_hours(30 * 365 * 24);
 
 #[derive(Debug, Default)]
 pub struct Files {
     /// Largest first.
     pub(super) found: Vec<File>,
+    /// Logs that were last written before `since`.
+    pub(super) old: Vec<File>,
+    pub(super) since: Option<Timestamp>,
     pub(super) failures: Vec<Error>,
 }
 
@@ -20,16 +31,28 @@ pub(super) struct File {
 }
 
 impl Files {
-    /// The given files, and what may be logs at any depth in the given folders.
-    pub fn under(roots: &[PathBuf]) -> Files {
-        let mut files = Files::default();
+    /// The given files, and what may be logs at any depth in the given folders. A log that was last written before
+    /// `since` holds nothing from then on, and is set aside.
+    pub fn under(roots: &[PathBuf], since: Option<Timestamp>) -> Files {
+        // A period may be counted from a clock that is set ahead, and files are dated by the real one.
+        let since = since.and_then(|since| since.min(Timestamp::now()).checked_sub(CLOCK_ERROR).ok());
+        let old_dates = since.map(|since| Timestamp::UNIX_EPOCH + EARLIEST_REAL_DATE..since);
+        let mut files = Files { since, ..Files::default() };
         for root in roots {
-            for entry in logs_under(root) {
+            let examine = |path: PathBuf| {
+                let metadata = fs::metadata(&path).ok();
+                let file = File { named: path == *root, bytes: metadata.as_ref().map_or(0, fs::Metadata::len), path };
+                let written = metadata
+                    .and_then(|it| Timestamp::try_from(it.modified().ok()?).ok())
+                    .filter(|_| !file.named && !file.is_database());
+                (old_dates.as_ref().zip(written).is_some_and(|(old, written)| old.contains(&written)), file)
+            };
+            for entry in
+                logs_under(root).collect::<Vec<_>>().into_par_iter().map(|it| it.map(examine)).collect::<Vec<_>>()
+            {
                 match entry {
-                    Ok(path) => {
-                        let bytes = fs::metadata(&path).map_or(0, |metadata| metadata.len());
-                        files.found.push(File { named: path == *root, bytes, path });
-                    }
+                    Ok((true, file)) => files.old.push(file),
+                    Ok((false, file)) => files.found.push(file),
                     Err(error) => files.failures.push(error),
                 }
             }
@@ -41,5 +64,27 @@ impl Files {
 
     pub fn bytes(&self) -> u64 {
         self.found.iter().map(|file| file.bytes).sum()
+    }
+
+    /// Takes out the old logs of these sessions. Every harness ends a log's name with its session's id.
+    pub(super) fn take_old(&mut self, ids: &HashSet<&str>) -> Vec<File> {
+        let lengths: HashSet<usize> = ids.iter().map(|id| id.len()).collect();
+        let is_wanted = |file: &File| {
+            let stem = file.path.to_str().and_then(|path| Some(path.rsplit_once(".jsonl")?.0)).unwrap_or_default();
+            lengths
+                .iter()
+                .filter_map(|&length| stem.get(stem.len().checked_sub(length)?..))
+                .any(|end| ids.contains(end))
+        };
+        let wanted;
+        (wanted, self.old) = mem::take(&mut self.old).into_iter().partition(is_wanted);
+        wanted
+    }
+}
+
+impl File {
+    /// Its newest rows may be in a journal beside it, so its own date says nothing.
+    pub fn is_database(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "db")
     }
 }

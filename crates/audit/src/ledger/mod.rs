@@ -2,19 +2,20 @@
 
 mod dedupe;
 mod files;
+mod read;
 mod reduce;
 mod thread;
 
 use std::{ops::Bound, ops::RangeBounds, path::Path};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
-use rayon::prelude::*;
 use rewarm_economics::{Advisor, HostFacts};
-use rewarm_session::{Error, ErrorKind, Event, Harness, Log, Session};
+use rewarm_session::{Error, Event, Harness, Session};
 use serde::Serialize;
 
-pub use self::files::Files;
-pub(crate) use self::thread::{Billed, Compacted, Kind, Thread};
+pub(crate) use self::thread::{Billed, Change, Compacted, Kind, Thread};
+pub use self::{files::Files, read::Reading};
 
 /// What the harness would have told the hook after these events of a session.
 pub type FactsOf<'a> = &'a (dyn Fn(&Session, &[Event]) -> HostFacts + Sync);
@@ -25,6 +26,8 @@ pub struct Ledger {
     pub(crate) threads: Vec<Thread>,
     /// How many logs were read.
     pub files: usize,
+    /// How many were not, since they were last written before the period.
+    pub old_files: usize,
     pub problems: Problems,
 }
 
@@ -54,36 +57,6 @@ pub struct Filter {
 }
 
 impl Ledger {
-    /// Reads the files in parallel, and tells `progress` the size of each that is done.
-    pub fn read(files: Files, advisor: &Advisor, facts_of: FactsOf, progress: impl Fn(u64) + Sync) -> Ledger {
-        // The files come largest first and are taken in turn, so that no core is left with a large one at the end.
-        let read = |file: &files::File| {
-            let sessions = Log::recognise(&file.path).and_then(|log| log.ledgers());
-            progress(file.bytes);
-            let skipped = sessions.iter().flatten().map(|session| session.skipped_lines).sum::<usize>();
-            sessions.map(|sessions| (reduce_all(sessions, advisor, facts_of), skipped))
-        };
-        let mut results: Vec<_> = files.found.iter().par_bridge().map(|file| (file, read(file))).collect();
-        results.sort_by_key(|(file, _)| &file.path);
-
-        let mut ledger = Ledger::default();
-        ledger.problems.unreadable_files.extend(files.failures.iter().map(Unreadable::from));
-        for (file, result) in results {
-            match result {
-                Ok((threads, skipped)) => {
-                    ledger.files += 1;
-                    ledger.threads.extend(threads);
-                    ledger.problems.skipped_lines += skipped;
-                    ledger.problems.damaged_files.extend((skipped > 0).then(|| file.path.display().to_string()));
-                }
-                Err(Error { cause: ErrorKind::UnknownFormat, .. }) if !file.named => {}
-                Err(error) => ledger.problems.unreadable_files.push(Unreadable::from(&error)),
-            }
-        }
-        dedupe::count_once(&mut ledger.threads);
-        ledger
-    }
-
     /// The ledger of sessions that are already read.
     pub fn of(sessions: Vec<Session>, advisor: &Advisor, facts_of: FactsOf) -> Ledger {
         let mut threads = reduce_all(sessions, advisor, facts_of);
@@ -113,6 +86,17 @@ impl Ledger {
 
     pub(crate) fn requests(&self) -> impl Iterator<Item = &Billed> + Clone {
         self.threads.iter().flat_map(Thread::counted)
+    }
+
+    /// Each active thread, with the id and the project of the session that it belongs to.
+    pub(crate) fn with_roots(&self) -> impl Iterator<Item = (&Thread, &str, Option<&str>)> {
+        let by_id: HashMap<&str, &Thread> = self.threads.iter().map(|thread| (&*thread.id, thread)).collect();
+        self.active().map(move |thread| {
+            let parent = |child: &&Thread| by_id.get(child.parent.as_deref()?).copied();
+            // Subagents start subagents. The bound ends a circle of them, which only a damaged log holds.
+            let top = std::iter::successors(Some(thread), parent).take(16).last().unwrap_or(thread);
+            (thread, top.parent.as_deref().unwrap_or(&top.id), top.project.as_deref())
+        })
     }
 }
 

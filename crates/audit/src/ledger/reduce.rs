@@ -2,20 +2,27 @@
 
 use std::{collections::BTreeMap, hash::BuildHasher, mem, sync::Arc, time::Duration};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use rewarm_economics::{
     Advisor, HostFacts, HostSettings, LARGEST_STARTUP, Lifetime, Prices, Provider, Serving, Snapshot, USUAL_STARTUP,
     Usd, elapsed, same_model,
 };
-use rewarm_session::{Compaction, Event, EventKind, Purpose, Request, Session, Tier, Tool, Usage};
+use rewarm_session::{
+    Changed, Compaction, Event, EventKind, Purpose, Request, Service, Session, Tier, Tokens, Tool, Usage, estimate,
+};
 
 use super::{
     FactsOf,
-    thread::{Billed, Compacted, Kind, Lead, Tariff, Thread},
+    thread::{Billed, Change, Compacted, Kind, Lead, Tariff, Thread},
 };
 
 /// Logged rates are taken from this many events on either side of a request.
 const NEARBY: usize = 200;
+/// Claude Code's tool that adds other tools to a session.
+const TOOL_LOADER: &str = "ToolSearch";
+/// A context that shrank by this much has lost messages. Less may be a shorter system prompt.
+const LEAST_TRIM: Tokens = Tokens(4_096);
 
 /// The session's own thread, and one for each subagent whose requests lie in its log.
 pub fn threads(session: &Session, advisor: &Advisor, facts_of: FactsOf) -> Vec<Thread> {
@@ -24,6 +31,9 @@ pub fn threads(session: &Session, advisor: &Advisor, facts_of: FactsOf) -> Vec<T
     let first_context = session.first_context();
     let (mut prompt, mut asked) = (None, None::<(Arc<Tariff>, HostFacts)>);
     for (place, event) in session.events.iter().enumerate() {
+        if let EventKind::Prompt(said) = &event.kind {
+            own.prompt_bytes += said.text.bytes;
+        }
         match &event.kind {
             EventKind::Request(request) if request.usage == Usage::default() => {}
             EventKind::Request(request) => {
@@ -55,7 +65,15 @@ pub fn threads(session: &Session, advisor: &Advisor, facts_of: FactsOf) -> Vec<T
             EventKind::Call(call) => own.lead.consulted |= matches!(call.tool, Tool::Plan { .. } | Tool::Ask { .. }),
             EventKind::Compaction(compaction) => own.compaction(event.at, compaction),
             EventKind::Summary(text) => {
-                own.thread.compactions.last_mut().into_iter().for_each(|latest| latest.summary_bytes = text.bytes);
+                own.thread.compactions.last_mut().into_iter().for_each(|latest| latest.summary_bytes += text.bytes);
+            }
+            EventKind::Supplied(_) => own.thread.briefed |= own.last_work.is_none(),
+            EventKind::Changed(changed) => {
+                own.lead.change = own.lead.change.max(Some(match changed {
+                    Changed::Version => Change::Version,
+                    Changed::Tools => Change::Tools,
+                    Changed::Setting => Change::Setting,
+                }));
             }
             EventKind::CacheRenewed => own.cache_used = own.cache_used.max(Some(event.at)),
             EventKind::Restarted => own.lead.restarted = true,
@@ -77,6 +95,11 @@ struct Builder<'a> {
     last_work: Option<usize>,
     summary_calls: Vec<usize>,
     cache_used: Option<Timestamp>,
+    /// The last request that carried the context.
+    previous: Option<&'a Request>,
+    /// Of the prompts since.
+    prompt_bytes: usize,
+    tool_places: HashMap<&'a str, u32>,
 }
 
 impl<'a> Builder<'a> {
@@ -86,10 +109,14 @@ impl<'a> Builder<'a> {
             id: session.id.clone(),
             parent: session.parent.clone(),
             project: session.project.clone(),
+            title: session.title.clone(),
             nested: false,
             compactor: session.compactor,
             settings: HostSettings::default(),
             startup: USUAL_STARTUP,
+            briefed: false,
+            tools: Vec::new(),
+            calls: Vec::new(),
             requests: Vec::new(),
             compactions: Vec::new(),
         };
@@ -102,13 +129,16 @@ impl<'a> Builder<'a> {
             last_work: None,
             summary_calls: Vec::new(),
             cache_used: None,
+            previous: None,
+            prompt_bytes: 0,
+            tool_places: HashMap::default(),
         }
     }
 
     fn nested(session: &Session, name: &str, prices: &'a Prices) -> Builder<'a> {
         let mut builder = Builder::new(session, prices);
         builder.thread.parent = Some(mem::replace(&mut builder.thread.id, name.to_owned()));
-        builder.thread.nested = true;
+        (builder.thread.nested, builder.thread.title) = (true, None);
         builder
     }
 
@@ -120,7 +150,7 @@ impl<'a> Builder<'a> {
         self.cache_used.map(|used| elapsed(used, at)).unwrap_or_default()
     }
 
-    fn request(&mut self, at: Timestamp, request: &Request, nearby: &[Event]) {
+    fn request(&mut self, at: Timestamp, request: &'a Request, nearby: &[Event]) {
         let place = self.thread.requests.len();
         let mut billed = Billed {
             id: (!request.id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(&request.id)),
@@ -134,7 +164,13 @@ impl<'a> Builder<'a> {
             counts: true,
         };
         match request.purpose {
-            Purpose::Work | Purpose::Subagent(_) => self.work(place, request.started.unwrap_or(at), &mut billed),
+            Purpose::Work | Purpose::Subagent(_) => {
+                self.work(place, request.started.unwrap_or(at), &mut billed);
+                if let Some(previous) = self.previous.replace(request) {
+                    self.compare(previous, request, &mut billed.lead);
+                }
+                self.prompt_bytes = 0;
+            }
             Purpose::Summary => {
                 billed.kind = Kind::Summary;
                 self.summary_calls.push(place);
@@ -155,6 +191,7 @@ impl<'a> Builder<'a> {
             let (from, to) = (&last.tariff.model, &billed.tariff.model);
             billed.lead.previous = last.context;
             billed.lead.switched = from != to && !same_model(from, to);
+            billed.lead.expired = last.tariff.lifetime.ttl().is_some_and(|ttl| billed.lead.idle > ttl);
         }
         if let Some(latest) = self.thread.compactions.last_mut() {
             latest.followed_by += 1;
@@ -166,6 +203,41 @@ impl<'a> Builder<'a> {
         }
         (self.last_work, self.cache_used) = (Some(place), Some(started));
         self.summary_calls.clear();
+    }
+
+    /// Notes what was added to the context between two requests, and what was changed in it.
+    fn compare(&mut self, previous: &'a Request, request: &Request, lead: &mut Lead) {
+        let Thread { tools, calls, .. } = &mut self.thread;
+        let first_call = calls.len() as u32;
+        for name in &previous.tools {
+            calls.push(*self.tool_places.entry(name).or_insert_with(|| {
+                tools.push(name.clone());
+                tools.len() as u32 - 1
+            }));
+        }
+        lead.calls = first_call..calls.len() as u32;
+        lead.said = previous.reply;
+        if self.prompt_bytes > 0 {
+            lead.said += estimate(self.prompt_bytes, &request.model);
+        }
+
+        let signs = [
+            (previous.tools.iter().any(|name| &**name == TOOL_LOADER), Change::Tools),
+            ((previous.service == Service::Fast) != (request.service == Service::Fast), Change::Setting),
+            (previous.context - request.context >= LEAST_TRIM, Change::History),
+        ];
+        let seen = signs.into_iter().filter_map(|(is_seen, change)| is_seen.then_some(change)).max().max(lead.change);
+        let by_provider = match request.miss_reason.as_deref() {
+            Some("tools_changed") => Some(Change::Tools),
+            Some("system_changed") => Some(Change::SystemPrompt),
+            Some("messages_changed") => Some(Change::History),
+            _ => None,
+        };
+        // The provider says which part changed. An upgrade or a setting says why it did.
+        lead.change = match seen {
+            Some(Change::Version | Change::Setting) => seen.max(by_provider),
+            _ => by_provider.or(seen),
+        };
     }
 
     fn compaction(&mut self, at: Timestamp, logged: &Compaction) {
@@ -195,7 +267,7 @@ impl<'a> Builder<'a> {
             let quote = self.prices.quote(&model, at, serving, &provider);
             let (price, from_log) = (quote.map(|quote| quote.price), quote.is_some_and(|quote| quote.from_log));
             let lifetime = Lifetime::at(&provider, &model, self.tier);
-            (key, Arc::new(Tariff { model, price, from_log, lifetime }))
+            (key, Arc::new(Tariff { model, provider: request.provider.clone(), price, from_log, lifetime }))
         });
         Arc::clone(tariff)
     }

@@ -1,11 +1,19 @@
 //! What is kept of a session: a small record for each request and each compaction.
 
-use std::{sync::Arc, time::Duration};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use rewarm_economics::{HostSettings, Lifetime, Price, Recorded, Snapshot, Trace, Usd};
+use rewarm_economics::{CostModel, HostSettings, Lifetime, Params, Price, Recorded, Snapshot, Trace, Usd};
 use rewarm_session::{Compaction, Compactor, Harness, Tokens, Usage};
 use serde::Serialize;
+
+use crate::stats::share;
+
+/// A request missed if it found less than this share of the earlier context. The tools and system prompt are often
+/// still there, since other sessions keep them warm.
+const FOUND: f64 = 0.7;
+/// Providers cache no shorter prefix, or do so in blocks of up to this size.
+const SMALLEST_LOSS: Tokens = Tokens(4_096);
 
 /// The requests that share one context: a session's own, or one subagent's.
 #[derive(Debug)]
@@ -15,12 +23,19 @@ pub struct Thread {
     /// For a subagent, the session that started it.
     pub parent: Option<String>,
     pub project: Option<String>,
+    pub title: Option<String>,
     /// A subagent as its parent's log shows it, which may be less than its own log does.
     pub nested: bool,
     pub compactor: Compactor,
     /// As they were at the last prompt that was large enough for advice.
     pub settings: HostSettings,
     pub startup: Tokens,
+    /// A hook or a plugin gave it text, such as a brief, before its first request.
+    pub briefed: bool,
+    /// The name of each tool that it called, once.
+    pub tools: Vec<Box<str>>,
+    /// Every call in order, as a place in `tools`.
+    pub calls: Vec<u32>,
     pub requests: Vec<Billed>,
     pub compactions: Vec<Compacted>,
 }
@@ -29,6 +44,7 @@ pub struct Thread {
 #[derive(Debug)]
 pub struct Tariff {
     pub model: String,
+    pub provider: Option<Box<str>>,
     pub price: Option<Price>,
     /// The price is what the logged costs show, so each request costs what was logged for it.
     pub from_log: bool,
@@ -61,6 +77,14 @@ pub struct Billed {
     pub counts: bool,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct CostParts {
+    /// The input that the cache held.
+    pub cached: Usd,
+    pub fresh: Usd,
+    pub output: Usd,
+}
+
 /// What lay between a request and the one that carried the context before it.
 #[derive(Debug, Default)]
 pub struct Lead {
@@ -73,8 +97,25 @@ pub struct Lead {
     pub consulted: bool,
     pub restarted: bool,
     pub switched: bool,
+    /// The lifetime that the earlier request asked for ran out, whatever this one asks for.
+    pub expired: bool,
+    pub change: Option<Change>,
+    /// What the agent and the person added to the context. The rest of its growth is the output of `calls`.
+    pub said: Tokens,
+    /// Places in [`Thread::calls`].
+    pub calls: Range<u32>,
     /// What the hook would have seen at the prompt, if the context was large enough for advice.
     pub seen: Option<Box<(Timestamp, Snapshot)>>,
+}
+
+/// What the log shows to have changed in the part of the context that was cached. The later ones say more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    History,
+    SystemPrompt,
+    Setting,
+    Tools,
+    Version,
 }
 
 /// A compaction, with the places of its neighbours in [`Thread::requests`].
@@ -104,6 +145,24 @@ impl Billed {
         logged.or_else(|| self.tariff.price.as_ref().map(|price| price.cost(&self.usage)))
     }
 
+    /// Its cost, split as its price list splits it.
+    pub fn cost_parts(&self) -> Option<CostParts> {
+        let (price, usage, cost) = (self.tariff.price.as_ref()?, self.usage, self.cost()?);
+        let listed = price.cost(&usage);
+        let part = |usage| cost * share(price.cost_at(self.usage.prompt(), &usage), listed).unwrap_or_default();
+        let cached = part(Usage { cache_read: usage.cache_read, ..Usage::default() });
+        let output = part(Usage { output: usage.output, ..Usage::default() });
+        Some(CostParts { cached, fresh: cost - cached - output, output })
+    }
+
+    /// If it missed the cache, how much of the earlier context it did not find. A rebuild is no miss: it belongs to
+    /// its compaction.
+    pub fn lost(&self) -> Option<Tokens> {
+        let (found, expected) = (self.usage.cache_read, self.lead.previous.min(self.context));
+        let lost = expected - found;
+        (self.kind == Kind::Normal && lost >= SMALLEST_LOSS && found < expected.times(FOUND)).then_some(lost)
+    }
+
     /// What a normal request added to the context.
     pub fn growth(&self) -> Option<Tokens> {
         (self.kind == Kind::Normal && self.lead.previous > Tokens::ZERO).then(|| self.context - self.lead.previous)
@@ -125,6 +184,13 @@ impl Thread {
 
     pub fn prompts(&self) -> usize {
         self.work().filter(|request| request.lead.prompted).count()
+    }
+
+    /// The cost model as it stood at one of its requests, if that has a price.
+    pub fn cost_model(&self, request: &Billed, params: Params) -> Option<CostModel> {
+        let Thread { compactor, settings, startup, .. } = *self;
+        let Tariff { price, lifetime, .. } = *request.tariff;
+        Some(CostModel { price: price?, lifetime, compactor, settings, startup, params })
     }
 
     /// The work that has a price, for a replay.

@@ -7,7 +7,7 @@ use rewarm_economics::Usd;
 use rewarm_session::{Harness, Tokens};
 use serde::Serialize;
 
-use super::words::plain;
+use crate::words::plain;
 use crate::{CompactionCost, Currency, Ledger, MissCause, Report, SessionCost, Settings, ledger::Kind, report::misses};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +71,7 @@ pub fn write_csv(
         session: inert(&row.session),
         parent: optional(&row.parent),
         project: optional(&row.project),
+        title: None,
         ..row.clone()
     };
     let compaction =

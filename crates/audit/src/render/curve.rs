@@ -2,7 +2,8 @@
 
 use rewarm_economics::{Curve, Lifetime, spoken};
 
-use super::words::{Table, count, paragraph, plain};
+use super::names;
+use crate::words::{Table, count, paragraph};
 use crate::{Currency, Habits, Projection};
 
 const LONGEST_BAR: f64 = 32.0;
@@ -13,7 +14,8 @@ pub fn curve(projection: &Projection) -> String {
     let Projection { currency, inputs, curve } = projection;
     let top = top(curve);
     let mut table =
-        Table::new(&["compact at", if *currency == Currency::Usd { "cost" } else { "units" }, "resets", "", ""]);
+        Table::new(&["compact at", if *currency == Currency::Usd { "cost" } else { "units" }, "resets", "", ""])
+            .with_words(&[3, 4]);
     for point in &curve.points {
         let length = (point.cost.0.min(top) / top * LONGEST_BAR).round() as usize;
         let bar = "█".repeat(length) + if point.cost.0 > top { "▶" } else { "" };
@@ -21,8 +23,7 @@ pub fn curve(projection: &Projection) -> String {
         let threshold = format!("{}{}", point.threshold, if point.compactions == 0 { " (never)" } else { "" });
         table.row(threshold, [currency.figure(point.cost), point.compactions.to_string(), bar, zone]);
     }
-    [paragraph("", &assumptions(inputs)), table.text_with_words(&[3, 4]), paragraph("", &verdict(projection))]
-        .join("\n")
+    [paragraph("", &assumptions(inputs)), table.text(), paragraph("", &verdict(projection))].join("\n")
 }
 
 /// The highest cost that is drawn to scale.
@@ -47,7 +48,7 @@ pub(super) fn assumptions(inputs: &Habits) -> String {
          prompts miss. Defaults are from {source}.",
         count(inputs.turns as usize, "turn"),
         count(inputs.requests_per_turn as usize, "request"),
-        plain(&inputs.model),
+        names::model(&inputs.model),
         inputs.harness,
         inputs.startup,
         inputs.growth,

@@ -4,10 +4,10 @@ mod csv;
 mod curve;
 mod details;
 mod html;
+mod names;
 mod sections;
 mod summary;
 mod tuning;
-pub(crate) mod words;
 
 pub use self::{
     csv::{CsvTable, write_csv},
@@ -16,5 +16,5 @@ pub use self::{
     html::html,
     summary::{problems, summary},
     tuning::tuning,
-    words::plain,
 };
+pub use crate::words::plain;

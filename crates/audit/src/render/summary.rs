@@ -1,78 +1,115 @@
-//! The audit on about one screen.
+//! The audit's first screen: how much, on what, what was avoidable, and what to do now.
 
-use super::{
-    sections,
-    words::{count, paragraph},
+use super::sections::{
+    Item, avoidable, compactions, gaps, savings,
+    spending::{self, Part},
 };
-use crate::{Currency, Report};
+use crate::{
+    Currency, Report,
+    report::findings::COMPACTION,
+    words::{UNKNOWN, count, paragraph},
+};
 
-const FINDINGS: usize = 3;
-/// With more sessions that compacted, their medians are left to the details.
-pub(super) const MOST_SESSIONS: usize = 3;
+const MOST_GROUPS: usize = 3;
+const MOST_SOURCES: usize = 5;
+const MOST_FINDINGS: usize = 3;
+pub(super) const MOST_ACTIONS: usize = 3;
 
 pub fn summary(report: &Report) -> String {
-    let parts = [headline(report), findings(report), compactions(report), excesses(report), remarks(report)];
-    parts.into_iter().chain([problems(report)]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    let mut parts = vec![headline(report), where_it_went(report)];
+    if report.totals.usd.is_some() {
+        parts.extend([paid_for(report), avoidable(report), what_to_do(report)]);
+    }
+    let of_rewarm = savings::saved(report).or_else(|| savings::holds(report));
+    parts.extend(of_rewarm.map(|line| paragraph("", &line)).into_iter().chain([problems(report)]));
+    joined(parts)
 }
 
 /// Unpriced requests, skipped lines and unreadable files; empty if there are none.
 pub fn problems(report: &Report) -> String {
-    sections::gaps(&report.unpriced, &report.problems).iter().map(|line| paragraph("", line)).collect()
+    gaps::with_paths(&report.unpriced, &report.problems).iter().map(|line| paragraph("", line)).collect()
+}
+
+/// With a blank line between those that are not empty.
+pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// Lines of text, each after an amount and its share.
+pub(super) fn with_amounts<'a>(rows: impl Iterator<Item = (&'a str, &'a str, Vec<String>)> + Clone) -> String {
+    let width = rows.clone().map(|(amount, ..)| amount.chars().count()).max().unwrap_or_default();
+    let row = |(amount, share, lines): (&str, &str, Vec<String>)| {
+        let first = format!("  {amount:>width$} {share:>4}  ");
+        let blank = " ".repeat(first.chars().count());
+        let line = |(place, line): (usize, &String)| paragraph(if place == 0 { &first } else { &blank }, line);
+        lines.iter().enumerate().map(line).collect::<String>()
+    };
+    rows.map(row).collect()
+}
+
+/// Each with its detail below it.
+pub(super) fn items(items: &[Item]) -> String {
+    with_amounts(items.iter().map(|it| (&*it.amount, &*it.share, vec![it.headline.clone(), it.detail.clone()])))
 }
 
 fn headline(report: &Report) -> String {
-    let bill = match (report.totals.usd, report.currency) {
-        (Some(bill), Currency::Usd) => format!("{bill} at API prices"),
-        (Some(bill), Currency::Units) => Currency::Units.spell(bill),
-        (None, _) => "no known price".to_owned(),
-    };
-    paragraph("", &format!("{}: {bill}", sections::scope(report)))
-}
-
-fn findings(report: &Report) -> String {
-    if report.findings.is_empty() && report.totals.usd.is_some() {
-        return "Nothing to save: no compaction, cache miss or oversized context cost extra.\n".to_owned();
-    }
-    let numbered = report.findings.iter().take(FINDINGS).zip(1..).map(|(finding, number)| {
-        let mark = if finding.modelled { ", modelled" } else { "" };
-        let what = format!("{}{mark}: {}", report.currency.spell(finding.worth), finding.what);
-        paragraph(&format!("{number}. "), &what) + &paragraph("   → ", &finding.remedy)
-    });
-    numbered.collect()
-}
-
-fn compactions(report: &Report) -> String {
-    let overall = &report.overall;
-    if overall.compactions == 0 {
-        return String::new();
-    }
-    let estimated = match overall.estimated_summaries {
-        0 => String::new(),
-        some => format!(" ({} estimated)", count(some, "summary call")),
-    };
-    let mut text = format!("{}{estimated}\n", count(overall.compactions, "compaction"));
-    if overall.labelled_cost.is_some() {
-        text += &sections::shares(report).text();
-    }
-    text += &paragraph("  ", &sections::paybacks(report));
-    text.extend(sections::summary_call(report).map(|call| paragraph("  ", &call)));
-    if overall.median_payback.is_some() {
-        text += &sections::read_prices(report).text();
-        let sessions = sections::compacting(report);
-        if sessions.len() <= MOST_SESSIONS {
-            text += &format!("\nMedians by session\n{}", sections::session_medians(report.currency, &sessions).text());
+    let (bill, remark) = match (report.totals.usd, report.currency) {
+        (Some(bill), Currency::Usd) => {
+            (format!("{bill} at API prices"), "On a subscription that is a measure of what you used, and not a bill.\n")
         }
+        (Some(bill), Currency::Units) => (Currency::Units.spell(bill), ""),
+        (None, _) => ("no known price".to_owned(), ""),
+    };
+    paragraph("", &format!("{}: {bill}", spending::scope(report))) + remark
+}
+
+fn where_it_went(report: &Report) -> String {
+    let list = |parts: Vec<Part>, figure: fn(&Part) -> &str| {
+        let part = |it: &Part| match figure(it) {
+            UNKNOWN => format!("{} ({} requests)", it.name, it.number),
+            figure => format!("{} {figure}", it.name),
+        };
+        parts.iter().map(part).collect::<Vec<_>>().join(", ")
+    };
+    let mut weeks = spending::weeks(report, MOST_GROUPS);
+    weeks.truncate(if report.by_week.len() > MOST_GROUPS { MOST_GROUPS - 1 } else { MOST_GROUPS });
+    let lines = [
+        ("projects", list(spending::projects(report, MOST_GROUPS + 1), |it| &it.share)),
+        ("models", list(spending::models(report, MOST_GROUPS), |it| &it.share)),
+        ("lately", list(weeks, |it| &it.cost)),
+        ("agents", list(spending::threads(report), |it| &it.share)),
+    ];
+    "Where it went\n".to_owned() + &lines.map(|(name, line)| paragraph(&format!("  {name:10}"), &line)).concat()
+}
+
+fn paid_for(report: &Report) -> String {
+    let parts = spending::carried(report, MOST_SOURCES);
+    let rows = with_amounts(parts.iter().map(|it| (&*it.cost, &*it.share, vec![it.name.clone()])));
+    format!("What it paid for. {}\n{rows}", spending::ABOUT_CARRIED)
+}
+
+fn avoidable(report: &Report) -> String {
+    let findings = report.findings.iter().filter(|finding| finding.kind != COMPACTION).take(MOST_FINDINGS);
+    let findings: Vec<Item> = findings.map(|finding| avoidable::finding(report, finding)).collect();
+    let rows = with_amounts(findings.iter().map(|it| (&*it.amount, &*it.share, vec![it.headline.clone()])));
+    let heading = match findings.len() {
+        0 => "What was avoidable: no lost cache or large context that the logs explain.\n",
+        1 => "What was avoidable\n",
+        _ => "What was avoidable. These overlap.\n",
+    };
+    let remarks = [avoidable::unexplained(report), compactions::line(report)];
+    format!("{heading}{rows}{}", remarks.iter().flatten().map(|line| paragraph("  ", line)).collect::<String>())
+}
+
+fn what_to_do(report: &Report) -> String {
+    let shown = report.recommendations.iter().take(MOST_ACTIONS);
+    let shown: Vec<Item> = shown.map(|it| savings::recommendation(report.currency, report.bill(), it)).collect();
+    let sessions = match report.totals.sessions {
+        1 => "this session".to_owned(),
+        sessions => format!("these {}", count(sessions, "session")),
+    };
+    match shown.is_empty() {
+        true => format!("What to do now: nothing. {}\n", savings::NOTHING_TO_DO),
+        false => format!("What to do now. Each saving is modelled alone, on {sessions}.\n{}", items(&shown)),
     }
-    text
-}
-
-fn excesses(report: &Report) -> String {
-    let table = sections::excesses(report);
-    if table.has_rows() { table.text() } else { String::new() }
-}
-
-fn remarks(report: &Report) -> String {
-    let modelled = sections::modelled(report).map(|text| format!("Modelled: {text}"));
-    let remarks = [sections::multiplier(report), modelled, sections::holds(report)];
-    remarks.iter().flatten().map(|remark| paragraph("", remark)).collect()
 }

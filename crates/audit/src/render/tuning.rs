@@ -1,111 +1,110 @@
 //! What `tune` found, for the terminal.
 
-use std::time::Duration;
-
-use rewarm_economics::{Params, spoken};
+use rewarm_economics::Params;
 
 use super::{
-    sections,
-    words::{Table, count, paragraph, percent, saves},
+    details::section,
+    sections::{gaps, savings},
+    summary::{items, joined},
 };
-use crate::{AutoCompact, Currency, Fit, Gain, Tiers, Tuning};
+use crate::{
+    AutoCompact, Fit, Recommendation, Tuning,
+    stats::share,
+    words::{Table, count, paragraph, rough_percent},
+};
 
 /// `present` are the parameters that the advice has now.
 pub fn tuning(tuning: &Tuning, present: &Params) -> String {
-    let (history, currency) = (&tuning.history, tuning.currency);
-    let mut parts = Vec::new();
+    let (history, trials) = (&tuning.history, &tuning.trials);
+    let choices = savings::choices(tuning.currency, history.bill, &[], trials);
+    let mut parts = vec![paragraph("", &scope(tuning)), what_to_do(tuning)];
+    parts.push(section("What each setting would have saved", &choices, savings::ABOUT_CHOICES));
     if history.enough {
-        parts.push(paragraph(
-            "",
-            &format!(
-                "Replayed your {} that passed {} ({}). Settings are chosen on the older ones and measured on the \
-                 newest {}. All savings are modelled, and price no loss of detail.",
-                count(history.sessions, "session"),
-                history.floor,
-                currency.spell(history.cost),
-                history.held_out
-            ),
-        ));
-        parts.extend(tuning.auto_compact.iter().map(|found| auto_compact(found, currency)));
-        if tuning.auto_compact.is_empty() {
+        parts.extend(trials.auto_compact.iter().map(auto_compact));
+        if trials.auto_compact.is_empty() {
             let needed = history.sessions_needed;
-            parts.push(paragraph(
-                "",
-                &format!("No auto-compact setting yet: it takes {needed} sessions of one harness."),
-            ));
+            parts.push(format!("No auto-compact setting yet: it takes {needed} sessions of one harness.\n"));
         }
-        parts.extend(tuning.tiers.map(|found| tiers(found, currency)));
-        let mut table = Table::new(&["", "saved", "share", "resets"]);
-        for trial in &tuning.policies {
-            let Gain { saved, saved_share, resets, .. } = trial.gain;
-            table.row(trial.tried, [currency.figure(saved), percent(Some(saved_share)), resets.to_string()]);
-        }
-        parts.push(format!("Policies, over all these sessions\n{}", table.text()));
-        parts.push(
-            tuning
-                .advice
-                .map_or("Too few prompts to fit the advice.\n".to_owned(), |fit| advice(fit, present, currency)),
-        );
-    } else {
-        parts.push(paragraph(
-            "",
-            &format!(
-                "Too little history: tuning needs {} priced sessions that passed {} tokens, and found {}. Nothing \
-                 was changed. `rewarm curve` gives a projection meanwhile.",
-                history.sessions_needed, history.floor, history.sessions
-            ),
-        ));
+        parts.push(section("What following advice would have saved", &policies(tuning), ""));
+        parts.push(tuning.advice.map_or("Too few prompts to fit the advice.\n".to_owned(), |fit| advice(fit, present)));
     }
-    parts.extend(sections::gaps(&tuning.unpriced, &tuning.problems).iter().map(|line| paragraph("", line)));
-    parts.join("\n")
+    parts.extend(gaps::with_paths(&tuning.unpriced, &tuning.problems).iter().map(|line| paragraph("", line)));
+    joined(parts)
 }
 
-fn auto_compact(found: &AutoCompact, currency: Currency) -> String {
-    let held_out =
-        format!("{} ({})", saves(currency, found.held_out.saved), percent(Some(found.held_out.saved_share.abs())));
-    let (harness, best) = (found.harness, found.best);
-    let mut text = match found.recommended {
-        true => format!("{harness}: compact at {best}. On the held-out sessions that {held_out}."),
-        false => format!(
-            "{harness}: keep your auto-compact setting. The best other, {best}, {held_out} on the held-out sessions."
+fn scope(Tuning { history, currency, .. }: &Tuning) -> String {
+    if history.enough {
+        let (sessions, bill) = (count(history.all_sessions, "session"), currency.spell(history.bill));
+        return format!("Replayed your {sessions}, which cost {bill}. Every saving below is modelled on all of them.");
+    }
+    format!(
+        "Too little history: tuning needs {} priced sessions that passed {} tokens, and found {}. Nothing was changed. \
+         `rewarm curve` gives a projection meanwhile.",
+        history.sessions_needed, history.floor, history.sessions
+    )
+}
+
+fn what_to_do(tuning: &Tuning) -> String {
+    let fitted = tuning.advice.filter(|fit| fit.recommended && !tuning.applied).map(|fit| Recommendation {
+        kind: "fit",
+        action: "Run `rewarm tune --apply`".to_owned(),
+        explanation: "It fits rewarm's advice to how you work. The saving is beyond that of the advice as set."
+            .to_owned(),
+        saved: fit.saved,
+        modelled: true,
+    });
+    let all = tuning.recommendations.iter().chain(&fitted);
+    let all: Vec<_> = all.map(|it| savings::recommendation(tuning.currency, tuning.history.bill, it)).collect();
+    match (all.is_empty(), tuning.history.enough) {
+        (false, _) => format!("What to do now. Each saving is that of one change alone.\n{}", items(&all)),
+        (true, true) => "What to do now: nothing. No other setting would have saved 1% more.\n".to_owned(),
+        (true, false) => String::new(),
+    }
+}
+
+fn auto_compact(found: &AutoCompact) -> String {
+    let AutoCompact { harness, best, .. } = found;
+    let now = found.now.map(|now| format!(" It is set to compact at {now}.")).unwrap_or_default();
+    let verdict = if found.recommended { "" } else { " Keep that as it is: a change would gain too little." };
+    let mut text = paragraph(
+        "",
+        &format!(
+            "{harness}: {best} did best on your older sessions, and was checked on the newest third.{now}{verdict}"
         ),
-    };
-    text = paragraph("", &text);
-    text.extend(found.setting.iter().filter(|_| found.recommended).map(|setting| format!("  → {setting}\n")));
-    let mut table = Table::new(&["at", "saved", "resets"]);
-    for trial in &found.thresholds {
-        let share = (trial.gain.saved_share * 100.0).round() as i64;
-        table.row(trial.tried, [format!("{share}%"), trial.gain.resets.to_string()]);
+    );
+    // A command has been given with its recommendation.
+    if found.recommended && found.command().is_none() {
+        text.extend(found.setting.iter().map(|setting| format!("  → {setting}\n")));
+        text.extend(found.remark.iter().map(|remark| paragraph("    ", remark)));
     }
-    text + &table.turned().text()
+    text
 }
 
-fn tiers(tiers: Tiers, currency: Currency) -> String {
-    let [used, other] = [tiers.used_seconds, tiers.other_seconds].map(|ttl| spoken(Duration::from_secs(ttl)));
-    let verdict =
-        if tiers.saved_share > 0.0 { format!("{other} would have been cheaper") } else { format!("keep {used}") };
-    let (amount, share) = (saves(currency, tiers.saved), percent(Some(tiers.saved_share.abs())));
-    paragraph("", &format!("Cache tier: {verdict}. Going from {used} to {other} {amount} ({share})."))
+fn policies(tuning: &Tuning) -> Table {
+    let mut table = Table::new(&["policy", "saves", "share", "resets in all"]);
+    for trial in &tuning.policies {
+        let (saved, resets) = (trial.gain.saved, trial.gain.resets.to_string());
+        table.row(
+            trial.tried,
+            [tuning.currency.figure(saved), rough_percent(share(saved, tuning.history.bill)), resets],
+        );
+    }
+    table
 }
 
-fn advice(fit: Fit, present: &Params, currency: Currency) -> String {
-    let mut table = Table::new(&["", "horizon", "growth", "output", "multiplier", "saved", "resets"]);
+fn advice(fit: Fit, present: &Params) -> String {
+    let mut table = Table::new(&["", "requests looked ahead", "each adds", "each writes", "× at 200k"]);
     let Fit { horizon, growth, output, reasoning_multiplier, .. } = fit;
     let fitted = Params { horizon, growth, output, reasoning_multiplier, ..*present };
-    for (name, params, gain) in [("as set", present, fit.held_out_as_set), ("fitted", &fitted, fit.held_out)] {
-        let cells = [
-            params.horizon.to_string(),
-            params.growth.to_string(),
-            params.output.to_string(),
-            params.reasoning_multiplier.to_string(),
-            currency.figure(gain.saved),
-            gain.resets.to_string(),
-        ];
-        table.row(name, cells);
+    for (name, it) in [("as set", present), ("fitted", &fitted)] {
+        let (growth, output) = (it.growth.to_string(), it.output.to_string());
+        table.row(name, [it.horizon.to_string(), growth, output, it.reasoning_multiplier.to_string()]);
     }
     let verdict = match fit.recommended {
-        true => "The fitted ones do better, with the bother of each reset counted.",
-        false => "Keep them as set: with the bother of each reset counted, the fit does no better.",
+        true => {
+            "On the newest third of your sessions the fitted ones do better, with the bother of each reset counted."
+        }
+        false => "Keep them as set: on the newest third of your sessions the fitted ones do no better.",
     };
-    format!("rewarm's parameters, on the held-out sessions\n{}{}", table.text(), paragraph("  ", verdict))
+    section("What rewarm's advice assumes", &table, verdict)
 }

@@ -1,7 +1,7 @@
 //! The true cost of each compaction: its summary call and its rebuild, less a normal request.
 
 use jiff::Timestamp;
-use rewarm_economics::{CostModel, HostSettings, Params, Payback, Price, Usd};
+use rewarm_economics::{CostModel, Params, Payback, Price, Usd};
 use rewarm_session::{Harness, Tokens, Usage, estimate};
 use serde::Serialize;
 
@@ -39,6 +39,9 @@ pub struct CompactionCost {
     pub paid_back: Option<bool>,
     /// The interval, or what there is of it so far.
     pub requests_after: usize,
+    /// A plugin supplied the summary, as rewarm does with its brief.
+    #[serde(skip)]
+    pub(crate) supplied: bool,
     #[serde(skip)]
     pub(crate) summary_tokens: Option<SummaryTokens>,
 }
@@ -84,6 +87,11 @@ pub(super) fn of(thread: &Thread, reads_at: Option<f64>) -> Vec<CompactionCost> 
     counted.map(|(place, compacted)| pricing.price(compacted, place + 1 < thread.compactions.len())).collect()
 }
 
+/// What the summary call of one compaction cost, as logged or estimated.
+pub(super) fn summary_cost(thread: &Thread, compacted: &Compacted) -> Option<Usd> {
+    Pricing { thread, reads_at: None, normal: None, growth: Tokens::ZERO }.price(compacted, false).summary_cost
+}
+
 struct Pricing<'a> {
     thread: &'a Thread,
     reads_at: Option<f64>,
@@ -113,6 +121,7 @@ impl Pricing<'_> {
                 false => calls().try_fold(Usd::ZERO, |sum, call| Some(sum + cost(call, self.reads_at)?)),
             },
             summary_estimated,
+            supplied: compacted.logged.supplied,
             rebuild_cost: rebuild.and_then(|rebuild| cost(rebuild, self.reads_at)),
             rebuild_fresh_share: rebuild.map(|rebuild| fresh_share(&rebuild.usage)),
             normal_cost: self.normal,
@@ -144,14 +153,8 @@ impl Pricing<'_> {
     /// From the context, the time since the cache was used, and the length of the summary.
     fn estimate_summary(&self, compacted: &Compacted, near: Option<&Billed>, before: Option<Tokens>) -> Option<Usd> {
         let (near, before) = (near?, before?);
-        let model = CostModel {
-            price: price(near, self.reads_at)?,
-            lifetime: near.tariff.lifetime,
-            compactor: self.thread.compactor,
-            settings: HostSettings::default(),
-            startup: self.thread.startup,
-            params: Params::default(),
-        };
+        let model =
+            CostModel { price: price(near, self.reads_at)?, ..self.thread.cost_model(near, Params::default())? };
         let output = match compacted.summary_bytes {
             0 => model.compactor.summary,
             bytes => estimate(bytes, &near.tariff.model),

@@ -1,10 +1,17 @@
-//! The decisions that cost money, each with what to do about it. They may overlap, so they are not to be added up.
+//! The costs that were avoidable, each with what to do about it. They may overlap, so they are not to be added up.
 
-use rewarm_economics::Usd;
+use rewarm_economics::{Autopilot, Usd};
 use serde::Serialize;
 
 use super::{Excess, MissCause, Misses, Report};
-use crate::render::words::count;
+use crate::{
+    Recommendation,
+    recommend::Basis,
+    stats::dearest_first,
+    words::{count, times},
+};
+
+pub(crate) const COMPACTION: &str = "compaction";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
@@ -14,94 +21,133 @@ pub struct Finding {
     pub modelled: bool,
     pub what: String,
     pub remedy: String,
+    #[serde(skip)]
+    is_habit: bool,
+}
+
+enum Remedy {
+    /// It is recommended on its own, if the finding is dear enough.
+    Habit(&'static str),
+    /// It points to a setting that is recommended by its own saving, or says that there is nothing left to do.
+    Remark(&'static str),
 }
 
 /// Dearest first.
-pub(super) fn of(report: &Report) -> Vec<Finding> {
+pub(super) fn of(report: &Report, basis: &Basis) -> Vec<Finding> {
     let subagents = &report.subagents;
     let others = [
-        resets(report),
-        compactions(report),
+        resets(report, basis),
+        compactions(report, basis),
         finding(
             "cliff",
             report.cliffs,
-            |n| format!("{} paid the higher rates above a price cliff.", count(n, "request")),
-            "Set auto-compact below the cliff: `rewarm tune` gives the setting.",
+            |n| format!("{} paid the higher rates of a very large context.", count(n, "request")),
+            match basis.thresholds().next() {
+                Some(_) => Remedy::Remark("Have the harness compact earlier: `rewarm tune` gives the setting."),
+                None => Remedy::Habit("Compact or hand off before the context reaches the higher rates."),
+            },
         ),
         finding(
             "subagent-outgrew",
             subagents.outgrew,
-            |n| format!("{} carried context beyond the {} worker ceiling.", count(n, "subagent"), subagents.ceiling),
-            "Give each worker a narrower task, and have it return a summary.",
+            |n| format!("{} grew beyond {} tokens.", count(n, "subagent"), subagents.ceiling),
+            Remedy::Habit("Give each subagent a narrower task."),
         ),
         finding(
             "subagent-inherited",
             subagents.inherited,
-            |n| format!("{} began with the parent's whole history.", count(n, "subagent")),
-            "Start workers with a short brief instead of forking the session.",
+            |n| format!("{} began with the whole history of the session.", count(n, "subagent")),
+            Remedy::Habit("Start subagents with a short task instead of a fork of the session."),
         ),
     ];
-    let all = others.into_iter().chain(report.misses.iter().map(misses)).flatten();
+    let all = others.into_iter().chain(report.misses.iter().map(|it| misses(it, basis))).flatten();
     let mut findings: Vec<Finding> = all.filter(|finding| finding.worth > Usd::ZERO).collect();
-    findings.sort_by(|a, b| b.worth.0.total_cmp(&a.worth.0));
+    dearest_first(&mut findings, |finding| Some(finding.worth));
     findings
 }
 
-fn finding(kind: &'static str, excess: Excess, what: impl Fn(usize) -> String, remedy: &str) -> Option<Finding> {
-    Some(Finding { kind, worth: excess.cost?, modelled: false, what: what(excess.count), remedy: remedy.to_owned() })
+/// The settings that are worth changing, and then the habits.
+pub(super) fn recommendations(findings: &[Finding], basis: &Basis) -> Vec<Recommendation> {
+    let habits = findings.iter().filter(|finding| finding.is_habit && basis.is_worth_a_change(finding.worth));
+    let habits = habits.map(|finding| Recommendation {
+        kind: finding.kind,
+        action: finding.remedy.trim_end_matches('.').to_owned(),
+        explanation: finding.what.clone(),
+        saved: finding.worth,
+        modelled: finding.modelled,
+    });
+    basis.settings().into_iter().chain(habits).collect()
 }
 
-fn misses(misses: &Misses) -> Option<Finding> {
-    let (kind, noun, remedy) = match misses.cause {
-        MissCause::Away => (
-            "cold-return",
-            "cold return",
-            "After a break, hand off a large session instead of carrying on. `rewarm install` holds such a prompt.",
-        ),
-        MissCause::SlowTool => (
-            "slow-tool",
-            "long tool or subagent run",
-            "Run long jobs in the background. `rewarm tune` shows whether a longer cache tier would pay.",
-        ),
-        MissCause::ModelSwitch => {
-            ("model-switch", "model switch", "Switch models at a session's start, or just after a reset.")
-        }
-        MissCause::Resume => ("resume", "resume", "Leave a large session open over a short break, or hand off."),
-        MissCause::Unexplained => (
-            "unexplained-miss",
-            "unexplained cache miss",
-            "Keep tools, MCP servers and thinking settings the same within a session.",
-        ),
+fn finding(kind: &'static str, excess: Excess, what: impl Fn(usize) -> String, remedy: Remedy) -> Option<Finding> {
+    let (Remedy::Habit(words) | Remedy::Remark(words)) = remedy;
+    let (what, is_habit) = (what(excess.count), matches!(remedy, Remedy::Habit(_)));
+    Some(Finding { kind, worth: excess.cost?, modelled: false, what, remedy: words.to_owned(), is_habit })
+}
+
+/// A miss that the log does not explain is no finding: nobody can say how to avoid it.
+fn misses(misses: &Misses, basis: &Basis) -> Option<Finding> {
+    use Remedy::Habit;
+    let (kind, remedy) = match misses.cause {
+        MissCause::Away => ("cold-return", after_a_break(basis)),
+        MissCause::SlowTool => ("slow-tool", Habit("Have the agent run long jobs in the background.")),
+        MissCause::ModelSwitch => ("model-switch", Habit("Switch models at a session's start, or after a reset.")),
+        MissCause::Resume => ("resume", Habit("Leave a large session open over a short break.")),
+        MissCause::ToolsChanged => ("tools-changed", Habit("Load the tools and MCP servers you need at the start.")),
+        MissCause::SettingChanged => ("setting-changed", Habit("Choose effort, thinking and speed at the start.")),
+        MissCause::Upgrade => ("upgrade", Habit("Finish or hand off a large session before you upgrade.")),
+        MissCause::SystemChanged => ("system-changed", Habit("Change modes and instruction files between sessions.")),
+        MissCause::HistoryChanged => ("history-changed", Habit("Compact before the harness starts to trim history.")),
+        MissCause::Unexplained => return None,
     };
-    finding(kind, misses.excess, |n| format!("{} rewrote {} cached tokens.", count(n, noun), misses.tokens), remedy)
+    finding(kind, misses.excess, |n| format!("The cache was lost {} {}.", times(n), misses.cause.label()), remedy)
 }
 
-fn compactions(report: &Report) -> Option<Finding> {
+fn after_a_break(basis: &Basis) -> Remedy {
+    let autopilot = basis.trials.autopilot;
+    match (basis.is_connected, autopilot.set) {
+        (false, _) => Remedy::Remark("After `rewarm install`, such a prompt waits while you choose a reset."),
+        (true, Autopilot::Off) if autopilot.cold.resets > 0 => {
+            Remedy::Remark("`rewarm autopilot cold` compacts first, with no summary call.")
+        }
+        (true, Autopilot::Off) => Remedy::Remark("rewarm holds such a prompt wherever a reset would pay."),
+        (true, _) => Remedy::Remark("rewarm now compacts first, or holds the prompt, wherever a reset would pay."),
+    }
+}
+
+/// A compaction with the brief has no summary call, and so leaves nothing to avoid.
+fn compactions(report: &Report, basis: &Basis) -> Option<Finding> {
     let overall = &report.overall;
-    let labelled = report.currency.spell(overall.labelled_cost?);
-    let remedy = match (overall.intervals_short * 4 > overall.intervals, overall.median_payback) {
-        (true, _) => "Many came too soon to pay back. Compact later: `rewarm tune` gives the setting.".to_owned(),
-        (false, Some(payback)) if payback.is_finite() => {
-            format!(
-                "Compact only with over {} still to go; at a task's end, hand off.",
-                count(payback as usize, "request")
-            )
+    let by_model = || report.compactions.iter().filter(|it| !it.supplied);
+    let cost = by_model().filter_map(|it| it.incremental_cost).sum();
+    let remedy = match (basis.is_connected && basis.trials.autopilot.set == Autopilot::Full, basis.thresholds().next())
+    {
+        (true, _) => Remedy::Remark("Autopilot now compacts with the brief wherever it can, with no summary call."),
+        (_, Some(found)) if found.now < Some(found.best) => {
+            Remedy::Remark("Have the harness compact later: `rewarm tune` gives the setting.")
         }
-        (false, _) => "At a task's end, hand off instead: that makes no summary call.".to_owned(),
+        _ if overall.intervals_short * 4 > overall.intervals => Remedy::Habit("Compact only with much work to come."),
+        _ => Remedy::Remark("At a task's end, hand off instead: that makes no summary call."),
     };
-    let what = |n| format!("The true cost of {}; summary calls alone came to {labelled}.", count(n, "compaction"));
-    finding("compaction", Excess { count: overall.compactions, cost: overall.true_cost }, what, &remedy)
+    let what = |n| format!("{} paid for a summary and for caching the new context.", count(n, "compaction"));
+    finding(COMPACTION, Excess { count: by_model().count(), cost: Some(cost) }, what, remedy)
 }
 
 /// The two scenarios cut the same contexts, so only the better one is a finding.
-fn resets(report: &Report) -> Option<Finding> {
+fn resets(report: &Report, basis: &Basis) -> Option<Finding> {
     let (advice, split) = (report.modelled.advice, report.modelled.split_at_boundaries);
-    let (kind, saving, when, remedy) = if split.saved > advice.saved {
-        ("split", split, "at phase boundaries", "Run /handoff after a commit or an accepted plan.")
-    } else {
-        ("advice", advice, "on rewarm's advice", "Act on rewarm's holds and notes; `rewarm tune` fits them to you.")
+    let (kind, saving, habit) = match split.saved > advice.saved {
+        true => ("split", split, "Type `/handoff` after a commit or an accepted plan."),
+        false => ("advice", advice, "Take the reset when rewarm advises one."),
     };
-    let what = |n| format!("Carrying large contexts on, where {} {when} would have cut them.", count(n, "reset"));
+    let remedy = match (basis.is_connected, basis.trials.autopilot) {
+        (false, _) => Remedy::Remark("After `rewarm install`, you are told when a reset would pay."),
+        (true, it) if it.set == Autopilot::Full && it.full.resets > 0 => {
+            Remedy::Remark("Autopilot now compacts such a context by itself.")
+        }
+        (true, _) => Remedy::Habit(habit),
+    };
+    let what = |n| format!("Large contexts went on where {} would have paid.", count(n, "reset"));
     let found = finding(kind, Excess { count: saving.resets, cost: Some(saving.saved) }, what, remedy)?;
     Some(Finding { modelled: true, ..found })
 }

@@ -2,21 +2,19 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use rewarm_economics::{Lifetime, Usd};
-use rewarm_session::{Tokens, Usage};
+use rewarm_session::{Harness, Tokens, Usage};
 use serde::Serialize;
 
 use super::Excess;
 use crate::{
     Ledger,
-    ledger::{Billed, Kind, Thread},
+    ledger::{Billed, Change, Thread},
+    stats::dearest_first,
 };
 
-/// A request missed if it found less than this share of the earlier context. The tools and system prompt are often
-/// still there, since other sessions keep them warm.
-const FOUND: f64 = 0.7;
-/// Providers cache no shorter prefix, or do so in blocks of up to this size.
-const SMALLEST_LOSS: Tokens = Tokens(4_096);
+const MOST_LISTED: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -26,34 +24,62 @@ pub enum MissCause {
     SlowTool,
     ModelSwitch,
     Resume,
+    ToolsChanged,
+    SettingChanged,
+    Upgrade,
+    SystemChanged,
+    /// Earlier messages were trimmed or rewritten.
+    HistoryChanged,
     Unexplained,
 }
 
 impl MissCause {
-    const ALL: [MissCause; 5] =
-        [MissCause::Away, MissCause::SlowTool, MissCause::ModelSwitch, MissCause::Resume, MissCause::Unexplained];
+    const ALL: [MissCause; 10] = [
+        MissCause::Away,
+        MissCause::SlowTool,
+        MissCause::ModelSwitch,
+        MissCause::Resume,
+        MissCause::ToolsChanged,
+        MissCause::SettingChanged,
+        MissCause::Upgrade,
+        MissCause::SystemChanged,
+        MissCause::HistoryChanged,
+        MissCause::Unexplained,
+    ];
 
-    /// Time comes first: a cache that had expired was not lost to anything else.
+    /// A cache that had expired was not lost to anything else. One that only fades is blamed on time last.
     fn of(request: &Billed) -> MissCause {
         let (lead, lifetime) = (&request.lead, request.tariff.lifetime);
         let aged = lifetime.miss_chance(lead.idle) > lifetime.miss_chance(Duration::ZERO);
-        let expired = lifetime.ttl().is_some_and(|ttl| lead.idle > ttl);
-        match (lead.switched && !expired, aged) {
-            (true, _) => MissCause::ModelSwitch,
-            (false, true) if lead.prompted || lead.consulted || lead.restarted => MissCause::Away,
-            (false, true) => MissCause::SlowTool,
-            (false, false) if lead.restarted => MissCause::Resume,
-            (false, false) => MissCause::Unexplained,
+        let waited = lead.prompted || lead.consulted || lead.restarted;
+        let by_time = if waited { MissCause::Away } else { MissCause::SlowTool };
+        match lead.change {
+            _ if lead.expired => by_time,
+            _ if lead.switched => MissCause::ModelSwitch,
+            Some(Change::Version) => MissCause::Upgrade,
+            _ if lead.restarted && !aged => MissCause::Resume,
+            Some(Change::Tools) => MissCause::ToolsChanged,
+            Some(Change::Setting) => MissCause::SettingChanged,
+            Some(Change::SystemPrompt) => MissCause::SystemChanged,
+            Some(Change::History) => MissCause::HistoryChanged,
+            None if aged => by_time,
+            None => MissCause::Unexplained,
         }
     }
 
+    /// It completes "The cache was lost".
     pub fn label(self) -> &'static str {
         match self {
-            MissCause::Away => "you were away",
-            MissCause::SlowTool => "slow tool or subagent",
-            MissCause::ModelSwitch => "model switch",
-            MissCause::Resume => "resume",
-            MissCause::Unexplained => "unexplained",
+            MissCause::Away => "while you were away",
+            MissCause::SlowTool => "while a tool or subagent ran",
+            MissCause::ModelSwitch => "to a change of model",
+            MissCause::Resume => "on resuming a session",
+            MissCause::ToolsChanged => "to tools loaded in mid-session",
+            MissCause::SettingChanged => "to a changed setting",
+            MissCause::Upgrade => "to an upgrade of the harness",
+            MissCause::SystemChanged => "to a changed system prompt",
+            MissCause::HistoryChanged => "to trimmed or rewritten history",
+            MissCause::Unexplained => "for no reason that the log shows",
         }
     }
 }
@@ -66,12 +92,9 @@ pub(crate) struct Miss {
 }
 
 impl Miss {
-    /// A rebuild is no miss: it belongs to its compaction.
     fn of(request: &Billed) -> Option<Miss> {
-        let (usage, expected) = (request.usage, request.lead.previous.min(request.context));
-        let lost = expected - usage.cache_read;
-        let missed = usage.cache_read < expected.times(FOUND) && lost >= SMALLEST_LOSS;
-        (missed && request.kind == Kind::Normal && request.tariff.lifetime != Lifetime::Off).then(|| {
+        let (usage, lost) = (request.usage, request.lost()?);
+        (request.tariff.lifetime != Lifetime::Off).then(|| {
             let hit = Usage { cache_read: usage.cache_read + lost, ..without_fresh(usage, lost) };
             let beyond_a_hit = request.tariff.price.map(|price| price.cost(&usage) - price.cost(&hit));
             Miss { cause: MissCause::of(request), lost, beyond_a_hit }
@@ -110,14 +133,33 @@ pub struct Misses {
     pub excess: Excess,
 }
 
-impl Misses {
-    pub(super) fn by_cause(ledger: &Ledger) -> Vec<Misses> {
-        let mut all = MissCause::ALL.map(|cause| Misses { cause, tokens: Tokens::ZERO, excess: Excess::default() });
-        for (_, miss) in ledger.threads.iter().flat_map(of) {
-            let misses = &mut all[miss.cause as usize];
-            misses.tokens += miss.lost;
-            misses.excess.add(miss.beyond_a_hit);
-        }
-        all.into()
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DearMiss {
+    pub at: Timestamp,
+    pub harness: Harness,
+    pub session: String,
+    pub cause: MissCause,
+    pub tokens: Tokens,
+    pub cost: Option<Usd>,
+}
+
+/// The sum for each cause, and the dearest single misses.
+pub(super) fn by_cause_and_dearest(ledger: &Ledger) -> (Vec<Misses>, Vec<DearMiss>) {
+    let mut sums = MissCause::ALL.map(|cause| Misses { cause, tokens: Tokens::ZERO, excess: Excess::default() });
+    let mut all: Vec<_> = ledger.threads.iter().flat_map(|thread| of(thread).map(move |it| (thread, it))).collect();
+    for (_, (_, miss)) in &all {
+        let sum = &mut sums[miss.cause as usize];
+        sum.tokens += miss.lost;
+        sum.excess.add(miss.beyond_a_hit);
     }
+    dearest_first(&mut all, |(_, (_, miss))| miss.beyond_a_hit);
+    let dearest = all.iter().take(MOST_LISTED).map(|(thread, (request, miss))| DearMiss {
+        at: request.at,
+        harness: thread.harness,
+        session: thread.id.clone(),
+        cause: miss.cause,
+        tokens: miss.lost,
+        cost: miss.beyond_a_hit,
+    });
+    (sums.into(), dearest.collect())
 }

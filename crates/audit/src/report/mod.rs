@@ -1,12 +1,17 @@
 //! Everything that an audit finds. Serialised, it is `audit --json`.
 
+pub(crate) mod carried;
 mod compactions;
-mod findings;
+mod counterfactual;
+pub(crate) mod findings;
+mod groups;
 mod holds;
 pub(crate) mod misses;
 mod modelled;
 pub(crate) mod output;
 mod overall;
+pub(crate) mod projects;
+mod saved;
 mod sessions;
 mod subagents;
 mod totals;
@@ -14,33 +19,45 @@ mod totals;
 use serde::Serialize;
 
 pub use self::{
+    carried::Carried,
     compactions::{CompactionCost, SummaryTokens},
     findings::Finding,
+    groups::Group,
     holds::{Hold, Holds},
-    misses::{MissCause, Misses},
-    modelled::{Modelled, Saving},
+    misses::{DearMiss, MissCause, Misses},
+    modelled::Modelled,
     output::{Band, Output},
     overall::{AtReadPrice, Overall, Shares},
+    saved::{Origin, Records, Reset, Saved, SavedBy},
     sessions::SessionCost,
     subagents::Subagents,
     totals::{Day, Excess, Totals, Unpriced},
 };
-use crate::{Currency, Ledger, Problems, Settings};
+use crate::{Currency, Ledger, Problems, Recommendation, SettingTrials, Settings, Setup, recommend::Basis};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     pub currency: Currency,
     pub totals: Totals,
+    pub by_project: Vec<Group>,
+    pub by_model: Vec<Group>,
+    pub by_week: Vec<Group>,
+    pub carried: Vec<Carried>,
     /// Dearest first.
     pub findings: Vec<Finding>,
+    pub recommendations: Vec<Recommendation>,
+    pub saved: Saved,
     pub overall: Overall,
     pub compactions: Vec<CompactionCost>,
     pub misses: Vec<Misses>,
+    pub dearest_misses: Vec<DearMiss>,
     /// The requests above a price cliff, and what they paid beyond the rates below it.
     pub cliffs: Excess,
     pub subagents: Subagents,
     pub output: Output,
     pub modelled: Modelled,
+    #[serde(flatten)]
+    pub trials: SettingTrials,
     pub holds: Holds,
     pub sessions: Vec<SessionCost>,
     pub days: Vec<Day>,
@@ -51,35 +68,56 @@ pub struct Report {
 }
 
 impl Report {
-    /// `holds` are those that the hook really showed.
-    pub fn of(ledger: &Ledger, holds: &[Hold], settings: &Settings) -> Report {
+    pub fn of(ledger: &Ledger, records: &Records, settings: &Settings, setup: &dyn Setup) -> Report {
         let (mut sessions, mut compactions) = (Vec::new(), Vec::new());
         for thread in ledger.active() {
             let own = compactions::of(thread, None);
             sessions.push(SessionCost::of(thread, &own));
             compactions.extend(own);
         }
-        let (modelled, overall) =
-            rayon::join(|| Modelled::of(ledger, &settings.advisor), || Overall::of(ledger, &compactions));
-        let mut report = Report {
+        // The replays take longest, and the plain sums are done beside them.
+        let ((modelled, trials), (totals, overall, days, by_model, carried, output)) = rayon::join(
+            || (Modelled::of(ledger, &settings.advisor), SettingTrials::of(ledger, settings.advisor.params, setup)),
+            || {
+                let (totals, overall) = (Totals::of(ledger), Overall::of(ledger, &compactions));
+                let (days, by_model) = (Day::all(ledger, &settings.zone), groups::by_model(ledger));
+                (totals, overall, days, by_model, Carried::all(ledger), Output::of(ledger.sessions()))
+            },
+        );
+        let (misses, dearest_misses) = misses::by_cause_and_dearest(ledger);
+        let report = Report {
             currency: settings.currency,
-            totals: Totals::of(ledger),
+            totals,
+            by_project: groups::by_project(ledger, &sessions, settings.home.as_deref()),
+            by_model,
+            by_week: groups::by_week(&days),
+            carried,
             findings: Vec::new(),
+            recommendations: Vec::new(),
+            saved: Saved::of(ledger, records, settings),
             overall,
             compactions,
-            misses: Misses::by_cause(ledger),
+            misses,
+            dearest_misses,
             cliffs: totals::over_cliffs(ledger),
             subagents: Subagents::of(ledger, settings.worker_ceiling),
-            output: Output::of(ledger.sessions()),
+            output,
             modelled,
-            holds: Holds::of(ledger, holds),
+            trials,
+            holds: Holds::of(ledger, &records.holds),
             sessions,
-            days: Day::all(ledger, &settings.zone),
+            days,
             unpriced: Unpriced::all(ledger),
             files: ledger.files,
             problems: ledger.problems.clone(),
         };
-        report.findings = findings::of(&report);
-        report
+        let basis = Basis::of(ledger, &report.trials, report.modelled.advice, report.bill(), report.currency, setup);
+        let findings = findings::of(&report, &basis);
+        Report { recommendations: findings::recommendations(&findings, &basis), findings, ..report }
+    }
+
+    /// What shares are taken of.
+    pub(crate) fn bill(&self) -> rewarm_economics::Usd {
+        self.totals.usd.unwrap_or_default()
     }
 }

@@ -1,10 +1,9 @@
-//! What other choices would have saved. These figures come from a replay, and price no loss of quality.
+//! What following rewarm's advice would have saved.
 
-use rayon::prelude::*;
-use rewarm_economics::{Advisor, Level, Replayed, Scenario, Usd};
+use rewarm_economics::{Advisor, Level, Scenario};
 use serde::Serialize;
 
-use crate::{Ledger, ledger::Thread};
+use crate::{Ledger, Saving, replays::Replays};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Modelled {
@@ -15,15 +14,6 @@ pub struct Modelled {
     pub split_at_boundaries: Saving,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Saving {
-    /// Negative where it would have cost more.
-    pub saved: Usd,
-    pub resets: usize,
-    pub sessions_touched: usize,
-    pub sessions_dearer: usize,
-}
-
 impl Modelled {
     pub(super) fn of(ledger: &Ledger, advisor: &Advisor) -> Modelled {
         let scenarios = [
@@ -31,27 +21,8 @@ impl Modelled {
             Scenario::Advice { advisor, heeds: Level::Hold },
             Scenario::SplitAtBoundaries,
         ];
-        let replay = |thread: &&Thread| {
-            let trace = thread.trace();
-            let run = |scenario| trace.replay(scenario, advisor.params);
-            (run(Scenario::AsRecorded), scenarios.map(run))
-        };
         let advisable: Vec<_> = ledger.sessions().filter(|it| it.work().any(|it| it.lead.seen.is_some())).collect();
-        // Added up in order, so that the sums are the same on every run.
-        let mut savings = [Saving::default(); 3];
-        for (recorded, replays) in advisable.par_iter().map(replay).collect::<Vec<_>>() {
-            savings.iter_mut().zip(replays).for_each(|(saving, replayed)| saving.add(recorded, replayed));
-        }
-        let [advice, holds_only, split_at_boundaries] = savings;
+        let [advice, holds_only, split_at_boundaries] = Replays::totals(&advisable, scenarios, advisor.params);
         Modelled { advice, holds_only, split_at_boundaries }
-    }
-}
-
-impl Saving {
-    fn add(&mut self, recorded: Replayed, replayed: Replayed) {
-        self.saved += recorded.cost - replayed.cost;
-        self.resets += replayed.resets - recorded.resets;
-        self.sessions_touched += usize::from(replayed.resets > recorded.resets);
-        self.sessions_dearer += usize::from(replayed.cost > recorded.cost);
     }
 }

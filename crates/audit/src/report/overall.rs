@@ -18,6 +18,8 @@ const READ_PRICES: [f64; 6] = [0.02, 0.05, 0.1, 0.2, 0.5, 1.0];
 pub struct Overall {
     pub compactions: usize,
     pub estimated_summaries: usize,
+    /// Those made with the brief, or with other text from a plugin, and so with no summary call.
+    pub supplied_summaries: usize,
     /// The summary calls.
     pub labelled_cost: Option<Usd>,
     /// The incremental costs.
@@ -65,6 +67,7 @@ impl Overall {
         Overall {
             compactions: all.len(),
             estimated_summaries: all.iter().filter(|it| it.summary_estimated).count(),
+            supplied_summaries: all.iter().filter(|it| it.supplied).count(),
             labelled_cost: known_sum(all.iter().map(|it| it.summary_cost)),
             true_cost: known_sum(all.iter().map(|it| it.incremental_cost)),
             of_compacted_sessions,

@@ -41,6 +41,9 @@ pub struct SessionCost {
     pub incremental_in_normal_requests: Option<f64>,
     pub payback_from_medians: Option<f64>,
     pub median_interval: Option<f64>,
+    /// Only where titles were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 impl SessionCost {
@@ -58,6 +61,7 @@ impl SessionCost {
             session: thread.id.clone(),
             parent: thread.parent.clone(),
             project: thread.project.clone(),
+            title: thread.title.clone(),
             started: thread.counted().map(|request| request.at).min(),
             ended: thread.counted().map(|request| request.at).max(),
             prompts: thread.prompts(),

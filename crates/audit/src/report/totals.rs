@@ -21,18 +21,15 @@ pub struct Totals {
     pub reasoning: Tokens,
     /// Of the requests that have a price; `None` if there are requests and none has.
     pub usd: Option<Usd>,
+    /// The part of that which paid for output.
+    pub output_cost: Option<Usd>,
     pub unpriced_requests: usize,
 }
 
 impl Totals {
-    pub(super) fn of(ledger: &Ledger) -> Totals {
+    pub(crate) fn of(ledger: &Ledger) -> Totals {
         let usage: Usage = ledger.requests().map(|request| request.usage).sum();
-        let parents: BTreeMap<_, _> =
-            ledger.threads.iter().filter_map(|thread| Some((&thread.id, thread.parent.as_ref()?))).collect();
-        // Subagents start subagents. The bound ends a circle of them, which only a damaged log holds.
-        let root = |id| std::iter::successors(Some(id), |id| parents.get(id).copied()).take(16).last();
-        let sessions: BTreeSet<_> =
-            ledger.active().map(|thread| root(thread.parent.as_ref().unwrap_or(&thread.id))).collect();
+        let sessions: BTreeSet<_> = ledger.with_roots().map(|(_, session, _)| session).collect();
         let requests = ledger.requests().count();
         Totals {
             sessions: sessions.len(),
@@ -43,6 +40,7 @@ impl Totals {
             output: usage.output,
             reasoning: usage.reasoning,
             usd: known_sum(ledger.requests().map(|request| request.cost())).or((requests == 0).then_some(Usd::ZERO)),
+            output_cost: known_sum(ledger.requests().map(|request| Some(request.cost_parts()?.output))),
             unpriced_requests: ledger.requests().filter(|request| request.tariff.price.is_none()).count(),
         }
     }

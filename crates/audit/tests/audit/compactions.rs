@@ -1,6 +1,6 @@
-use rewarm_audit::{Settings, render};
+use rewarm_audit::Settings;
 use rewarm_economics::{Prices, Usd};
-use rewarm_session::{Compaction, EventKind, Purpose, Text, Tokens, Usage};
+use rewarm_session::{EventKind, Purpose, Text, Tokens, Usage};
 
 use crate::script::*;
 
@@ -42,7 +42,7 @@ fn the_second_analysis_comes_out() {
         [["5.8", "13.2", "28.0"], ["5.7", "14.7", "44.0"]]
     );
 
-    let text = render::summary(&report).split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = words(&report);
     assert!(
         text.contains("read 169,792 cached and 4,122 fresh tokens, and wrote 2,837 + 2,061 reasoning: 45,591 units")
     );
@@ -84,9 +84,10 @@ fn an_unlogged_summary_call_is_estimated_and_stays_out_of_the_totals() {
 #[test]
 fn a_supplied_summary_costs_nothing() {
     let mut script = Script::new("s");
-    script.cold(100_000).event(EventKind::Compaction(Compaction { supplied: true, ..Compaction::default() }));
-    let compaction = &audit([&script], &units()).compactions[0];
-    assert_eq!((compaction.summary_cost, compaction.summary_estimated), (Some(Usd::ZERO), false));
+    script.cold(100_000).warm(100).warm(100).compact_for_nothing().work(usage(0, 50_000, 400));
+    let report = audit([&script], &units());
+    assert_eq!((report.compactions[0].summary_cost, report.compactions[0].summary_estimated), (Some(Usd::ZERO), false));
+    assert!(report.findings.is_empty() && words(&report).contains("1 compaction used the brief, with no summary call"));
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn one_that_leaves_more_than_it_found_never_pays() {
     script.cold(40_000).compact().work(usage(0, 45_000, 400)).warm(100).compact();
     let report = audit([&script], &Settings::default());
     assert_eq!((report.compactions[0].payback_requests, report.overall.intervals_short), (None, 1));
-    assert!(render::summary(&report).contains("median never"));
+    assert!(words(&report).contains("typically never paid back"));
 }
 
 #[test]

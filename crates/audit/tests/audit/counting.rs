@@ -1,6 +1,6 @@
 use jiff::tz::{Offset, TimeZone};
 use proptest::{prelude::*, test_runner::RngSeed};
-use rewarm_audit::{Filter, Hold, Report, Settings, render};
+use rewarm_audit::{Filter, Hold, NothingSet, Records, Report, Settings};
 use rewarm_economics::Action;
 use rewarm_session::{EventKind, Harness, Purpose, Tokens, Usage};
 
@@ -76,7 +76,7 @@ fn an_unlisted_model_is_named_and_never_free() {
     script.cold(150_000).wait(2 * HOUR).prompt().cold(100).compact().work(usage(0, 50_000, 400));
     let report = audit([&script], &Settings::default());
     assert_eq!((report.totals.usd, report.totals.unpriced_requests), (None, 3));
-    let text = render::summary(&report) + &render::details(&report, &TimeZone::UTC);
+    let text = whole_text(&report);
     assert!(text.contains("claude-opus-4-6-turbo") && text.contains("--prices") && !text.contains('$'), "{text}");
 }
 
@@ -96,7 +96,7 @@ fn a_filter_keeps_what_came_before_in_view() {
     let kept = |filter: Filter| {
         let mut ledger = ledger([&script], &units());
         ledger.keep(&filter);
-        let report = Report::of(&ledger, &[], &units());
+        let report = report(&ledger, &units());
         (report.totals.requests, report.misses[0].excess.count)
     };
     assert_eq!(kept(Filter { since: Some(since), ..Filter::default() }), (1, 1));
@@ -120,7 +120,8 @@ fn the_log_shows_what_became_of_a_hold() {
     let shown = [first, second, third].map(|at| hold(at, "s", None)).into_iter();
     let shown: Vec<_> =
         shown.chain([hold(third, "s", Some(Action::Handoff)), hold(first, "elsewhere", None)]).collect();
-    let holds = Report::of(&ledger([&script], &units()), &shown, &units()).holds;
+    let records = Records { holds: shown, ..Records::default() };
+    let holds = Report::of(&ledger([&script], &units()), &records, &units(), &NothingSet).holds;
     assert_eq!([holds.shown, holds.carried_on, holds.reset_otherwise, holds.unknown, holds.followed], [4, 1, 1, 1, 1]);
 }
 
@@ -154,7 +155,7 @@ proptest! {
                 _ => script.work(usage(cached, written, output)),
             };
         }
-        let text = crate::page::of(&[script.clone()], &Settings::default()) + &render::summary(&audit([&script], &units()));
+        let text = crate::page::of(&[script.clone()], &Settings::default()) + &whole_text(&audit([&script], &units()));
         prop_assert!(!text.contains("NaN") && !text.contains("$inf"));
     }
 }

@@ -1,6 +1,5 @@
-use jiff::tz::TimeZone;
 use rewarm_audit::{
-    Report, Settings,
+    Settings,
     render::{self, CsvTable},
 };
 
@@ -10,7 +9,7 @@ const TABLES: [CsvTable; 3] = [CsvTable::Requests, CsvTable::Sessions, CsvTable:
 
 fn csv(table: CsvTable, scripts: &[Script]) -> Vec<csv::StringRecord> {
     let (ledger, mut bytes) = (ledger(scripts, &units()), Vec::new());
-    render::write_csv(table, &ledger, &Report::of(&ledger, &[], &units()), &units(), &mut bytes).unwrap();
+    render::write_csv(table, &ledger, &report(&ledger, &units()), &units(), &mut bytes).unwrap();
     csv::ReaderBuilder::new().has_headers(false).from_reader(&*bytes).records().map(Result::unwrap).collect()
 }
 
@@ -18,7 +17,14 @@ fn hostile() -> Script {
     let mut script = Script::new("@SUM(A1)\u{1b}[2J");
     script.session.project = Some("\t=cmd|<img src=x onerror=alert(1)>\"'\n".to_owned());
     script.model = "+1\u{9b}31m\u{202e}<script>alert(1)</script>";
-    script.prompt().cold(150_000).compact().work(usage(0, 50_000, 400));
+    script.session.title = Some("<img src=x>\u{1b}[2J".to_owned());
+    script
+        .prompt()
+        .cold(140_000)
+        .calls(&["<img src=x>\u{1b}", "mcp__<script>\u{9b}__get"])
+        .warm(10_000)
+        .compact()
+        .work(usage(0, 50_000, 400));
     script
 }
 
@@ -49,7 +55,7 @@ fn names_stay_text_and_prompts_stay_out() {
     }
     for settings in [units(), Settings::default()] {
         let report = audit([&hostile()], &settings);
-        let text = render::summary(&report) + &render::details(&report, &TimeZone::UTC);
+        let text = whole_text(&report);
         assert!(!text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'), "{text:?}");
         let page = page::of(&[hostile()], &settings);
         assert!(page.contains("&lt;img") && !page.contains("<img") && !page.contains("<script"));
@@ -61,5 +67,5 @@ fn names_stay_text_and_prompts_stay_out() {
 fn the_summary_fits_about_one_screen() {
     let days: Vec<_> = (0..12).map(|number| working_day(number, 30, 200_000)).collect();
     let text = render::summary(&audit(&days, &Settings::default()));
-    assert!(text.lines().count() <= 36 && text.lines().all(|line| line.chars().count() < 80), "{text}");
+    assert!(text.lines().count() <= 40 && text.lines().all(|line| line.chars().count() < 80), "{text}");
 }

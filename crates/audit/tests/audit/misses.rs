@@ -1,5 +1,5 @@
 use rewarm_audit::{MissCause, Settings};
-use rewarm_session::{EventKind, Purpose, Tokens, Usage};
+use rewarm_session::{Changed, EventKind, Purpose, Service, Tokens, Usage};
 
 use crate::script::*;
 
@@ -21,6 +21,42 @@ fn each_miss_has_one_cause() {
         s.prompt().cold(100)
     });
     assert_eq!(switched, [MissCause::ModelSwitch]);
+}
+
+#[test]
+fn a_change_in_the_log_or_the_providers_word_names_the_cause() {
+    let changed = |what| causes(|s| s.event(EventKind::Changed(what)).prompt().cold(100));
+    assert_eq!(changed(Changed::Tools), [MissCause::ToolsChanged]);
+    assert_eq!(changed(Changed::Setting), [MissCause::SettingChanged]);
+    assert_eq!(causes(|s| s.calls(&["ToolSearch"]).cold(100)), [MissCause::ToolsChanged]);
+    assert_eq!(causes(|s| s.cold(100).amend(|it| it.service = Service::Fast)), [MissCause::SettingChanged]);
+    assert_eq!(causes(|s| s.work(usage(15_000, 60_000, 400))), [MissCause::HistoryChanged]);
+    let upgraded = causes(|s| s.event(EventKind::Restarted).event(EventKind::Changed(Changed::Version)).cold(100));
+    assert_eq!(upgraded, [MissCause::Upgrade]);
+    for (reason, cause) in [
+        ("tools_changed", MissCause::ToolsChanged),
+        ("system_changed", MissCause::SystemChanged),
+        ("messages_changed", MissCause::HistoryChanged),
+        ("previous_message_not_found", MissCause::Unexplained),
+        ("unavailable", MissCause::Unexplained),
+    ] {
+        assert_eq!(causes(|s| s.cold(100).amend(|it| it.miss_reason = Some(reason.into()))), [cause], "{reason}");
+    }
+}
+
+#[test]
+fn a_change_explains_only_the_next_request_and_not_an_expired_cache() {
+    assert_eq!(causes(|s| s.calls(&["ToolSearch"]).warm(100).cold(100)), [MissCause::Unexplained]);
+    assert_eq!(causes(|s| s.calls(&["ToolSearch"]).wait(2 * HOUR).prompt().cold(100)), [MissCause::Away]);
+    let short_tier = Usage { cache_write_1h: Tokens::ZERO, ..usage(100_000, 100, 400) };
+    assert_eq!(causes(|s| s.work(short_tier).wait(20 * MINUTE).prompt().cold(100)), [MissCause::Away]);
+}
+
+#[test]
+fn an_unexplained_miss_is_shown_and_has_no_remedy() {
+    let report = audit([&*Script::new("s").cold(100_000).cold(100)], &units());
+    assert!(report.findings.is_empty() && report.recommendations.is_empty());
+    assert!(words(&report).contains("lost once for no logged reason, 90,000 units"), "{}", words(&report));
 }
 
 #[test]

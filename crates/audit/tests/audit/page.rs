@@ -1,22 +1,18 @@
 use std::{env, fs, path::Path, process::Command};
 
-use rewarm_audit::{Habits, Report, Settings, render};
-use rewarm_economics::Serving;
+use rewarm_audit::{Habits, Ledger, Report, Settings, render};
 
-use crate::script::*;
+use crate::{history, script::*};
 
 pub fn of(scripts: &[Script], settings: &Settings) -> String {
     let ledger = ledger(scripts, settings);
-    let habits = Habits::of(&ledger).unwrap_or_default();
-    let price = settings.advisor.prices.of(&habits.model, scripts[0].clock, Serving::default());
-    let projection = habits.project(price, settings.currency);
-    render::html(&ledger, &Report::of(&ledger, &[], settings), &projection, &settings.zone)
+    drawn(&ledger, &report(&ledger, settings), settings)
 }
 
-fn a_month() -> Vec<Script> {
-    let compacts_at =
-        |number| if number == 7 { 75_000 } else { [167_000, 240_000, 125_000, 167_000][number as usize % 4] };
-    (0..22).map(|number| working_day(number, 8 + number * 7 % 37, compacts_at(number))).collect()
+fn drawn(ledger: &Ledger, report: &Report, settings: &Settings) -> String {
+    let habits = Habits::of(ledger).unwrap_or_default();
+    let price = habits.price(&settings.advisor.prices, Script::new("").clock);
+    render::html(ledger, report, &habits.project(price, settings.currency), &settings.zone, None)
 }
 
 #[test]
@@ -29,8 +25,24 @@ fn the_page_stays_small_however_much_it_covers() {
 
 #[test]
 fn the_page_needs_no_network_and_shows_units_as_units() {
-    let page = of(&a_month()[..3], &units());
+    let page = of(&[working_day(0, 30, 120_000)], &units());
     assert!(["http:", "https:", "src=", "href=", "url(", "$"].iter().all(|needle| !page.contains(needle)));
+}
+
+#[test]
+fn the_page_leads_with_the_actions_and_names_no_user() {
+    let (mut ledger, _) = history::a_month();
+    ledger.problems.skipped_lines = 1;
+    ledger.problems.damaged_files.push("/home/dev/.claude/projects/-home-dev-shop/a.jsonl".to_owned());
+    let page = drawn(&ledger, &report(&ledger, &Settings::default()), &Settings::default());
+    let places =
+        ["actions", "where", "carried", "avoidable", "context"].map(|id| page.find(&format!("id=\"{id}\"")).unwrap());
+    assert!(places.is_sorted() && page.contains("ledger-api") && page.contains("1 damaged line"));
+
+    let mut local = Script::new("s");
+    (local.model, local.session.project) = ("/home/mrivera/models/coder.gguf", Some("/home/mrivera".to_owned()));
+    let other = of(&[local.cold(60_000).warm(100).clone()], &Settings::default());
+    assert!(other.contains("coder.gguf") && !other.contains("mrivera") && !page.contains("home"));
 }
 
 /// Measures the laid-out page, and leaves the result where a dump of the DOM shows it.
@@ -40,7 +52,8 @@ const PROBE: &str = "<script>
     document.title = JSON.stringify({
         light: Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]) > 128,
         overflows: document.documentElement.scrollWidth > innerWidth,
-        missing: ['#context .chart .compaction', '#context .chart .rebuild', '#context .chart .cold',
+        missing: ['#actions li', '#where li', '#carried li', '#avoidable li', '#saved td',
+                  '#context .chart .compaction', '#context .chart .rebuild', '#context .chart .cold',
                   '#true-cost .bars .truly', '#payback .chart .mark', '#curve .valley'].filter(it => !all(it).some(drawn)),
     });
 </script>";
@@ -68,7 +81,8 @@ fn chromium(page: &Path, width: u32, dark: bool, action: &str) -> String {
 fn browser_draws_every_chart_in_light_and_dark() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let (page, probed) = (folder.join("report.html"), folder.join("probed.html"));
-    let html = of(&a_month(), &Settings::default());
+    let (ledger, report) = history::a_month();
+    let html = drawn(&ledger, &report, &Settings::default());
     fs::write(&page, &html).unwrap();
     fs::write(&probed, html.replace("default-src 'none'", "script-src 'unsafe-inline'") + PROBE).unwrap();
     for (name, width, dark) in [("light", 1120, false), ("dark", 1120, true), ("narrow", 500, false)] {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-use rewarm_audit::{Currency, Ledger, Report, Settings};
+use jiff::{Timestamp, tz::TimeZone};
+use rewarm_audit::{Currency, Ledger, NothingSet, Records, Report, Settings, render};
 use rewarm_economics::{Advisor, Prices, Usd};
 use rewarm_session::{
     Call, Compaction, Event, EventKind, Harness, Prompt, Purpose, Request, Session, Tokens, Tool, Usage,
@@ -79,6 +79,25 @@ impl Script {
         self.event(EventKind::Compaction(Compaction { automatic: true, ..Compaction::default() }))
     }
 
+    /// With the brief.
+    pub fn compact_for_nothing(&mut self) -> &mut Script {
+        self.event(EventKind::Compaction(Compaction { supplied: true, ..Compaction::default() }))
+    }
+
+    /// Changes the latest request.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Request)) -> &mut Script {
+        let mut kinds = self.session.events.iter_mut().rev().map(|event| &mut event.kind);
+        change(
+            kinds.find_map(|kind| if let EventKind::Request(request) = kind { Some(request) } else { None }).unwrap(),
+        );
+        self
+    }
+
+    /// The latest response called these tools.
+    pub fn calls(&mut self, tools: &[&str]) -> &mut Script {
+        self.amend(|request| request.tools = tools.iter().map(|&tool| tool.into()).collect())
+    }
+
     pub fn commit(&mut self) -> &mut Script {
         let tool = Tool::Shell { command: "git commit -m done".to_owned(), background: false };
         self.event(EventKind::Call(Call::new("commit".to_owned(), tool)))
@@ -106,6 +125,12 @@ pub fn working_day(number: u64, turns: u64, compacts_at: u64) -> Script {
                 day.compact().work(usage(15_000, 28_000 + kept, 400));
             }
             let added = if below(12) == 0 { 4_000 + below(9_000) } else { 450 + below(1_100) };
+            let tools = match added {
+                ..700 => ["Edit", "Edit", "Grep"],
+                700..4_000 => ["Bash", "Read", "Bash"],
+                _ => ["Read", "Read", "mcp__tracker__get_issue"],
+            };
+            day.calls(&[tools[added as usize % 3]]);
             day.work(usage(day.context, added, 150 + below(550)));
         }
         if below(5) == 0 {
@@ -128,7 +153,21 @@ pub fn ledger<'a>(scripts: impl IntoIterator<Item = &'a Script>, settings: &Sett
 }
 
 pub fn audit<'a>(scripts: impl IntoIterator<Item = &'a Script>, settings: &Settings) -> Report {
-    Report::of(&ledger(scripts, settings), &[], settings)
+    report(&ledger(scripts, settings), settings)
+}
+
+pub fn report(ledger: &Ledger, settings: &Settings) -> Report {
+    Report::of(ledger, &Records::default(), settings, &NothingSet)
+}
+
+/// The first screen and the details.
+pub fn whole_text(report: &Report) -> String {
+    format!("{}\n{}", render::summary(report), render::details(report, &TimeZone::UTC))
+}
+
+/// The same on one line, with single spaces.
+pub fn words(report: &Report) -> String {
+    whole_text(report).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[track_caller]

@@ -1,11 +1,11 @@
 use rewarm_audit::{Habits, Settings, Tuning};
 use rewarm_session::Tokens;
 
-use crate::script::*;
+use crate::{machine::Machine, script::*};
 
 fn tune(days: &[Script], lowest: u64) -> Tuning {
     let settings = Settings::default();
-    Tuning::of(&ledger(days, &settings), &settings, |_| Tokens(lowest))
+    Tuning::of(&ledger(days, &settings), &settings, &Machine { lowest: Tokens(lowest), ..Machine::default() })
 }
 
 fn days(count: u64, compacts_at: u64) -> Vec<Script> {
@@ -15,20 +15,20 @@ fn days(count: u64, compacts_at: u64) -> Vec<Script> {
 #[test]
 fn too_little_history_gives_no_setting() {
     let tuning = tune(&days(8, 367_000), 0);
-    assert!(!tuning.history.enough && tuning.auto_compact.is_empty() && tuning.advice.is_none());
+    assert!(!tuning.history.enough && tuning.trials.auto_compact.is_empty() && tuning.advice.is_none());
 }
 
 #[test]
 fn bloat_gets_a_lower_threshold_and_thrashing_a_higher_one() {
     for compacts_at in [367_000, 65_000] {
-        let found = &tune(&days(9, compacts_at), 0).auto_compact[0];
+        let found = &tune(&days(9, compacts_at), 0).trials.auto_compact[0];
         assert!(found.recommended && (Tokens(85_000)..=Tokens(175_000)).contains(&found.best), "{found:?}");
     }
 }
 
 #[test]
 fn a_threshold_near_the_recorded_one_changes_little() {
-    let found = &tune(&days(9, 150_000), 150_000).auto_compact[0];
+    let found = &tune(&days(9, 150_000), 150_000).trials.auto_compact[0];
     assert_eq!(found.thresholds[0].tried, Tokens(150_000));
     assert!(found.thresholds[0].gain.saved_share.abs() < 0.03, "{found:?}");
 }
@@ -44,7 +44,7 @@ fn the_fit_does_not_see_the_newest_sessions() {
 
 #[test]
 fn frequent_pauses_keep_the_long_tier() {
-    let tiers = tune(&days(9, 160_000), 0).tiers.unwrap();
+    let tiers = tune(&days(9, 160_000), 0).trials.tiers.unwrap();
     assert!((tiers.used_seconds, tiers.other_seconds) == (3_600, 300) && tiers.saved_share < 0.0, "{tiers:?}");
 }
 

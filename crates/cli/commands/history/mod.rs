@@ -1,18 +1,24 @@
 //! What `audit`, `curve` and `tune` share: which logs to read, and how to price them.
 
+mod machine;
 mod when;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use jiff::tz::TimeZone;
-use rewarm_audit::{Currency, Files, Filter, Ledger, Settings};
+use jiff::{ToSpan, tz::TimeZone};
+use rewarm_audit::{Currency, Files, Filter, Ledger, Reading, Settings};
 use rewarm_economics::Prices;
 use rewarm_session::Harness;
 
+pub use self::machine::Machine;
 use self::when::When;
-use crate::{app::App, paths};
+use crate::{app::App, hosts, paths, show::wrapped};
 
 /// Less is read before a bar could be seen.
 const BAR_FROM_BYTES: u64 = 100 << 20;
@@ -22,7 +28,7 @@ pub struct History {
     /// Logs, or folders of them [default: those of every harness on this machine]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// From this local day or time on: 2027-01-02, yesterday, '2027-01-02 14:00', or as far back as 30d or 6h
+    /// From this local day or time on: 2027-01-02, yesterday, '2027-01-02 14:00', or as far back as 6h, 30d or 3M (months)
     #[arg(long, value_name = "DATE")]
     since: Option<When>,
     /// Up to and including this local day, or up to this time
@@ -45,20 +51,32 @@ impl History {
         let mut advisor = config.advisor.clone();
         advisor.prices = self.prices.clone().unwrap_or(advisor.prices);
         let currency = if self.prices.is_some() { Currency::Units } else { Currency::Usd };
-        Ok(Settings { advisor, currency, worker_ceiling: config.worker_ceiling, zone: TimeZone::system() })
+        let (zone, home) = (TimeZone::system(), Some(app.paths.home.display().to_string()));
+        Ok(Settings { advisor, currency, worker_ceiling: config.worker_ceiling, zone, home })
     }
 
-    /// It is an error if paths were given and nothing in them could be read.
     pub fn read(&self, app: &App, settings: &Settings) -> Result<Ledger> {
+        self.read_with(app, settings, Vec::new(), false)
+    }
+
+    /// `sessions` are read however old they are. It is an error if paths were given and nothing in them could be read.
+    pub fn read_with(
+        &self,
+        app: &App,
+        settings: &Settings,
+        sessions: Vec<(Harness, &str)>,
+        titles: bool,
+    ) -> Result<Ledger> {
         let filter = self.filter(app, &settings.zone)?;
-        let files = Files::under(&self.roots(app)?);
+        let files = Files::under(&self.roots(app)?, filter.since);
         let bar = if files.bytes() < BAR_FROM_BYTES { ProgressBar::hidden() } else { ProgressBar::new(files.bytes()) };
         bar.set_style(ProgressStyle::with_template("Reading logs {bar:40} {bytes} of {total_bytes}")?);
         let facts_of = |session: &_, events: &_| app.complete(&Default::default(), session, events);
-        let mut ledger = Ledger::read(files, &settings.advisor, &facts_of, |bytes| bar.inc(bytes));
+        let (advisor, progress) = (&settings.advisor, &|bytes| bar.inc(bytes));
+        let mut ledger = Reading { advisor, facts_of: &facts_of, sessions, titles, progress }.ledger(files);
         bar.finish_and_clear();
-        if let (0, Some(first), false) = (ledger.files, ledger.problems.unreadable_files.first(), self.paths.is_empty())
-        {
+        let logs = ledger.files + ledger.old_files;
+        if let (0, Some(first), false) = (logs, ledger.problems.unreadable_files.first(), self.paths.is_empty()) {
             bail!("cannot read {}: {}", first.path, first.cause);
         }
         ledger.keep(&filter);
@@ -79,18 +97,41 @@ impl History {
     /// Why a ledger may hold no request, and what to do about it.
     pub fn why_empty(&self, app: &App, ledger: &Ledger) -> String {
         let filtered = self.since.is_some() || self.until.is_some() || self.project.is_some() || self.harness.is_some();
-        if ledger.files > 0 {
+        if let logs @ 1.. = ledger.files + ledger.old_files {
             let cause = if filtered { "match the filters: widen them" } else { "are logged there yet" };
-            return format!(
-                "Read {} log{}, and no requests {cause}.",
-                ledger.files,
-                if ledger.files == 1 { "" } else { "s" }
-            );
+            return format!("Found {logs} log{}, and no requests {cause}.", if logs == 1 { "" } else { "s" });
         }
         let homes = || self.harnesses().map(|harness| app.home_of(harness)).collect();
         let places = if self.paths.is_empty() { homes() } else { self.paths.clone() };
         let places: Vec<_> = places.iter().map(|place| app.paths.show(place)).collect();
         format!("No session logs in {}. Name the file or folder that holds them: rewarm audit PATH", places.join(", "))
+    }
+
+    /// Where the period reaches back to logs that Claude Code has deleted, a sentence that says so.
+    pub fn what_is_deleted(&self, app: &App) -> Option<String> {
+        let Filter { since, before, .. } = self.filter(app, &TimeZone::system()).ok()?;
+        let (earliest, home) = (since.or(before)?, paths::resolved(&app.home_of(Harness::ClaudeCode)));
+        let is_read = self.harnesses().any(|harness| harness == Harness::ClaudeCode)
+            && (self.paths.is_empty() || self.paths.iter().any(|path| paths::resolved(path).starts_with(&home)));
+        let days = hosts::claude_code::days_kept(&app.paths);
+        // A period of just so many days begins at the midnight before.
+        let oldest_kept = app.now.checked_sub((i64::from(days.min(100_000)) * 24 + 25).hours()).ok()?;
+        (is_read && home.exists() && earliest < oldest_kept).then(|| {
+            format!(
+                "Claude Code deletes its logs after {days} days, so older sessions may be missing. To keep them for \
+                 longer, raise cleanupPeriodDays in its settings.json."
+            )
+        })
+    }
+
+    /// Says that before a report for people, and otherwise on standard error.
+    pub fn say_what_is_deleted(&self, app: &App, report: Option<&mut dyn Write>) -> Result<()> {
+        match (self.what_is_deleted(app), report) {
+            (Some(sentence), Some(out)) => writeln!(out, "{}\n", wrapped(&sentence))?,
+            (Some(sentence), None) => _ = writeln!(io::stderr(), "{}", wrapped(&sentence)),
+            (None, _) => {}
+        }
+        Ok(())
     }
 
     fn harnesses(&self) -> impl Iterator<Item = Harness> {

@@ -48,7 +48,9 @@ impl FromStr for When {
     type Err = &'static str;
 
     fn from_str(typed: &str) -> Result<When, &'static str> {
-        let typed = typed.trim().to_lowercase();
+        // Only its case tells months from minutes.
+        let months = typed.trim().strip_suffix('M').filter(|number| number.trim().parse::<i32>().is_ok());
+        let typed = months.map_or_else(|| typed.trim().to_lowercase(), |number| format!("{number}mo"));
         // Only with the year first is it certain which number is the month.
         let day = |format| Date::strptime(format, &typed).ok().filter(|day| day.year() >= 1_000);
         let when = match &*typed {
@@ -59,6 +61,6 @@ impl FromStr for When {
         when.or_else(|| typed.parse().ok().map(When::Instant))
             .or_else(|| typed.parse().ok().map(When::Local))
             .or_else(|| typed.parse().ok().map(|span: Span| When::ago(span.abs())))
-            .ok_or("write a day as 2027-01-02, a time as 2027-01-02T14:00, or 30d for 30 days ago")
+            .ok_or("write a day as 2027-01-02, a time as 2027-01-02T14:00, 30d for 30 days ago, or 3M for 3 months ago")
     }
 }

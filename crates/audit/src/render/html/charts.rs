@@ -6,10 +6,8 @@ use serde::Serialize;
 use super::plot::{Caption, Plot, thinned};
 use crate::{
     Currency, Projection, Report,
-    render::{
-        curve, sections,
-        words::{count, ending, figure, requests},
-    },
+    render::{curve, names::Names, sections::compactions},
+    words::{count, figure, requests},
 };
 
 const MOST_BARS: usize = 5;
@@ -23,13 +21,13 @@ pub struct Bar {
     truly: (f64, String),
 }
 
-pub fn labelled_against_true(report: &Report) -> Vec<Bar> {
-    let sessions = sections::compacting(report);
+pub fn labelled_against_true(report: &Report, names: &Names) -> Vec<Bar> {
+    let sessions = compactions::sessions(report);
     let priced = sessions.iter().filter_map(|it| Some((it, it.labelled_cost?, it.true_cost?))).take(MOST_BARS);
     let longest = priced.clone().map(|(_, labelled, truly)| labelled.0.max(truly.0)).fold(f64::MIN_POSITIVE, f64::max);
     let bar = |cost: Usd| ((cost.0.max(0.0) / longest * 100.0).round(), figure(report.currency, Some(cost)));
     let bars = priced.map(|(session, labelled, truly)| Bar {
-        name: ending(&session.session, 9),
+        name: names.session(&session.session),
         labelled: bar(labelled),
         truly: bar(truly),
     });
@@ -44,8 +42,8 @@ pub fn interval_against_payback(report: &Report) -> Option<Plot> {
     let decades = numbers.filter(|number| number.is_finite()).reduce(f64::max)?.max(10.0).log10().ceil().min(5.0);
     let scale = |number: f64| number.max(1.0).log10() / decades;
 
-    let mut plot = Plot::new(480.0, 290.0, "Each compaction's interval against its payback");
-    (plot.x_title, plot.y_title) = ("payback, in requests", "interval");
+    let mut plot = Plot::new(480.0, 290.0, "The requests that followed each compaction, against those it needed");
+    (plot.x_title, plot.y_title) = ("requests needed to pay for itself", "followed");
     for tick in (0..=decades as i32).map(|power| 10f64.powi(power)) {
         plot.x_ticks.push((plot.x(scale(tick)), tick.to_string()));
         plot.y_ticks.push((plot.y(scale(tick)), tick.to_string()));
@@ -54,7 +52,8 @@ pub fn interval_against_payback(report: &Report) -> Option<Plot> {
     plot.areas.push(("thrashing", plot.points([(0.0, 0.0), (1.0, 1.0), (1.0, 0.0)]), Some(caption)));
     for (it, payback) in thinned(dots, MOST_DOTS) {
         let class = it.paid_back.map_or("open", |paid| if paid { "paid" } else { "short" });
-        let tip = format!("Payback {}, followed by {}", requests(Some(payback)), count(it.requests_after, "request"));
+        let tip =
+            format!("Needed {}, and was followed by {}", requests(Some(payback)), count(it.requests_after, "request"));
         plot.mark(class, (scale(payback), scale(it.requests_after as f64)), tip);
     }
     Some(plot)

@@ -1,4 +1,5 @@
-//! One page that needs no network and no script. Its size is bounded, however many sessions there are.
+//! One page that needs no network and no script. Its size is bounded, however many sessions there are, and it shows
+//! no path, so that it can be passed on.
 
 mod charts;
 mod plot;
@@ -10,80 +11,117 @@ use serde::Serialize;
 
 use self::{charts::Bar, plot::Plot, timeline::Timeline};
 use super::{
-    curve, details, sections,
-    words::{Table, figure, percent, requests},
+    curve,
+    names::Names,
+    sections::{
+        Item, avoidable, compactions, gaps, savings,
+        spending::{self, Part},
+    },
 };
-use crate::{Currency, Ledger, Projection, Report};
+use crate::{
+    Currency, Ledger, Projection, Report,
+    stats::dearest_first,
+    words::{Table, figure},
+};
 
-const MOST_COMPACTIONS: usize = 20;
+const MOST_ROWS: usize = 20;
+const MOST_PARTS: usize = 8;
 
 #[derive(Serialize)]
 struct Page {
     scope: String,
     tiles: Vec<(String, &'static str)>,
-    /// Worth, whether it is modelled, what happened and what to do.
-    findings: Vec<(String, bool, String, String)>,
+    gaps: Vec<String>,
+    actions: Vec<Item>,
+    about_actions: &'static str,
+    groups: [(&'static str, Vec<Part>); 4],
+    carried: Vec<Part>,
+    about_carried: &'static str,
+    findings: Vec<Item>,
+    unexplained: Option<String>,
+    saved: Option<String>,
+    resets: Table,
+    about_saved: &'static str,
+    holds: Option<String>,
+    choices: Table,
+    about_choices: &'static str,
+    misses: Table,
     timelines: Vec<Timeline>,
-    compactions: usize,
-    estimated: usize,
     bars: Vec<Bar>,
     shares: Table,
+    about_compactions: String,
+    summary_call: Option<String>,
     scatter: Option<Plot>,
     paybacks: String,
-    summary_call: Option<String>,
-    read_prices: Table,
-    dearest: Table,
     curve: Plot,
     assumptions: String,
     verdict: String,
-    excesses: Table,
     output: Table,
     multiplier: Option<String>,
-    modelled: Option<String>,
-    holds: Option<String>,
-    gaps: Vec<String>,
+    read_prices: Table,
+    dearest: Table,
+    compaction_key: &'static str,
 }
 
-pub fn html(ledger: &Ledger, report: &Report, projection: &Projection, zone: &TimeZone) -> String {
-    let (currency, overall) = (report.currency, &report.overall);
+/// `remark` says what else the figures leave out.
+pub fn html(
+    ledger: &Ledger,
+    report: &Report,
+    projection: &Projection,
+    zone: &TimeZone,
+    remark: Option<&str>,
+) -> String {
+    let (currency, names) = (report.currency, Names::of(report));
     let mut dearest: Vec<_> = report.compactions.iter().collect();
-    dearest
-        .sort_by(|a, b| b.incremental_cost.unwrap_or_default().0.total_cmp(&a.incremental_cost.unwrap_or_default().0));
-    dearest.truncate(MOST_COMPACTIONS);
-    let findings = report.findings.iter().take(3);
+    dearest_first(&mut dearest, |compaction| compaction.incremental_cost);
+    dearest.truncate(MOST_ROWS);
+    let latest_resets = &report.saved.each[report.saved.resets.saturating_sub(MOST_ROWS)..];
+    let bill = (figure(currency, report.totals.usd), if currency == Currency::Usd { "at API prices" } else { "units" });
+    let saved = (report.saved.resets > 0).then(|| (currency.figure(report.saved.cost), "saved by rewarm"));
     let page = Page {
-        scope: sections::scope(report),
-        tiles: vec![
-            (
-                figure(currency, report.totals.usd),
-                if currency == Currency::Usd { "at API prices" } else { "units in all" },
-            ),
-            (percent(overall.of_all_sessions.labelled_share), "labelled as compaction"),
-            (percent(overall.of_all_sessions.true_share), "truly spent on it"),
-            (requests(overall.median_payback), "requests to pay back"),
-        ],
-        findings: findings
-            .map(|it| (currency.spell(it.worth), it.modelled, it.what.clone(), it.remedy.clone()))
+        scope: spending::scope(report),
+        tiles: [bill].into_iter().chain(saved).collect(),
+        gaps: gaps::without_paths(&report.unpriced, &report.problems)
+            .into_iter()
+            .chain(remark.map(Into::into))
             .collect(),
-        timelines: timeline::dearest(ledger, report, zone),
-        compactions: overall.compactions,
-        estimated: overall.estimated_summaries,
-        bars: charts::labelled_against_true(report),
-        shares: sections::shares(report),
+        actions: report.recommendations.iter().map(|it| savings::recommendation(currency, report.bill(), it)).collect(),
+        about_actions: match report.recommendations.is_empty() {
+            true => savings::NOTHING_TO_DO,
+            false => "Each amount is what that change alone would have saved on these sessions. They do not add up.",
+        },
+        groups: [
+            ("Projects", spending::projects(report, MOST_PARTS)),
+            ("Weeks", spending::weeks(report, MOST_PARTS)),
+            ("Models", spending::models(report, MOST_PARTS)),
+            ("Agents", spending::threads(report)),
+        ],
+        carried: spending::carried(report, MOST_PARTS),
+        about_carried: spending::ABOUT_CARRIED,
+        findings: report.findings.iter().map(|finding| avoidable::finding(report, finding)).collect(),
+        unexplained: avoidable::unexplained(report),
+        saved: savings::saved(report),
+        resets: savings::resets(report, latest_resets, &names, zone),
+        about_saved: savings::ABOUT_SAVED,
+        holds: savings::holds(report),
+        choices: savings::choices_in(report),
+        about_choices: savings::ABOUT_CHOICES,
+        misses: avoidable::dearest_misses(report, &names, zone),
+        timelines: timeline::dearest(ledger, report, &names, zone),
+        bars: charts::labelled_against_true(report, &names),
+        shares: compactions::shares(report),
+        about_compactions: compactions::about(report),
+        summary_call: compactions::summary_call(report),
         scatter: charts::interval_against_payback(report),
-        paybacks: sections::paybacks(report),
-        summary_call: sections::summary_call(report),
-        read_prices: sections::read_prices(report),
-        dearest: details::compactions(report, &dearest, zone),
+        paybacks: compactions::paybacks(report),
         curve: charts::cost_against_threshold(projection),
         assumptions: curve::assumptions(&projection.inputs),
         verdict: curve::verdict(projection),
-        excesses: sections::excesses(report),
-        output: sections::output_by_context(report),
-        multiplier: sections::multiplier(report),
-        modelled: sections::modelled(report),
-        holds: sections::holds(report),
-        gaps: sections::gaps(&report.unpriced, &report.problems),
+        output: spending::output_by_context(report),
+        multiplier: spending::multiplier(report),
+        read_prices: compactions::read_prices(report),
+        dearest: compactions::each(report, &dearest, &names, zone),
+        compaction_key: compactions::KEY,
     };
     // The name's ending is what turns escaping on.
     let template = include_str!("report.html").replace("/* report.css */", include_str!("report.css"));

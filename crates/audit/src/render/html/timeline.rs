@@ -1,8 +1,10 @@
 //! A session's context over time, with its compactions, rebuilds and cold returns.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
-use rewarm_economics::{Usd, elapsed, spoken};
+use rewarm_economics::{elapsed, spoken};
 use rewarm_session::Tokens;
 use serde::Serialize;
 
@@ -10,11 +12,10 @@ use super::plot::{Plot, thinned};
 use crate::{
     Currency, Ledger, MissCause, Report,
     ledger::{Kind, Thread},
-    render::{
-        details::local,
-        words::{count, ending, figure},
-    },
+    render::names::{self, Names},
     report::misses,
+    stats::dearest_first,
+    words::{count, figure, local},
 };
 
 const MOST_SESSIONS: usize = 5;
@@ -33,23 +34,23 @@ pub struct Timeline {
 }
 
 /// The sessions that cost most.
-pub fn dearest(ledger: &Ledger, report: &Report, zone: &TimeZone) -> Vec<Timeline> {
+pub fn dearest(ledger: &Ledger, report: &Report, names: &Names, zone: &TimeZone) -> Vec<Timeline> {
     // The report has one row for each active thread, in the same order.
     let mut all: Vec<_> = ledger.active().zip(&report.sessions).filter(|(it, _)| it.work().count() > 1).collect();
-    all.sort_by(|(_, a), (_, b)| {
-        let [a_cost, b_cost] = [a, b].map(|session| session.cost.unwrap_or(Usd::ZERO).0);
-        b_cost.total_cmp(&a_cost).then(b.requests.cmp(&a.requests))
-    });
-    let timelines = all.into_iter().take(MOST_SESSIONS).map(|(thread, session)| Timeline {
-        project: ending(session.project.as_deref().unwrap_or("no project"), 48),
-        about: [
-            ending(&session.session, 9),
+    all.sort_by_key(|(_, session)| Reverse(session.requests));
+    dearest_first(&mut all, |(_, session)| session.cost);
+    let timelines = all.into_iter().take(MOST_SESSIONS).map(|(thread, session)| {
+        let about = [
+            names.session(&session.session),
             count(session.requests, "request"),
             count(session.compactions, "compaction"),
-        ]
-        .join(" · "),
-        cost: figure(report.currency, session.cost),
-        plot: plot(thread, report.currency, zone),
+        ];
+        Timeline {
+            project: names.project(session),
+            about: names::title(session).into_iter().chain(about).collect::<Vec<_>>().join(" · "),
+            cost: figure(report.currency, session.cost),
+            plot: plot(thread, report.currency, zone),
+        }
     });
     timelines.collect()
 }
@@ -82,7 +83,7 @@ fn plot(thread: &Thread, currency: Currency, zone: &TimeZone) -> Plot {
         corners.extend([index.saturating_sub(1), index]);
         if let Some(miss) = miss {
             let (idle, extra) = (spoken(request.lead.idle), figure(currency, miss.beyond_a_hit));
-            let tip = format!("Miss after {idle} ({}): {extra} beyond a hit", miss.cause.label());
+            let tip = format!("Cache lost {}, after {idle}: {extra} extra", miss.cause.label());
             plot.mark(if miss.cause == MissCause::Away { "cold" } else { "miss" }, place(index), tip);
             continue;
         }

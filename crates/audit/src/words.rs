@@ -1,10 +1,11 @@
 //! Numbers, names, paragraphs and tables as the reports write them.
 
 use comfy_table::{CellAlignment, presets};
+use jiff::{Timestamp, tz::TimeZone};
 use rewarm_economics::Usd;
 use serde::Serialize;
 
-use crate::{Currency, settings::grouped};
+use crate::{Currency, settings::grouped, stats::share};
 
 const WIDTH: usize = 79;
 /// Stands for a figure that cannot be had.
@@ -16,12 +17,24 @@ pub fn plain(text: &str) -> String {
     text.replace(steers, " ")
 }
 
-/// The same in at most `most` characters. The end is kept, since that is what tells paths and ids apart.
+/// The same in at most `most` characters. The end is kept, since that is what tells paths apart.
 pub fn ending(text: &str, most: usize) -> String {
     match text.char_indices().rev().nth(most - 2).filter(|_| text.chars().count() > most) {
         Some((start, _)) => format!("…{}", plain(&text[start..])),
         None => plain(text),
     }
+}
+
+/// The same with the start kept.
+pub fn beginning(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most - 1).filter(|_| text.chars().count() > most) {
+        Some((end, _)) => format!("{}…", plain(&text[..end])),
+        None => plain(text),
+    }
+}
+
+pub fn times(number: usize) -> String {
+    if number == 1 { "once".to_owned() } else { count(number, "time") }
 }
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -37,6 +50,23 @@ pub fn percent(share: Option<f64>) -> String {
     known(share.map(|share| format!("{:.1}%", share * 100.0)))
 }
 
+/// To the whole percent, which is all that a glance takes in.
+pub fn rough_percent(share: Option<f64>) -> String {
+    known(share.map(|share| match share * 100.0 {
+        percent if percent > 0.0 && percent < 0.5 => "<1%".to_owned(),
+        percent => format!("{}%", percent.round() as i64),
+    }))
+}
+
+/// "$3.10 (4%)".
+pub fn amount_and_share(currency: Currency, amount: Usd, bill: Usd) -> String {
+    format!("{} ({})", currency.spell(amount), rough_percent(share(amount, bill)))
+}
+
+pub fn local(at: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
 /// A number of requests that need not be whole, or be reached at all.
 pub fn requests(number: Option<f64>) -> String {
     known(number.map(|number| match number {
@@ -50,18 +80,11 @@ pub fn figure(currency: Currency, cost: Option<Usd>) -> String {
     known(cost.map(|cost| currency.figure(cost)))
 }
 
-/// "saves $3.10" or "costs $3.10 more".
-pub fn saves(currency: Currency, saved: Usd) -> String {
-    match saved < Usd::ZERO {
-        true => format!("costs {} more", currency.spell(saved * -1.0)),
-        false => format!("saves {}", currency.spell(saved)),
-    }
-}
-
 /// Wrapped, with `first` before its first line and as much space before the others. Paths stay whole.
 pub fn paragraph(first: &str, text: &str) -> String {
     let hanging = " ".repeat(first.chars().count());
     let options = textwrap::Options::new(WIDTH).initial_indent(first).subsequent_indent(&hanging);
+    let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
     textwrap::fill(text, options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }
 
@@ -69,11 +92,18 @@ pub fn paragraph(first: &str, text: &str) -> String {
 #[derive(Clone, Debug, Serialize)]
 pub struct Table {
     pub rows: Vec<Vec<String>>,
+    /// The columns that hold words, and so go to the left. Figures go to the right.
+    pub words: Vec<usize>,
 }
 
 impl Table {
     pub fn new(head: &[&str]) -> Table {
-        Table { rows: vec![head.iter().map(|&cell| cell.to_owned()).collect()] }
+        Table { rows: vec![head.iter().map(|&cell| cell.to_owned()).collect()], words: vec![0] }
+    }
+
+    pub fn with_words(mut self, columns: &[usize]) -> Table {
+        self.words.extend(columns);
+        self
     }
 
     pub fn row(&mut self, name: impl ToString, cells: impl IntoIterator<Item = String>) -> &mut Table {
@@ -84,25 +114,20 @@ impl Table {
     /// Rows for columns, which suits a few items with many figures.
     pub fn turned(&self) -> Table {
         let column = |index: usize| self.rows.iter().map(|row| row[index].clone()).collect();
-        Table { rows: (0..self.rows[0].len()).map(column).collect() }
+        Table { rows: (0..self.rows[0].len()).map(column).collect(), words: vec![0] }
     }
 
     pub fn has_rows(&self) -> bool {
         self.rows.len() > 1
     }
 
-    /// Indented, with the first column to the left and the others to the right.
+    /// Indented.
     pub fn text(&self) -> String {
-        self.text_with_words(&[])
-    }
-
-    /// The same, where these columns are to the left too.
-    pub fn text_with_words(&self, words: &[usize]) -> String {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).add_rows(&self.rows);
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((2, 0));
-            if index > 0 && !words.contains(&index) {
+            if !self.words.contains(&index) {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }

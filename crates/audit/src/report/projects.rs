@@ -1,0 +1,67 @@
+//! Names for projects that can be shown to a colleague: no home folder, and no user name.
+//!
+//! This works on the text of paths, since a log may come from another kind of system.
+
+use foldhash::HashMap;
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// The project that a work tree belongs to, where the work tree is kept inside it.
+pub(crate) fn without_worktree(folder: &str) -> &str {
+    let marks = ["/.claude/worktrees/", "/.worktrees/", r"\.claude\worktrees\", r"\.worktrees\"];
+    marks.iter().find_map(|mark| folder.split_once(mark)).map_or(folder, |(project, _)| project)
+}
+
+/// A different name for each folder: its own, with its parent's or a number where that is needed.
+pub(super) fn names(folders: &[&str], home: Option<&str>) -> Vec<String> {
+    let steps: Vec<Vec<&str>> = folders.iter().map(|folder| safe_steps(folder, home)).collect();
+    let mut namesakes: HashMap<_, usize> = HashMap::default();
+    steps.iter().for_each(|steps| *namesakes.entry(steps.last()).or_default() += 1);
+    let mut given: HashMap<String, usize> = HashMap::default();
+    let name = |steps: &Vec<&str>| {
+        let is_number = steps.last().is_some_and(|last| last.parse::<u32>().is_ok());
+        let shown = if is_number || namesakes[&steps.last()] > 1 { 2 } else { 1 };
+        let name = steps[steps.len().saturating_sub(shown)..].join("/");
+        let times = given.entry(name.clone()).or_default();
+        *times += 1;
+        if *times > 1 { format!("{name} ({times})") } else { name }
+    };
+    steps.iter().map(name).collect()
+}
+
+/// The steps of the path below a home folder. Elsewhere any but the last could be a person's name.
+fn safe_steps<'a>(folder: &'a str, home: Option<&str>) -> Vec<&'a str> {
+    let steps: Vec<&str> = folder.split(SEPARATORS).filter(|step| !step.is_empty()).collect();
+    let user = home.and_then(|home| home.split(SEPARATORS).rfind(|step| !step.is_empty()));
+    let is_home = |&place: &usize| match place.checked_sub(1).map(|above| steps[above]) {
+        _ if user == Some(steps[place]) => true,
+        Some(above) => above == "home" || above == "Users",
+        None => steps[place] == "root",
+    };
+    match ((0..steps.len()).find(is_home), steps.last()) {
+        (_, None) => vec!["no project"],
+        (Some(home), _) if home + 1 == steps.len() => vec!["home folder"],
+        (Some(home), _) => steps[home + 1..].iter().map(|&step| if step == steps[home] { "…" } else { step }).collect(),
+        (None, Some(last)) => vec![last],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_shows_a_user() {
+        let named = [
+            ("/home/mrivera/clients/shop", "clients/shop"),
+            (r"C:\Users\mrivera\old\shop", "old/shop"),
+            ("/Users/mrivera/shop", "shop"),
+            ("/srv/mrivera/shop", "shop (2)"),
+            ("/mnt/c/Users/mrivera/", "home folder"),
+            ("/net/people/zoe", "home folder (2)"),
+            ("/home/mrivera/code/mrivera/blog", "blog"),
+            ("", "no project"),
+        ];
+        assert_eq!(names(&named.map(|it| it.0), Some("/net/people/zoe")), named.map(|it| it.1));
+    }
+}

@@ -1,0 +1,190 @@
+//! The settings that would have cost less: autopilot, the harness's auto-compact threshold, and the cache tier.
+//!
+//! Every saving is that of all the sessions, so that they can be compared. A threshold is chosen on the older two
+//! thirds, and is recommended only if it also saves on the rest.
+
+use std::time::Duration;
+
+use rewarm_economics::{Autopilot, FIVE_MINUTES, ONE_HOUR, Params, Recorded, Scenario, Usd, takes_brief};
+use rewarm_session::{Harness, Tokens};
+use serde::Serialize;
+
+use crate::{
+    Gain, Instruction, Ledger, Saving, Setup, UsedModel, habits::most_common, ledger::Thread, replays::Replays,
+    stats::share,
+};
+
+/// In thousands.
+const THRESHOLDS: [u64; 11] = [50, 70, 85, 100, 125, 150, 175, 200, 250, 300, 400];
+/// Of the sessions large enough for advice. It leaves three to measure on.
+pub(crate) const FEWEST_SESSIONS: usize = 9;
+/// Every change is a bother and every compaction loses detail, so a setting must save this share of the bill.
+pub(crate) const WORTH_A_CHANGE: f64 = 0.01;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SettingTrials {
+    pub autopilot: AutopilotTrial,
+    /// For each harness that has enough history.
+    pub auto_compact: Vec<AutoCompact>,
+    pub tiers: Option<Tiers>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct AutopilotTrial {
+    /// As it is set now.
+    pub set: Autopilot,
+    pub cold: Saving,
+    pub full: Saving,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Trial<T> {
+    pub tried: T,
+    #[serde(flatten)]
+    pub gain: Gain,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AutoCompact {
+    pub harness: Harness,
+    /// On the older sessions.
+    pub thresholds: Vec<Trial<Tokens>>,
+    pub best: Tokens,
+    pub held_out: Gain,
+    /// The best one on all of the harness's sessions.
+    pub all: Saving,
+    /// Where it compacts as it is set.
+    pub now: Option<Tokens>,
+    /// Whether the best one saved enough on both parts, and enough more than the present one.
+    pub recommended: bool,
+    /// The most used model and its window, from which some harnesses count their setting back.
+    pub model: String,
+    pub window: Option<Tokens>,
+    pub setting: Option<String>,
+    /// Why the setting has another number than `best`, or why there is none.
+    pub remark: Option<String>,
+    /// Whether autopilot can compact in this harness.
+    #[serde(skip)]
+    pub(crate) has_autopilot: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tiers {
+    /// The one that made most of the requests.
+    pub harness: Harness,
+    pub used_seconds: u64,
+    pub other_seconds: u64,
+    /// All on the other tier, against all on the one most used.
+    pub saved: Usd,
+    pub saved_share: f64,
+    /// Whether the other one saves enough, and has not been chosen since.
+    pub recommended: bool,
+    pub setting: Option<String>,
+}
+
+impl AutoCompact {
+    /// The setting, if it is a command to type in the harness.
+    pub(crate) fn command(&self) -> Option<&str> {
+        self.setting.as_deref().filter(|setting| setting.starts_with('/'))
+    }
+}
+
+impl SettingTrials {
+    pub(crate) fn of(ledger: &Ledger, params: Params, setup: &dyn Setup) -> SettingTrials {
+        let large = large_sessions(ledger, params);
+        let [cold, full] = Replays::totals(&large, [Autopilot::Cold, Autopilot::Full].map(Scenario::Autopilot), params);
+        let of_harness = |&harness: &Harness| {
+            let own: Vec<&Thread> = large.iter().copied().filter(|thread| thread.harness == harness).collect();
+            (own.len() >= FEWEST_SESSIONS).then(|| auto_compact(&own, params, setup))?
+        };
+        // The tier bears on small sessions too.
+        let tiers = || tiers(&ledger.sessions().collect::<Vec<_>>(), params, setup);
+        SettingTrials {
+            autopilot: AutopilotTrial { set: setup.autopilot(), cold, full },
+            auto_compact: Harness::ALL.iter().filter_map(of_harness).collect(),
+            tiers: (large.len() >= FEWEST_SESSIONS).then(tiers).flatten(),
+        }
+    }
+}
+
+/// Those with a price that grew past the floor. No reset changes the others.
+pub(crate) fn large_sessions(ledger: &Ledger, params: Params) -> Vec<&Thread> {
+    let priced = |thread: &&Thread| thread.work().any(|request| request.tariff.price.is_some());
+    ledger.sessions().filter(|thread| thread.peak() >= params.floor).filter(priced).collect()
+}
+
+/// The sessions to choose on, and the newer ones to measure on.
+pub(crate) fn split<T>(threads: &[T]) -> (&[T], &[T]) {
+    threads.split_at(threads.len() - threads.len() / 3)
+}
+
+fn auto_compact(threads: &[&Thread], params: Params, setup: &dyn Setup) -> Option<AutoCompact> {
+    let (older, newer) = split(threads);
+    let (model, window) = most_used(newer)?;
+    let lowest = setup.lowest_threshold(model.harness);
+    let allowed = THRESHOLDS.map(|thousands| Tokens(thousands * 1_000)).into_iter().filter(|&it| it >= lowest);
+    let fit = Replays::of(older, &allowed.clone().map(Scenario::CompactAbove).collect::<Vec<_>>(), params);
+    let trial = |(place, tried)| Trial { tried, gain: fit.each(place).sum::<Saving>().into() };
+    let thresholds: Vec<_> = allowed.enumerate().map(trial).collect();
+    let most = thresholds.iter().map(|trial| trial.gain.saved_share).max_by(f64::total_cmp)?;
+    let place = thresholds.iter().rposition(|trial| trial.gain.saved_share >= most - WORTH_A_CHANGE)?;
+    let best = thresholds[place];
+
+    let [on_newer] = Replays::totals(newer, [Scenario::CompactAbove(best.tried)], params);
+    let (all, held_out) = (on_newer + fit.each(place).sum(), Gain::from(on_newer));
+    let now = setup.threshold(&model);
+    let beats = |now| {
+        let [as_set] = Replays::totals(threads, [Scenario::CompactAbove(now)], params);
+        all.saved - as_set.saved >= all.cost * WORTH_A_CHANGE
+    };
+    let Instruction { setting, remark } = setup.how_to_compact_at(&model, best.tried);
+    Some(AutoCompact {
+        harness: model.harness,
+        thresholds,
+        best: best.tried,
+        held_out,
+        all,
+        now,
+        recommended: held_out.saved_share.min(best.gain.saved_share) >= WORTH_A_CHANGE && now.is_none_or(beats),
+        model: model.id.to_owned(),
+        window,
+        setting,
+        remark,
+        has_autopilot: takes_brief(model.harness, model.compactor),
+    })
+}
+
+/// With its window in the price table.
+fn most_used<'a>(threads: &[&'a Thread]) -> Option<(UsedModel<'a>, Option<Tokens>)> {
+    let work = || threads.iter().flat_map(|&thread| thread.work().map(move |request| (thread, request)));
+    let id = most_common(work().map(|(_, request)| &request.tariff.model))?;
+    let on_model = || work().filter(|(_, request)| request.tariff.model == *id);
+    let ((thread, last), context) = (on_model().next_back()?, on_model().map(|(_, it)| it.context).max()?);
+    let provider = last.tariff.provider.as_deref();
+    let model = UsedModel { harness: thread.harness, id, provider, compactor: &thread.compactor, context };
+    Some((model, last.tariff.price.and_then(|price| price.window)))
+}
+
+fn tiers(threads: &[&Thread], params: Params, setup: &dyn Setup) -> Option<Tiers> {
+    let tiered = |thread: &&Thread| {
+        let trace = thread.trace();
+        let ttls = trace.requests.iter().filter(|it| Recorded::has_tiers(it)).filter_map(|it| it.lifetime.ttl());
+        ttls.map(|ttl| (thread.harness, ttl)).collect::<Vec<_>>()
+    };
+    let (harness, used): (Harness, Duration) = most_common(threads.iter().flat_map(tiered))?;
+    let other = if used == ONE_HOUR { FIVE_MINUTES } else { ONE_HOUR };
+    let [on_used, on_other] = Replays::totals(threads, [used, other].map(Scenario::Tier), params);
+    let saved = on_other.saved - on_used.saved;
+    let saved_share = share(saved, on_used.cost - on_used.saved)?;
+    let logged_last =
+        || Some(threads.iter().rev().filter(|it| it.harness == harness).find_map(|it| tiered(it).pop())?.1);
+    Some(Tiers {
+        harness,
+        used_seconds: used.as_secs(),
+        other_seconds: other.as_secs(),
+        saved,
+        saved_share,
+        recommended: saved_share >= WORTH_A_CHANGE && setup.tier(harness).or_else(logged_last) != Some(other),
+        setting: setup.how_to_cache_for(harness, other),
+    })
+}
