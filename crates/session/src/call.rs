@@ -48,8 +48,10 @@ impl Call {
 
     /// Each argument's name and value. A value that is no string stays JSON.
     pub fn arguments(&self) -> Vec<(String, String)> {
-        let fields = self.fields().fields.into_iter();
-        fields.map(|(name, it)| (name.into(), if it.is_string() { it.string() } else { it.raw().into() })).collect()
+        self.fields()
+            .entries()
+            .map(|(name, it)| (name, if it.is_string() { it.string() } else { it.raw().into() }))
+            .collect()
     }
 
     /// The `handle` of the background job or subagent whose output this call fetches.

@@ -7,6 +7,9 @@ use crate::{
 
 /// The calls that one logged call stands for: a patch gives one for each file. Relative paths start at `folder`.
 pub fn calls(id: &str, name: &str, input: &str, folder: &str, detail: Detail) -> Vec<Call> {
+    if !detail.keeps_words() && !may_show_a_phase(name, input) {
+        return Vec::new();
+    }
     let fields = Object::parse(input, &[]).unwrap_or_default();
     let patch = matches!(name, "patch" | "apply_patch").then(|| fields.any(&["patchText", "input"]).some());
     let mut edits = patch.as_ref().map_or(Vec::new(), |patch| patched(patch.as_deref().unwrap_or(input), folder));
@@ -14,6 +17,12 @@ pub fn calls(id: &str, name: &str, input: &str, folder: &str, detail: Detail) ->
         edits.push((tool(name, &fields, folder), input));
     }
     numbered(id, name, edits, detail)
+}
+
+/// False for the commonest calls that are sure to show no phase of the work.
+fn may_show_a_phase(name: &str, input: &str) -> bool {
+    let is_any = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    !is_any(&["read", "grep", "glob"]) && (!is_any(&["bash", "shell", "exec_command"]) || input.contains("commit"))
 }
 
 /// Makes calls of tools and their inputs, with an id of its own for each.

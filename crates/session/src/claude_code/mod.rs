@@ -1,6 +1,5 @@
 //! Claude Code: one file of JSON lines for each session, under `projects/<folder>/`.
 
-mod line;
 mod queue;
 mod response;
 mod result;

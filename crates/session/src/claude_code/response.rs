@@ -1,40 +1,35 @@
 //! An `assistant` row: the request that it belongs to, and what the model said or called.
 
-use super::{
-    line::{Counts, Line, Message},
-    skim,
-};
-use crate::{Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage, json::Lazy, jsonl::Row, tools};
+use crate::{Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage, json::Object, jsonl::Row, tools};
 
-fn usage(counts: &Counts) -> Usage {
-    let hour = counts.cache_creation.and_then(|parts| parts.ephemeral_1h_input_tokens);
+fn usage(counts: &Object) -> Usage {
+    let cache_write = counts["cache_creation_input_tokens"].tokens();
     Usage {
-        input: counts.input_tokens.unwrap_or_default(),
-        cache_read: counts.cache_read_input_tokens.unwrap_or_default(),
-        cache_write: counts.cache_creation_input_tokens.unwrap_or_default(),
-        cache_write_1h: hour.min(counts.cache_creation_input_tokens).unwrap_or_default(),
-        output: counts.output_tokens.unwrap_or_default(),
-        reasoning: counts.output_tokens_details.and_then(|parts| parts.thinking_tokens).unwrap_or_default(),
+        input: counts["input_tokens"].tokens(),
+        cache_read: counts["cache_read_input_tokens"].tokens(),
+        cache_write,
+        cache_write_1h: counts.child("cache_creation")["ephemeral_1h_input_tokens"].tokens().min(cache_write),
+        output: counts["output_tokens"].tokens(),
+        reasoning: counts["output_tokens_details"].object()["thinking_tokens"].tokens(),
     }
 }
 
-pub fn read(line: &Line, purpose: Purpose, row: &mut Row, detail: Detail) {
+pub fn read(line: &Object, purpose: Purpose, row: &mut Row, detail: Detail) {
     // An API error is logged as a response that no model wrote.
-    if let Some(message) = line.message.as_ref().filter(|message| message.model.word() != "<synthetic>") {
+    if let Some(message) = line.children("message").find(|message| message["model"].word() != "<synthetic>") {
         requests(line, message, purpose, row);
-        content(message.content, row, detail);
+        content(message, row, detail);
     }
 }
 
-fn requests(line: &Line, message: &Message, purpose: Purpose, row: &mut Row) {
-    let uncounted = Counts::default();
-    let counts = message.usage.as_ref().unwrap_or(&uncounted);
-    let id = if message.id.word().is_empty() { line.uuid } else { message.id };
-    let mut request = Request::new(id.word(), message.model.text(), usage(counts));
+fn requests(line: &Object, message: &Object, purpose: Purpose, row: &mut Row) {
+    let counts = message.child("usage");
+    let id = if message["id"].word().is_empty() { line["uuid"] } else { message["id"] };
+    let mut request = Request::new(id.word(), message["model"].text(), usage(counts));
     request.purpose = purpose;
     // A gateway may log a write without its tier.
-    let is_short = counts.cache_creation.and_then(|parts| parts.ephemeral_5m_input_tokens) > Some(Tokens::ZERO);
-    request.tier = match (request.usage.tier(), line.prompt_cache_requested.word()) {
+    let is_short = counts.child("cache_creation")["ephemeral_5m_input_tokens"].tokens() > Tokens::ZERO;
+    request.tier = match (request.usage.tier(), line["promptCacheRequested"].word()) {
         (written @ (Tier::OneHour | Tier::Unstated), _) => written,
         (Tier::FiveMinutes, requested) if is_short || requested != "1h" => Tier::FiveMinutes,
         (_, "1h") => Tier::OneHour,
@@ -42,45 +37,40 @@ fn requests(line: &Line, message: &Message, purpose: Purpose, row: &mut Row) {
         (_, "off") => Tier::Off,
         (shown, _) => shown,
     };
-    request.service = match (counts.speed.word(), counts.service_tier.word()) {
+    request.service = match (counts["speed"].word(), counts["service_tier"].word()) {
         ("fast", _) => Service::Fast,
         (_, "batch") => Service::Discounted,
         _ => Service::Standard,
     };
-    request.miss_reason = message.diagnostics.object()["cache_miss_reason"].object()["type"].some().map(Box::from);
-    request.regional = counts.inference_geo.word() == "us";
+    request.miss_reason = message["diagnostics"].object()["cache_miss_reason"].object()["type"].some().map(Box::from);
+    request.regional = counts["inference_geo"].word() == "us";
     // The top-level counts sum the model's own passes, and leave out an advisor's.
-    for (number, pass) in counts.iterations.iter().flatten().enumerate() {
+    for (number, pass) in counts.children("iterations").enumerate() {
         let usage = usage(pass);
-        if !matches!(pass.r#type.word(), "advisor_message" | "compaction") {
+        if !matches!(pass["type"].word(), "advisor_message" | "compaction") {
             if usage.prompt() > Tokens::ZERO {
                 (request.context, request.reply) = (usage.prompt(), usage.output);
             }
             continue;
         }
-        let model = pass.model.some().unwrap_or_else(|| request.model.clone());
+        let model = pass["model"].some().unwrap_or_else(|| request.model.clone());
         let aside = Request::new(format!("{}#{number}", request.id), model, usage);
         row.push(EventKind::Request(Box::new(Request { purpose: Purpose::Aside, ..aside })));
     }
     row.push(EventKind::Request(Box::new(request)));
 }
 
-fn content(content: Lazy, row: &mut Row, detail: Detail) {
-    let words = detail.keeps_words();
-    let call = |row: &mut Row, id: &str, name: &str, input: &str| {
-        row.called(name);
-        row.extend(tools::calls(id, name, input, "", detail).into_iter().map(EventKind::Call));
-    };
-    if words && content.is_string() {
-        return row.push(EventKind::Reply(content.sized(true)));
-    } else if let Some(skimmed) = (!words).then(|| skim::only_call(content.raw())).flatten() {
-        return skimmed.into_iter().for_each(|(id, name, input)| call(row, id, name, &input));
+fn content(message: &Object, row: &mut Row, detail: Detail) {
+    if detail.keeps_words() && message["content"].is_string() {
+        row.push(EventKind::Reply(message["content"].sized(true)));
     }
-    for block in content.objects() {
+    for block in message.children("content") {
         if block["type"].word() == "tool_use" {
-            call(row, block["id"].word(), block["name"].word(), block["input"].raw());
-        } else if words {
-            row.extend(tools::prose(&block));
+            let (id, name, input) = (block["id"].word(), block["name"].word(), block["input"].raw());
+            row.called(name);
+            row.extend(tools::calls(id, name, input, "", detail).into_iter().map(EventKind::Call));
+        } else if detail.keeps_words() {
+            row.extend(tools::prose(block));
         }
     }
 }

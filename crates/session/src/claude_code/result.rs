@@ -14,16 +14,16 @@ pub fn read(block: &Object, extra: Lazy, row: &mut Row, detail: Detail) {
     let (is_about_files, failed) = (is_about_files(extra.raw()), block["is_error"].is_true());
     let is_plain_output = extra.raw().starts_with(r#"{"stdout":"#) && !extra.raw().contains("backgroundTaskId");
     let extra = if is_about_files || is_plain_output { Object::default() } else { extra.object() };
-    let mut result = tools::result(failed, block["content"].sized(detail.keeps_output(is_about_files && !failed)));
-    let (answers, task) = (extra["answers"].object().fields, extra["task"].object());
+    let mut result = tools::result(failed, block.content(detail.keeps_output(is_about_files && !failed)));
+    let (answers, task) = (extra["answers"].object(), extra["task"].object());
     if failed && result.output.body.starts_with("The user doesn't want to") {
         let reason = result.output.body.split_once("the user said:").map_or("", |(_, reason)| reason);
         // Newer versions add advice for the model after the person's words.
         let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or_default();
         result.status = ToolStatus::Refused { reason: reason.trim().to_owned() };
-    } else if !failed && !answers.is_empty() {
+    } else if !failed && answers.entries().next().is_some() {
         result.status =
-            ToolStatus::Answered(answers.into_iter().map(|(it, told)| (it.into(), told.string())).collect());
+            ToolStatus::Answered(answers.entries().map(|(question, answer)| (question, answer.string())).collect());
     }
     let agent = extra["agentId"].some().filter(|_| extra["isAsync"].is_true());
     let handle = task["id"].or(extra["backgroundTaskId"]).some().or(agent);

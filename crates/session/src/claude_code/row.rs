@@ -1,10 +1,10 @@
 //! One line of a transcript. The format is internal to Claude Code, so unknown rows and fields are passed over.
 
-use super::{line::Line, response, skim, user};
+use super::{response, skim, user};
 use crate::{
     Changed, Compaction, Detail, Event, EventKind, Purpose, Text,
     changes::LatestValues,
-    json::{Lazy, Object, peek},
+    json::{Lazy, Object},
     jsonl::{Author, AwaitedResults, Branching, Format, Row, SessionFacts},
 };
 
@@ -19,30 +19,23 @@ pub fn is_claude_code(line: &str) -> bool {
 /// How many notes before one request are compared with later ones.
 const MOST_NOTES: usize = 16;
 
+const NESTED: &[&str] = &["message", "content", "usage", "cache_creation", "iterations", "attachment", "data"];
+
 pub struct Rows;
 
 impl Format for Rows {
     const BRANCHING: Branching = Branching::Loose;
 
     fn parse(&self, text: &str, row: &mut Row, facts: &mut SessionFacts, detail: Detail) -> Option<()> {
-        let skimmed = skim::response(text, detail).or_else(|| skim::progress(text));
-        let shortened = skimmed.is_none().then(|| skim::without_file_copy(text)).flatten();
-        let is_whole = |line: &Line| line.uuid.is_present() && line.message.is_some();
-        let line = skimmed.or_else(|| serde_json::from_str(shortened.as_deref()?).ok().filter(is_whole));
-        let Some(line) = line.or_else(|| serde_json::from_str(text).ok()) else {
-            // A kind of row that is not read may give these field names any shape.
-            let other = Object::parse(text, &[])?;
-            row.link(other["uuid"], other["parentUuid"], detail);
-            return (!matches!(other["type"].word(), "user" | "assistant")).then_some(());
-        };
+        let line = Object::parse_until(text, NESTED, skim::is_file_copy)?;
         read(&line, row, facts, detail);
-        row.link(line.uuid, line.parent_uuid.or(line.logical_parent_uuid), detail);
-        if let Some(of) = line.copy_of.some() {
+        row.link(line["uuid"], line["parentUuid"].or(line["logicalParentUuid"]), detail);
+        if let Some(of) = line["copyOf"].some() {
             let starts_turn = row.events.drain(..).any(|event| event.starts_turn());
             // A copied result hangs from the original call. Without a parent it follows the row before it.
             row.parent.take_if(|_| !starts_turn);
             row.author = Author::Copy { of: of.into(), starts_turn };
-        } else if line.row_source.word() == "hook" {
+        } else if line["rowSource"].word() == "hook" {
             row.author = Author::Plugin;
         }
         Some(())
@@ -55,69 +48,69 @@ impl Format for Rows {
     }
 }
 
-fn read(line: &Line, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
-    row.at = line.timestamp.word().parse().unwrap_or_default();
-    facts.id(line.session_id);
-    facts.folder(line.cwd);
-    if let entrypoint @ [_, ..] = line.entrypoint.word().as_bytes() {
+fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
+    row.at = line["timestamp"].word().parse().unwrap_or_default();
+    facts.id(line["sessionId"]);
+    facts.folder(line["cwd"]);
+    if let entrypoint @ [_, ..] = line["entrypoint"].word().as_bytes() {
         facts.unattended(entrypoint.starts_with(b"sdk") || entrypoint.ends_with(b"github-action"));
     }
-    if line.is_sidechain.is_true() {
-        row.subagent = Some(line.agent_id.some().unwrap_or_else(|| "subagent".to_owned()));
+    if line["isSidechain"].is_true() {
+        row.subagent = Some(line["agentId"].some().unwrap_or_else(|| "subagent".to_owned()));
     } else {
-        facts.branch(line.git_branch);
-        facts.turn(line.prompt_id);
+        facts.branch(line["gitBranch"]);
+        facts.turn(line["promptId"]);
     }
     if let Some(values) = &mut facts.values {
         row.extend(changes(line, values));
     }
     let words = detail.keeps_words();
-    if words && line.permission_mode.is_present() {
-        row.push(EventKind::Planning(line.permission_mode.word() == "plan"));
+    if words && line["permissionMode"].is_present() {
+        row.push(EventKind::Planning(line["permissionMode"].word() == "plan"));
     }
-    match line.r#type.word() {
+    match line["type"].word() {
         "assistant" => response::read(line, Purpose::Work, row, detail),
-        "ai-title" => facts.title(line.ai_title, false),
-        "custom-title" => facts.title(line.custom_title, true),
+        "ai-title" => facts.title(line["aiTitle"], false),
+        "custom-title" => facts.title(line["customTitle"], true),
         "user" => user::read(line, row, detail),
         "system" => system(line, row, detail),
         "attachment" => attachment(line, row, detail),
         "progress" => progress(line, row),
-        "queue-operation" if words => match line.operation.word() {
-            "enqueue" => row.push(EventKind::Queued(line.content.sized(true))),
-            "popAll" => row.push(EventKind::Withdrawn(line.content.sized(true))),
+        "queue-operation" if words => match line["operation"].word() {
+            "enqueue" => row.push(EventKind::Queued(line["content"].sized(true))),
+            "popAll" => row.push(EventKind::Withdrawn(line["content"].sized(true))),
             _ => {}
         },
-        "pr-link" if words => row.push(EventKind::Link(line.pr_url.string())),
+        "pr-link" if words => row.push(EventKind::Link(line["prUrl"].string())),
         "cost-state" => row.push(EventKind::Restarted),
         _ => {}
     }
 }
 
-fn changes(line: &Line, values: &mut LatestValues) -> Option<EventKind> {
-    match line.r#type.word() {
-        "assistant" if line.is_sidechain.is_true() => {
-            values.note("subagent's effort", line.effort.raw(), Changed::Setting)
+fn changes(line: &Object, values: &mut LatestValues) -> Option<EventKind> {
+    match line["type"].word() {
+        "assistant" if line["isSidechain"].is_true() => {
+            values.note("subagent's effort", line["effort"].raw(), Changed::Setting)
         }
-        "assistant" => values.note("effort", line.effort.raw(), Changed::Setting),
+        "assistant" => values.note("effort", line["effort"].raw(), Changed::Setting),
         "attachment" => {
-            let kind = peek(line.attachment.raw().as_bytes(), r#""type""#).word();
-            matches!(kind, "deferred_tools_delta" | "mcp_instructions_delta")
-                .then_some(EventKind::Changed(Changed::Tools))
+            let lists_tools =
+                matches!(line.child("attachment")["type"].word(), "deferred_tools_delta" | "mcp_instructions_delta");
+            lists_tools.then_some(EventKind::Changed(Changed::Tools))
         }
         // An upgrade takes a restart, and so shows in the next prompt.
         "user" => {
-            let thinking = values.note("thinking", line.thinking_metadata.raw(), Changed::Setting);
-            values.note("version", line.version.raw(), Changed::Version).or(thinking)
+            let thinking = values.note("thinking", line["thinkingMetadata"].raw(), Changed::Setting);
+            values.note("version", line["version"].raw(), Changed::Version).or(thinking)
         }
         _ => None,
     }
 }
 
-fn system(line: &Line, row: &mut Row, detail: Detail) {
-    match line.subtype.word() {
+fn system(line: &Object, row: &mut Row, detail: Detail) {
+    match line["subtype"].word() {
         "compact_boundary" => {
-            let metadata = line.compact_metadata.object();
+            let metadata = line["compactMetadata"].object();
             row.push(EventKind::Compaction(Compaction {
                 automatic: metadata["trigger"].word() == "auto",
                 before: metadata["preTokens"].parse(),
@@ -127,14 +120,14 @@ fn system(line: &Line, row: &mut Row, detail: Detail) {
             }));
         }
         "away_summary" => row.push(EventKind::CacheRenewed),
-        "local_command" => user::model_change(line.content, row),
-        "scheduled_task_fire" if detail.keeps_words() => row.push(EventKind::Queued(line.prompt.sized(true))),
+        "local_command" => user::model_change(line["content"], row),
+        "scheduled_task_fire" if detail.keeps_words() => row.push(EventKind::Queued(line["prompt"].sized(true))),
         _ => {}
     }
 }
 
-fn attachment(line: &Line, row: &mut Row, detail: Detail) {
-    let (attachment, words) = (line.attachment.object(), detail.keeps_words());
+fn attachment(line: &Object, row: &mut Row, detail: Detail) {
+    let (attachment, words) = (line.child("attachment"), detail.keeps_words());
     match attachment["type"].word() {
         "queued_command" => {
             let by_person = user::is_person(attachment["origin"]).unwrap_or(true)
@@ -147,8 +140,8 @@ fn attachment(line: &Line, row: &mut Row, detail: Detail) {
         }
         "model" => row.extend(attachment["identity"].object()["modelId"].some().map(EventKind::Model)),
         _ if is_resume(attachment["hookName"]) => row.push(EventKind::Restarted),
-        _ if words && line.rendered.is_present() => {
-            row.push(EventKind::Injected(Text { bytes: line.rendered.raw().len(), body: String::new() }));
+        _ if words && line["rendered"].is_present() => {
+            row.push(EventKind::Injected(Text { bytes: line["rendered"].raw().len(), body: String::new() }));
         }
         _ => {}
     }
@@ -169,12 +162,12 @@ pub fn drop_repeated_notes(events: &mut Vec<Event>) {
 }
 
 /// Older versions nest a subagent's responses in the parent's file.
-fn progress(line: &Line, row: &mut Row) {
-    let Some(data) = &line.data else { return };
-    if let Some(nested) = data.message.as_ref().filter(|nested| nested.r#type.word() == "assistant") {
-        response::read(nested, Purpose::Subagent(data.agent_id.string()), row, Detail::Counts);
+fn progress(line: &Object, row: &mut Row) {
+    let (data, nested) = (line.child("data"), line.child("data").child("message"));
+    if nested["type"].word() == "assistant" {
+        response::read(nested, Purpose::Subagent(data["agentId"].string()), row, Detail::Counts);
         row.events.retain(|event| matches!(event.kind, EventKind::Request(_)));
-    } else if is_resume(data.hook_name) {
+    } else if is_resume(data["hookName"]) {
         row.push(EventKind::Restarted);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, mem};
 
-use super::{line::Line, result};
+use super::result;
 use crate::{
     Call, Detail, Event, EventKind, Prompt, Text, Tool,
     json::{Lazy, Object, text_of},
@@ -74,45 +74,47 @@ pub fn name_skills(events: &mut [Event]) {
     }
 }
 
-pub fn read(line: &Line, row: &mut Row, detail: Detail) {
-    let Some(message) = &line.message else { return };
+pub fn read(line: &Object, row: &mut Row, detail: Detail) {
+    let Some(message) = line.children("message").next() else { return };
     let words = detail.keeps_words();
-    if line.is_compact_summary.is_true() {
-        return row.push(EventKind::Summary(message.content.sized(words)));
+    if line["isCompactSummary"].is_true() {
+        return row.push(EventKind::Summary(message["content"].sized(words)));
     }
-    let by_person = is_person(line.origin).unwrap_or(line.prompt_source.word() != "system") && !line.is_meta.is_true();
-    let mut blocks = message.content.objects();
-    if message.content.is_string() {
-        blocks.push_mut(Object::default()).fields.push(("text".into(), message.content));
-    }
-    let answers_a_call = blocks.iter().any(|block| block["type"].word() == "tool_result");
+    let by_person =
+        is_person(line["origin"]).unwrap_or(line["promptSource"].word() != "system") && !line["isMeta"].is_true();
+    let is_result = |block: &Object| block["type"].word() == "tool_result";
+    let answers_a_call = message.children("content").any(is_result);
     let mut whole = Message::default();
-    for block in &blocks {
-        let start = block["text"].word();
-        if block["type"].word() == "tool_result" {
-            result::read(block, line.tool_use_result, row, detail);
-        } else if line.row_source.word() == "hook" && is_person(line.origin) != Some(true) {
-            row.push(EventKind::Supplied(text_of([block], words)));
+    // Content that is a string stands for one block of text.
+    for block in message.children("content").map(Some).chain(message["content"].is_string().then_some(None)) {
+        let logged = block.map_or(message["content"], |block| block["text"]);
+        let text = |keep| block.map_or_else(|| logged.sized(keep), |block| text_of([block], keep));
+        let start = logged.word();
+        if let Some(block) = block.filter(|block| is_result(block)) {
+            result::read(block, line["toolUseResult"], row, detail);
+        } else if line["rowSource"].word() == "hook" && is_person(line["origin"]) != Some(true) {
+            row.push(EventKind::Supplied(text(words)));
         } else if start.starts_with("[Request interrupted by user") {
             row.push(EventKind::Interrupted);
-        } else if words && line.is_meta.is_true() && !start.starts_with(['<', '[']) {
-            row.push(EventKind::Skill { name: String::new(), text: text_of([block], true) });
+        } else if words && line["isMeta"].is_true() && !start.starts_with(['<', '[']) {
+            row.push(EventKind::Skill { name: String::new(), text: text(true) });
         } else {
-            whole.append(self::message(text_of([block], words || by_person), by_person));
-            model_change(block["text"], row);
+            whole.append(self::message(text(words || by_person), by_person));
+            model_change(logged, row);
         }
     }
     if whole.said.bytes == 0 && whole.wrappers.is_empty() {
         return;
-    } else if line.plan_content.is_present() {
+    } else if line["planContent"].is_present() {
         // Accepting a plan with "clear context" starts a session whose first prompt the harness writes.
-        let plan = || plan_in(&whole.said.body).map_or_else(|| line.plan_content.string(), str::to_owned);
+        let plan = || plan_in(&whole.said.body).map_or_else(|| line["planContent"].string(), str::to_owned);
         let text = if words { plan() } else { String::new() };
-        row.push(EventKind::Call(Call::new(line.uuid.string(), Tool::Plan { text })));
+        row.push(EventKind::Call(Call::new(line["uuid"].string(), Tool::Plan { text })));
         whole.said.body = "Implement the accepted plan.".to_owned();
     }
-    let typed =
-        line.prompt_source.word() != "sdk" && line.entrypoint.word() != "sdk-cli" && !line.is_sidechain.is_true();
+    let typed = line["promptSource"].word() != "sdk"
+        && line["entrypoint"].word() != "sdk-cli"
+        && !line["isSidechain"].is_true();
     // Words beside a tool result are a comment that the person added on approving the call.
     row.extend(whole.events(typed, answers_a_call, detail));
 }

@@ -57,11 +57,12 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
             )
         }
         "FileChange" | "patch_apply_end" => {
-            let edits = payload["changes"].object().fields.into_iter().map(|(path, logged)| {
+            let changes = payload["changes"].object();
+            let edits = changes.entries().map(|(path, logged)| {
                 let change = logged.object();
                 let whole = change["type"].word() == "add";
                 let input = if whole { logged.raw().to_owned() } else { change["unified_diff"].sized(words).body };
-                (Tool::Edit { path: change["move_path"].some().unwrap_or(path.into()), whole }, input)
+                (Tool::Edit { path: change["move_path"].some().unwrap_or(path), whole }, input)
             });
             let result = ended(payload["success"].raw() == "false", payload["stderr"].sized(words));
             ("apply_patch".into(), edits.collect(), Some(result))

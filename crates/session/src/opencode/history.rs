@@ -7,9 +7,8 @@ use rusqlite::{CachedStatement, Rows};
 use super::{
     database::{Database, Generation, MessageRow, bytes, instant},
     message::MessageReader,
-    skim,
 };
-use crate::{Detail, ErrorKind, Event, jsonl::text};
+use crate::{ErrorKind, Event, jsonl::text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -24,7 +23,7 @@ pub fn visit(
     keep: impl Fn(&MessageRow) -> bool,
     mut visit: impl FnMut(Vec<Event>) -> ControlFlow<()>,
 ) -> Result<usize, ErrorKind> {
-    let MessageReader { database, session, detail, .. } = reader;
+    let MessageReader { database, session, .. } = reader;
     let prepare =
         |of| (session.migrated || session.generation == of).then(|| messages(database, of, order)).transpose();
     let (mut v1, mut v2) = (prepare(Generation::V1)?, prepare(Generation::V2)?);
@@ -32,8 +31,8 @@ pub fn visit(
     let mut v2 = v2.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
     let (mut next_v1, mut next_v2, mut damaged) = (None, None, 0);
     loop {
-        fill(&mut next_v1, &mut v1, Generation::V1, detail)?;
-        fill(&mut next_v2, &mut v2, Generation::V2, detail)?;
+        fill(&mut next_v1, &mut v1, Generation::V1)?;
+        fill(&mut next_v2, &mut v2, Generation::V2)?;
         let is_first =
             |v1: &mut MessageRow| next_v2.as_ref().is_none_or(|v2| (v1.at < v2.at) == (order == Order::OldestFirst));
         let Some(row) = next_v1.take_if(is_first).or_else(|| next_v2.take()) else { return Ok(damaged) };
@@ -49,17 +48,12 @@ pub fn visit(
 }
 
 /// Puts the next message in `slot`, if that is empty.
-fn fill(
-    slot: &mut Option<MessageRow>,
-    rows: &mut Option<Rows>,
-    generation: Generation,
-    detail: Detail,
-) -> rusqlite::Result<()> {
+fn fill(slot: &mut Option<MessageRow>, rows: &mut Option<Rows>, generation: Generation) -> rusqlite::Result<()> {
     if let (None, Some(rows)) = (&slot, rows) {
         *slot = rows.next()?.map(|row| {
             let at = instant(row.get(1).unwrap_or_default());
-            let [id, kind] = [0, 2].map(|column| text(bytes(row, column)).into_owned());
-            MessageRow { id, at, generation, kind, data: skim::message(bytes(row, 3), detail) }
+            let [id, kind, data] = [0, 2, 3].map(|column| text(bytes(row, column)).into_owned());
+            MessageRow { id, at, generation, kind, data }
         });
     }
     Ok(())

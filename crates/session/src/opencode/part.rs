@@ -2,7 +2,7 @@
 
 use crate::{
     Detail, EventKind, Text, Tool, ToolResult, ToolStatus,
-    json::{Object, text_of},
+    json::Object,
     markup::{first_attribute, inside},
     tools,
 };
@@ -54,7 +54,7 @@ fn result(state: &Object, tool: &Tool, detail: Detail) -> ToolResult {
     let failed = state["status"].word() == "error" || !matches!(metadata["exit"].raw(), "" | "0");
     let keep = detail.keeps_output(matches!(tool, Tool::Read { .. }) && !failed);
     let output = error.or(state["output"]);
-    let output = if output.is_present() { output.sized(keep) } else { text_of(state.children("content"), keep) };
+    let output = if output.is_present() { output.sized(keep) } else { state.content(keep) };
     let (mut result, error) = (tools::result(failed, output), error.text());
     if ["The user rejected", "The user dismissed", "The user declined"].iter().any(|it| error.contains(it)) {
         let reason = error.split_once("feedback:").map_or("", |(_, reason)| reason);

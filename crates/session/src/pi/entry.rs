@@ -59,7 +59,7 @@ impl Format for Entries<'_> {
     const BRANCHING: Branching = Branching::Strict;
 
     fn parse(&self, line: &str, row: &mut Row, facts: &mut SessionFacts, detail: Detail) -> Option<()> {
-        let entry = Object::parse(line, &["message", "usage", "cost"])?;
+        let entry = Object::parse(line, &["message", "content", "usage", "cost"])?;
         row.at = entry["timestamp"].word().parse().unwrap_or_default();
         let words = detail.keeps_words();
         match entry["type"].word() {
@@ -113,19 +113,18 @@ impl Format for Entries<'_> {
 
 impl Entries<'_> {
     fn message(&self, entry: &Object, message: &Object, row: &mut Row, detail: Detail) {
-        let (content, words) = (message["content"], detail.keeps_words());
+        let words = detail.keeps_words();
         match message["role"].word() {
-            "user" => row.extend(Message::new(content.sized(true)).events(true, false, detail)),
+            "user" => row.extend(Message::new(message.content(true)).events(true, false, detail)),
             "assistant" => {
                 response(entry, message, row);
-                let is_read = words || mark!(r#""toolCall""#).find(content.raw().as_bytes()).is_some();
-                for block in if is_read { content.objects() } else { Vec::new() } {
+                for block in message.children("content") {
                     if block["type"].word() == "toolCall" {
                         let (id, name, input) = (block["id"].word(), block["name"].word(), block["arguments"].raw());
                         row.called(name);
                         row.extend(tools::calls(id, name, input, self.folder, detail).into_iter().map(EventKind::Call));
                     } else if words {
-                        row.extend(tools::prose(&block));
+                        row.extend(tools::prose(block));
                     }
                 }
                 row.extend((message["stopReason"].word() == "aborted").then_some(EventKind::Interrupted));
@@ -136,14 +135,14 @@ impl Entries<'_> {
                     total.id.insert_str(0, TOOL_TOTAL);
                 }
                 let failed = message["isError"].is_true();
-                let output = content.sized(detail.keeps_output(message["toolName"].word() == "read" && !failed));
+                let output = message.content(detail.keeps_output(message["toolName"].word() == "read" && !failed));
                 let result = ToolResult { call: message["toolCallId"].string(), ..tools::result(failed, output) };
                 row.push(EventKind::ToolResult(result));
             }
             "bashExecution" if !message["excludeFromContext"].is_true() => {
                 row.push(EventKind::Injected(message["output"].sized(words)));
             }
-            "custom" | "hookMessage" => row.push(EventKind::Supplied(content.sized(words))),
+            "custom" | "hookMessage" => row.push(EventKind::Supplied(message.content(words))),
             _ => {}
         }
     }

@@ -1,10 +1,13 @@
 //! JSON values that are decoded only when somebody needs them. Most of a log's bytes are never needed.
 
-use std::{borrow::Cow, fmt, ops::Index};
+mod object;
+
+use std::{borrow::Cow, fmt};
 
 use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
+pub use self::object::Object;
 use crate::{Text, Tokens};
 
 /// An image is billed by its area, up to about 1,600 tokens, however many bytes encode it.
@@ -32,7 +35,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Lazy<'a> {
 
 impl<'a> Lazy<'a> {
     /// Text that is known to hold one value.
-    pub fn of(json: &'a str) -> Lazy<'a> {
+    #[inline]
+    fn of(json: &'a str) -> Lazy<'a> {
         Lazy(if json == "null" { "" } else { json })
     }
 
@@ -57,6 +61,7 @@ impl<'a> Lazy<'a> {
     }
 
     /// A string with its escapes left in: enough for names and ids, and for a look at how a text starts.
+    #[inline]
     pub fn word(self) -> &'a str {
         self.raw().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
     }
@@ -95,7 +100,7 @@ impl<'a> Lazy<'a> {
 
     /// The objects in an array.
     pub fn objects(self) -> Vec<Object<'a>> {
-        if self.0.starts_with('[') { objects(self.0, &[]).unwrap_or_default() } else { Vec::new() }
+        Object::list(self.0)
     }
 
     /// A time given in Unix milliseconds.
@@ -108,94 +113,10 @@ impl<'a> Lazy<'a> {
     }
 }
 
-/// The fields of a JSON object, by name. A missing field reads as empty.
-#[derive(Default)]
-pub struct Object<'a> {
-    /// The key that it stands under in its parent.
-    key: Cow<'a, str>,
-    pub fields: Vec<(Cow<'a, str>, Lazy<'a>)>,
-    children: Vec<Object<'a>>,
-}
-
-impl<'a> Object<'a> {
-    /// The objects under the `nested` keys, at any depth, become children in the same pass, which spares their bytes
-    /// a second one. If such a key holds something else, there are no children.
-    pub fn parse(json: &'a str, nested: &[&str]) -> Option<Object<'a>> {
-        json.starts_with('{').then(|| objects(json, nested).or_else(|| objects(json, &[]))?.pop())?
-    }
-
-    /// The first of these fields that is there.
-    pub fn any(&self, keys: &[&str]) -> Lazy<'a> {
-        keys.iter().map(|key| self[key]).find(|value| value.is_present()).unwrap_or_default()
-    }
-
-    pub fn child(&self, key: &'static str) -> &Object<'a> {
-        static EMPTY: Object = Object { key: Cow::Borrowed(""), fields: Vec::new(), children: Vec::new() };
-        self.children(key).next().unwrap_or(&EMPTY)
-    }
-
-    pub fn children(&self, key: &'static str) -> impl Iterator<Item = &Object<'a>> {
-        self.children.iter().filter(move |child| child.key == key)
-    }
-}
-
-impl<'a> Index<&str> for Object<'a> {
-    type Output = Lazy<'a>;
-
-    fn index(&self, key: &str) -> &Lazy<'a> {
-        self.fields.iter().find(|(name, _)| name == key).map_or(&Lazy(""), |(_, value)| value)
-    }
-}
-
-fn objects<'a>(json: &'a str, nested: &[&str]) -> Option<Vec<Object<'a>>> {
-    let (mut found, mut parser) = (Vec::with_capacity(1), serde_json::Deserializer::from_str(json));
-    de::DeserializeSeed::deserialize(Collector { key: "".into(), nested, found: &mut found }, &mut parser).ok()?;
-    parser.end().ok().map(|()| found)
-}
-
-/// Adds an object, or each one in an array, to `found`.
-struct Collector<'a, 'b> {
-    key: Cow<'a, str>,
-    nested: &'b [&'b str],
-    found: &'b mut Vec<Object<'a>>,
-}
-
-impl<'a> de::DeserializeSeed<'a> for Collector<'a, '_> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'a> de::Visitor<'a> for Collector<'a, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object, or an array of them")
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_seq<A: de::SeqAccess<'a>>(self, mut array: A) -> Result<(), A::Error> {
-        while array.next_element_seed(Collector { key: self.key.clone(), found: self.found, ..self })?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_map<A: de::MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
-        #[derive(Deserialize)]
-        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-        let mut object = Object { key: self.key, fields: Vec::with_capacity(12), children: Vec::new() };
-        while let Some(Key(key)) = map.next_key()? {
-            match self.nested.contains(&&*key) {
-                true => map.next_value_seed(Collector { key, nested: self.nested, found: &mut object.children })?,
-                false => object.fields.push((key, map.next_value()?)),
-            }
-        }
-        self.found.push(object);
-        Ok(())
+impl Object<'_> {
+    /// [`Lazy::sized`] for a `content` that was among the nested keys.
+    pub fn content(&self, keep: bool) -> Text {
+        if self["content"].is_string() { self["content"].sized(keep) } else { text_of(self.children("content"), keep) }
     }
 }
 
