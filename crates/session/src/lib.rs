@@ -29,6 +29,7 @@ mod model;
 mod opencode;
 mod pi;
 mod read;
+mod reminders;
 mod settle;
 mod shell;
 mod tokens;

@@ -130,6 +130,12 @@ pub enum EventKind {
     },
     /// Text that the harness put in front of the model: reminders, notifications, the output of local commands.
     Injected(Text),
+    /// Beside an `Injected`, a reminder that stays in force, such as the environment or plan mode. Its text is empty
+    /// where it only repeats itself, and `None` where the topic ends.
+    Reminder {
+        topic: String,
+        text: Option<String>,
+    },
     /// Text that a hook or plugin put in front of the model, such as a brief.
     Supplied(Text),
     /// A prompt that entered the harness's queue (scheduled, or typed during a turn) instead of being sent at once.

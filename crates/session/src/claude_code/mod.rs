@@ -1,6 +1,7 @@
 //! Claude Code: one file of JSON lines for each session, under `projects/<folder>/`.
 
 mod queue;
+mod reminder;
 mod response;
 mod result;
 mod row;

@@ -1,6 +1,6 @@
 //! One line of a transcript. The format is internal to Claude Code, so unknown rows and fields are passed over.
 
-use super::{response, skim, user};
+use super::{reminder, response, skim, user};
 use crate::{
     Changed, Compaction, Detail, Event, EventKind, Purpose, Text,
     changes::LatestValues,
@@ -128,6 +128,9 @@ fn system(line: &Object, row: &mut Row, detail: Detail) {
 
 fn attachment(line: &Object, row: &mut Row, detail: Detail) {
     let (attachment, words) = (line.child("attachment"), detail.keeps_words());
+    if words {
+        row.extend(reminder::read(attachment, line["rendered"]));
+    }
     match attachment["type"].word() {
         "queued_command" => {
             let by_person = user::is_person(attachment["origin"]).unwrap_or(true)

@@ -11,6 +11,7 @@ mod opencode;
 mod pi;
 mod properties;
 mod rare;
+mod reminders;
 mod rough;
 mod shortcuts;
 mod support;
