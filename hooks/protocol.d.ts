@@ -58,6 +58,10 @@ parts: Array<Part>,
  */
 kept_from: string | null,
 /**
+ * What the harness told the model that still holds, for a harness that does not put it back itself.
+ */
+reminders: Array<string>,
+/**
  * The one line to show once it is done.
  */
 notice: string, };

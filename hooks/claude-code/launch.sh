@@ -12,8 +12,8 @@ for folder in "$HOME/.local" "${CARGO_HOME:-$HOME/.cargo}" /opt/homebrew /usr/lo
   run "$folder/bin/rewarm"
 done
 # Claude Code loads this copy in place of one that `rewarm install` wrote, which knows where the binary is.
-installed=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/skills/rewarm/hooks/register.js
-run "$(sed -n 's/\\\(.\)/\1/g; s/^const PROGRAM = "\(.*\)";$/\1/p' "$installed" 2>/dev/null)"
+installed=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/skills/rewarm/hooks
+run "$(sed -n 's/\\\(.\)/\1/g; s/^const PROGRAM = "\(.*\)";$/\1/p' "$installed"/*.js 2>/dev/null)"
 
 # Say so once, at an event that shows a message to a person. If that cannot be recorded, say nothing.
 [ "${CLAUDE_CODE_SESSION_ATTENDED:-1}" != 0 ] || exit 0

@@ -4,12 +4,12 @@ use std::fs;
 
 use crate::{
     rig::{ClaudeCode, Kind, Rig, SUMMARY_MARK, Usage},
-    scene::{self, BRIEF, DRAFT, GOAL, HISTORY, REMINDER, RULE, sends_nothing},
+    scene::{self, BRIEF, DRAFT, GOAL, HISTORY, OWN_SUMMARY, REMINDER, RULE, has_result, sends_nothing},
 };
 
 const HELD: &str = "rewarm held this prompt";
 const PICKER: &str = "What now?";
-const PLUGIN: &str = ".claude/skills/rewarm";
+const HOOKS: &str = ".claude/skills/rewarm/hooks/hooks.json";
 
 #[derive(PartialEq)]
 enum Mods {
@@ -21,10 +21,13 @@ enum Mods {
 fn installed(mods: Mods) -> Rig {
     let rig = scene::installed(ClaudeCode);
     if mods == Mods::Off {
-        let hooks = format!("{PLUGIN}/hooks/hooks.json");
-        rig.home.write(&hooks, rig.home.read(&hooks).replace(r#""modules": ["./register.js"],"#, ""));
+        rig.home.write(HOOKS, rig.home.read(HOOKS).replace(r#""modules": ["./register.js"],"#, ""));
     }
     rig
+}
+
+fn has_mod(rig: &Rig) -> bool {
+    fs::read_to_string(rig.home.path(HOOKS)).map_or(true, |hooks| hooks.contains("modules"))
 }
 
 fn go_cold(rig: &mut Rig) {
@@ -50,6 +53,7 @@ fn follow_row(rig: &Rig, screen: &str, action: &str) {
             "Ctrl+S" => rig.terminal().press("C-s"),
             "Up" => rig.terminal().press("Up"),
             "/compact" => rig.compact(),
+            "/compact brief" => _ = sends_nothing(rig, key, "rewarm: compacted"),
             command => rig.terminal().submit(command),
         }
         rig.settle();
@@ -59,17 +63,15 @@ fn follow_row(rig: &Rig, screen: &str, action: &str) {
 
 fn assert_went(rig: &Rig, action: &str, prompt: &str) {
     let request = rig.api.last();
-    let found = [prompt, HISTORY, BRIEF, SUMMARY_MARK].map(|text| request.contains(text));
-    let screen = rig.terminal().screen();
-    match action {
-        "continue" => assert_eq!(found, [true, true, false, false], "{screen}"),
-        "handoff" => assert_eq!(found, [true, false, true, false], "{screen}"),
-        "fresh" => assert_eq!(found, [true, false, false, false], "{screen}"),
-        _ => assert!(found == [true, false, false, true] && request.contains(REMINDER), "{found:?}\n{screen}"),
-    }
+    let (screen, with_brief) = (rig.terminal().screen(), action == "compact" && has_mod(rig));
+    let found = [BRIEF, OWN_SUMMARY, SUMMARY_MARK, REMINDER].map(|text| request.contains(text));
+    let by_model = action == "compact" && !with_brief;
+    assert_eq!(found, [action == "handoff", with_brief, by_model, by_model], "{screen}");
+    assert!(request.contains(prompt), "{screen}");
+    assert_eq!(has_result(&request, HISTORY), action == "continue", "{screen}");
     assert_eq!(request.contains(RULE), action != "fresh", "{screen}");
     assert!(!request.contains("in all"), "advice reached the model");
-    assert_eq!(rig.api.requests(Kind::Summary).len(), usize::from(action == "compact"));
+    assert_eq!(rig.api.requests(Kind::Summary).len(), usize::from(by_model));
     let record = rig.home.read(".local/share/rewarm/holds.json");
     assert_eq!(record.matches("\"chosen\"").count(), 1, "{record}");
     assert!(record.contains(&format!("\"chosen\":\"{action}\"")), "{record}");
@@ -185,21 +187,16 @@ fn enter_in_the_picker_continues() {
 }
 
 #[test]
-fn a_prompt_with_an_image_and_a_file_loses_nothing() {
-    for (digit, action) in [("2", "handoff"), ("3", "compact")] {
-        let rig = cold(Mods::On);
-        rig.home.write("project/notes.txt", "attached-file-text");
-        scene::paste_image(&rig);
-        rig.terminal().wait_for("[Image #1]");
-        sends_nothing(&rig, " Compare @notes.txt with it", PICKER);
-        rig.terminal().press(digit);
-        rig.terminal().wait_for(if action == "handoff" { "rewarm loaded the brief" } else { "Compacted" });
-        rig.settle();
-        println!("{}", rig.terminal().screen());
-        rig.turn(|terminal| terminal.press("Enter"));
-        assert_went(&rig, action, "Compare @notes.txt with it");
-        assert!(rig.api.last().contains("attached-file-text") && rig.api.last().contains("base64"));
-    }
+fn a_handoff_keeps_a_prompts_image_and_file() {
+    let rig = cold(Mods::On);
+    rig.home.write("project/notes.txt", "attached-file-text");
+    scene::paste_image(&rig);
+    rig.terminal().wait_for("[Image #1]");
+    sends_nothing(&rig, " Compare @notes.txt with it", PICKER);
+    scene::costs_nothing(&rig, "loaded the brief", || rig.terminal().press("2"));
+    rig.turn(|terminal| terminal.press("Enter"));
+    assert_went(&rig, "handoff", "Compare @notes.txt with it");
+    assert!(rig.api.last().contains("attached-file-text") && rig.api.last().contains("base64"));
 }
 
 fn commands(mods: Mods) {
@@ -207,11 +204,11 @@ fn commands(mods: Mods) {
     sends_nothing(&rig, "/advise", "Quality is not priced");
     let screen = sends_nothing(&rig, "/handoff the third report", "Brief written");
     assert!(screen.contains("CLAUDE.md lacks"));
-    sends_nothing(&rig, "/clear", "rewarm loaded the brief");
+    sends_nothing(&rig, "/clear", "loaded the brief");
     rig.prompt(DRAFT);
     let request = rig.api.last();
     assert!([GOAL, RULE, "the third report"].iter().all(|text| request.contains(text)));
-    assert!(!request.contains(HISTORY) && !request.contains("Quality is not priced"));
+    assert!(!has_result(&request, HISTORY) && !request.contains("Quality is not priced"));
 
     rig.quit();
     rig.start();

@@ -3,6 +3,7 @@
 //! The tests in this file check the rig itself, without rewarm's hooks.
 
 mod claude_code;
+mod claude_code_compacting;
 mod codex;
 mod compacting;
 mod menu;

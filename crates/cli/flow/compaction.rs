@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rewarm_economics::{Action, Advice};
 use rewarm_handoff::{Author, End};
-use rewarm_session::Detail;
+use rewarm_session::{Detail, Event, EventKind};
 
 use super::{
     autopilot,
@@ -34,9 +34,11 @@ pub struct Prepared {
 impl Prepared {
     pub fn of(context: &HookContext, mut tail: SessionTail) -> Result<Prepared> {
         let config = context.app.config()?;
-        let (briefing, summary) =
-            Briefing::compaction(context.app, &context.log, config.brief_size, End::BeforeLastExchange)?;
+        let calls = last_calls(&tail.session.events);
+        let end = calls.as_ref().map_or(End::BeforeLastExchange, |calls| End::BeforeRow(&calls.row));
+        let (briefing, summary) = Briefing::compaction(context.app, &context.log, config.brief_size, end)?;
         tail.measure(&summary.text(), None);
+        tail.snapshot.brief.bytes = tail.snapshot.brief.bytes.map(|brief| brief + calls.map_or(0, |calls| calls.bytes));
         let advice = tail.advise(&config.advisor, context.app.now)?;
         Ok(Prepared {
             briefing: briefing.unless_empty()?,
@@ -64,10 +66,38 @@ impl Prepared {
         Ok(Summary {
             text: self.summary.text(),
             parts: self.summary.parts.iter().map(part).collect(),
+            reminders: self.briefing.session.reminders(self.summary.kept_from.as_deref()),
             kept_from: self.summary.kept_from,
             notice: format!("{line} Brief: {place}{}", context.can.restore_hint),
         })
     }
+}
+
+/// A response that made calls, with their results.
+struct Calls {
+    row: String,
+    bytes: usize,
+}
+
+/// The calls just before the reply that closed the last turn, unless they are large. A model that sees only its own
+/// account of the work, and no real call, may go on to report work that it has not done.
+fn last_calls(events: &[Event]) -> Option<Calls> {
+    const MOST_BYTES: usize = 24_000;
+    let mut responses = events.iter().enumerate().rev().filter(|(_, event)| event.work().is_some());
+    let ((closing, _), (calling, response)) = (responses.next()?, responses.next()?);
+    let makes_calls = |events: &[Event]| events.iter().any(|event| matches!(event.kind, EventKind::Call(_)));
+    let bytes = |event: &Event| match &event.kind {
+        EventKind::Compaction(_) => None,
+        _ if event.starts_turn() => None,
+        EventKind::Call(call) => Some(call.input.len()),
+        EventKind::ToolResult(result) => Some(result.output.bytes),
+        EventKind::Reply(text) | EventKind::Skill { text, .. } => Some(text.bytes),
+        _ => Some(0),
+    };
+    let step = &events[calling..closing];
+    let bytes = step.iter().map(bytes).sum::<Option<usize>>().filter(|&bytes| bytes <= MOST_BYTES)?;
+    let row = response.row.as_deref()?.to_owned();
+    (makes_calls(step) && !makes_calls(&events[closing..])).then_some(Calls { row, bytes })
 }
 
 /// The summary for a compaction that the person asks for.
@@ -110,9 +140,9 @@ pub fn after(context: &HookContext, supplied: bool) -> Result<Vec<Effect>> {
         let reminder = rewarm_handoff::reminder(&context.log.conversation(Detail::Words)?);
         return Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect());
     }
-    let Some(OwnCompaction { by, before, .. }) = own else { return Ok(vec![]) };
+    // Claude Code's command hook hears of it too, but it is the mod that can show a line then.
+    let Some(OwnCompaction { by, before, .. }) = own.filter(|_| supplied) else { return Ok(vec![]) };
     let locked = context.lock()?;
-    // A harness may report one compaction through two hooks.
     if locked.session(&context.session, |state| {
         state.own_compaction.as_mut().is_none_or(|own| std::mem::replace(&mut own.done, true))
     })? {

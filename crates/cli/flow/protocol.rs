@@ -126,6 +126,8 @@ pub struct Summary {
     pub parts: Vec<Part>,
     /// The first of the rows that stay as they are, after the summary.
     pub kept_from: Option<String>,
+    /// What the harness told the model that still holds, for a harness that does not put it back itself.
+    pub reminders: Vec<String>,
     /// The one line to show once it is done.
     pub notice: String,
 }

@@ -45,7 +45,7 @@ fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
             fs::write(at("config.toml"), argument).unwrap();
             continue;
         }
-        let fields = json!({"event": name, "text": argument, "words": argument, "automatic": argument == "auto", "choice": argument, "command": argument});
+        let fields = json!({"event": name, "text": argument, "words": argument, "automatic": argument == "auto", "supplied": argument == "supplied", "choice": argument, "command": argument});
         let mut event: Event = serde_json::from_value(fields).unwrap();
         match &mut event {
             Event::Cleared | Event::FirstPrompt => session = "new",
@@ -112,9 +112,14 @@ fn each_event_has_these_effects() {
         (MENU, WARM, "cleared, compacting brief", "block"),
         (MENU, WARM, "command compact", "compact with the brief"),
         (NO_BRIEF, WARM, "command compact", "answer"),
-        (MENU, WARM, "command compact, compacted, compacted", ""),
-        (MENU, WARM, "command compact, compacted, command compact, compacted", "notify"),
-        (MENU, WARM, "command compact, compacted, command compact, compacted, command compact, compacted", ""),
+        (MENU, WARM, "command compact, compacted supplied, compacted supplied", ""),
+        (MENU, WARM, "command compact, compacted supplied, command compact, compacted supplied", "notify"),
+        (
+            MENU,
+            WARM,
+            "command compact, compacted supplied, command compact, compacted supplied, command compact, compacted supplied",
+            "",
+        ),
         (MENU, WARM, "status", "status"),
         (MENU, WARM, "set countdown = false, status", ""),
         (MENU, COLD, "step", ""),

@@ -1,4 +1,4 @@
-//! Claude Code: command hooks, and beside them a mod that shows a menu and can pass on more text.
+//! Claude Code: command hooks, and beside them a mod that shows a menu, compacts and can pass on more text.
 
 pub mod status;
 
@@ -72,7 +72,6 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
         let entrypoint = variable("CLAUDE_CODE_ENTRYPOINT").unwrap_or_default();
         let context = &mut call.context;
         context.can.keys = KEYS;
-        context.can.takes_summary = false;
         context.terminal = variable("CLAUDE_PID").or(Some(context.session.clone()));
         if entrypoint == "sdk-cli" || variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "0") {
             context.can.attendance = Attendance::Nobody;
@@ -88,7 +87,9 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
 fn of_mod<'a>(app: &'a App, json: &str) -> Result<Call<'a>> {
     let mut call = plugin::decode(app, Harness::ClaudeCode, json)?;
     call.context.can.supply_chars = MOD_CHARS;
-    call.context.can.compacts = false;
+    if variable("CLAUDE_CODE_ENTRYPOINT").is_none_or(|entrypoint| entrypoint != "sdk-cli") {
+        call.context.can.restore_hint = " · /compact undo brings the history back.";
+    }
     if app.config().is_ok_and(|config| !config.picker) {
         call.context.can.hold = HoldStyle::Later;
     }
@@ -113,6 +114,7 @@ fn of_hook(app: &App, payload: Payload) -> Option<Call<'_>> {
     let can = Capabilities {
         hold: HoldStyle::Text(style),
         supply_chars: HOOK_CHARS,
+        takes_summary: has_mod,
         compacts: false,
         supplies_at_prompt: has_mod,
         undo_hint: "\nTo undo: /clear again, or /rewind and choose \"previous session\".",

@@ -1,0 +1,58 @@
+// Runs the binary: one event in, effects out.
+
+/** @import { EngineInterface } from "claude-code" */
+/** @import { About, Effect, Event } from "../../protocol" */
+
+import { parse, serialise } from "./effects.js";
+
+const PROGRAM = "${CLAUDE_PLUGIN_ROOT}/launch.sh";
+const ROOT = /^\$\{CLAUDE_PLUGIN_ROOT\}/;
+
+/** `rewarm install` writes the binary's path into its copy. */
+export const IS_FROM_MARKETPLACE = ROOT.test(PROGRAM);
+
+/**
+ * The last row of a conversation that has just been rewound.
+ * @type {string | undefined}
+ */
+let leaf;
+
+/**
+ * @param {EngineInterface} $
+ * @param {Event & Partial<About>} event
+ * @returns {Promise<Effect[] | undefined>} nothing if the binary failed
+ */
+export async function tell($, event) {
+  try {
+    const [session, cwd, info, env] = await Promise.all([
+      $.session.id(),
+      $.session.cwd(),
+      $.session.info(),
+      $.process.hookEnv(),
+    ]);
+    const program = PROGRAM.replace(ROOT, () => $.plugin.root);
+    const stdin = serialise({ ...event, session, cwd, transcript: info.transcriptPath });
+    return parse((await $.process.run([program, "hook", "claude-code"], { stdin, env, timeoutMs: 5000 })).stdout);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The same between turns, where the log may not show a change of model yet.
+ * @param {EngineInterface} $
+ * @param {Event & Partial<About>} event
+ */
+export async function tellWhenIdle($, event) {
+  const [model, { context }] = await Promise.all([$.session.model(), $.session.usage()]);
+  return tell($, { ...event, model, window: context.window, leaf });
+}
+
+/**
+ * The log does not show a rewind until the next row is written.
+ * @param {EngineInterface} $
+ * @param {boolean} isRewound
+ */
+export async function setRewound($, isRewound) {
+  leaf = isRewound ? (await $.session.messages({ last: 1 }))[0]?.uuid : undefined;
+}
