@@ -164,9 +164,12 @@ impl Advisor {
         keenest.startup = Tokens::ZERO;
         keenest.phase = Phase::Boundary(crate::Boundary::Committed);
         keenest.pace = crate::Pace { pauses: vec![std::time::Duration::MAX; 6], ..Default::default() };
-        keenest.added += UNSEEN;
         keenest.brief.kept = Some(Tokens::ZERO);
-        glance.last.is_none() || self.is_guessing(glance, now) || self.advise(&keenest, now).level > Level::Silent
+        // The smaller size is tried too, since the larger may lie past an auto-compaction that is just ahead.
+        let speaks = |unseen| {
+            self.advise(&Snapshot { added: glance.added + unseen, ..keenest.clone() }, now).level > Level::Silent
+        };
+        glance.last.is_none() || self.is_guessing(glance, now) || speaks(UNSEEN) || speaks(Tokens::ZERO)
     }
 
     /// The part of that test that needs no settings.

@@ -7,7 +7,7 @@ use rewarm_session::Tokens;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CostModel, Offer, Pace, Params, Phase,
+    CostModel, HostSettings, Offer, Pace, Params, Phase,
     forecast::{Forecast, Start},
     offer::LEAST_SHRINK,
 };
@@ -15,7 +15,7 @@ use crate::{
 /// Nobody has to act, so a saving is counted over this many times the advice's horizon.
 const HORIZON_FACTOR: f64 = 1.5;
 /// A warm cache can wait for a break, when compacting costs less, so there the margin is this many times the advice's.
-const WARM_MARGIN_FACTOR: f64 = 1.85;
+const WARM_MARGIN_FACTOR: f64 = 1.7;
 
 /// Each setting does all that the one before it does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
@@ -60,8 +60,11 @@ impl Autopilot {
             friction: friction.times(WARM_MARGIN_FACTOR),
             ..model.params
         };
-        let model = CostModel { params, ..*model };
+        // Only `full` acts on a warm cache, and it replaces the harness's own summaries, so it need not forestall them.
+        let settings = if start.lost { model.settings } else { HostSettings::default() };
+        let model = CostModel { params, settings, ..*model };
         let forecast = Forecast::new(&model, start, &Pace::default());
+        let forecast = if start.lost { forecast } else { forecast.without_auto_compaction() };
         let brief = if matches!(phase, Phase::MidRefactor { .. }) { brief.in_phase(phase) } else { brief };
         let pays = forecast.price(brief).rank() < forecast.price(Offer::CONTINUE).rank();
         pays.then_some(Autopilot::needed(start.lost))

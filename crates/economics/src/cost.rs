@@ -10,8 +10,8 @@ pub const SHARED_PREFIX: Tokens = Tokens(15_000);
 const READ_PER_REQUEST: f64 = 4_000.0;
 const READING_OUTPUT: Tokens = Tokens(150);
 
-/// How far one step can take a context past the point at which the harness then compacts it.
-const OVERSHOOT: Tokens = Tokens(33_000);
+/// The harness goes by its own count, so it may let a context get this far past the point at which it compacts.
+const OVERSHOOT: Tokens = Tokens(5_000);
 /// The least context that Claude Code summarises by itself while the person is away.
 const IDLE_COMPACTION: Tokens = Tokens(200_000);
 

@@ -66,6 +66,10 @@ impl<'a> Forecast<'a> {
         Forecast { model, start, miss_rate, auto_compaction: model.auto_compaction(start.context) }
     }
 
+    pub fn without_auto_compaction(self) -> Forecast<'a> {
+        Forecast { auto_compaction: None, ..self }
+    }
+
     pub fn price(&self, offer: Offer) -> Priced {
         let Forecast { model, start: Start { context, cached, lost, .. }, miss_rate, .. } = *self;
         let [upfront, continuing] = [offer, Offer::CONTINUE].map(|offer| model.upfront(offer, context, cached));
@@ -74,9 +78,9 @@ impl<'a> Forecast<'a> {
         ahead.work(model, self.auto_compaction, iter::repeat_n(miss_rate, model.params.horizon.max(1) as usize - 1));
         let each = model.carrying(upfront.context, miss_rate);
         let saving = model.carrying(context, miss_rate) - each;
-        // The margin shrinks as an auto-compaction nears, since a reset is then coming anyway.
-        let avoidable =
-            self.requests_until_auto_compaction().map_or(1.0, |left| f64::from(left) / f64::from(model.params.horizon));
+        // The margin shrinks where an auto-compaction is due within a usual turn, since a reset is then coming anyway.
+        let left = self.requests_until_auto_compaction().map_or(f64::INFINITY, f64::from);
+        let avoidable = (left / REQUESTS_PER_PROMPT).min(1.0);
         Priced {
             offer,
             sent: upfront.sent

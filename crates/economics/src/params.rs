@@ -42,7 +42,7 @@ impl Default for Params {
     fn default() -> Params {
         Params {
             horizon: 24,
-            friction: Tokens(1_500_000),
+            friction: Tokens(1_650_000),
             cold_friction: Tokens(1_500_000),
             floor: Tokens(50_000),
             growth: Tokens(1_750),

@@ -58,9 +58,9 @@ fn a_cliff_or_an_auto_compaction_just_ahead_is_named() {
     let advise = |model, size| Advisor::default().advise(&session(model, Tier::OneHour, size, Duration::ZERO), now());
     let cliff = advise("gpt-6.3-astra", 260_000);
     assert!(cliff.level == Level::Note && cliff.reason().contains("272k price cliff is just ahead"));
-    let (small_window, large_window) = (advise("claude-opus-4-5", 145_000), advise("claude-opus-4-6", 145_000));
+    let (small_window, large_window) = (advise("claude-opus-4-5", 163_000), advise("claude-opus-4-6", 163_000));
     assert!(small_window.reason().contains("auto-compaction is just ahead"));
-    assert_eq!((small_window.level, large_window.level), (Level::Note, Level::Silent));
+    assert!(small_window.action() == Action::Compact && !large_window.reason().contains("auto-compaction"));
 }
 
 #[test]
@@ -134,6 +134,19 @@ fn the_autopilot_waits_for_growth_and_follows_the_prices() {
     assert_eq!(lowest("claude-fable-5-2", 175_000, Duration::ZERO, None), None);
     assert_eq!(lowest("claude-opus-4-6", 200_000, BREAK, Some(150_000)), Some(Autopilot::Cold));
     assert_eq!(lowest("claude-opus-4-6", 200_000, BREAK, Some(170_000)), None);
+}
+
+#[test]
+fn the_full_autopilot_does_not_forestall_the_summaries_that_it_replaces() {
+    let least = |settings| {
+        let warm = |size: &u64| Snapshot {
+            settings,
+            ..session("claude-opus-4-6", Tier::OneHour, size * 1_000, Duration::ZERO)
+        };
+        (50..400).find(|size| Advisor::default().advise(&warm(size), now()).autopilot.is_some()).unwrap()
+    };
+    let small = HostSettings { window: Some(Tokens(200_000)), compacts_when_idle: true, ..HostSettings::default() };
+    assert_eq!(least(small), least(HostSettings::default()));
 }
 
 #[test]
