@@ -23,6 +23,9 @@ const LONGEST_TEXT: usize = 30_000;
 /// What a name gains where the agent only saw it. Where the agent wrote it, it gains 1.
 const SEEN: f32 = 0.3;
 
+/// A name's score, and the number of each text that holds it with the offset there.
+type Uses = (f32, Vec<(usize, usize)>);
+
 struct Text<'a> {
     origin: &'a str,
     body: Cow<'a, str>,
@@ -60,8 +63,7 @@ impl Source<'_> {
             reach > 0
         };
         let texts: Vec<Text> = self.steps.iter().rev().enumerate().flat_map(texts).take_while(in_reach).collect();
-        // For each name, its score, and the number of each text that holds it with the offset there.
-        let mut names: HashMap<&str, (f32, Vec<(usize, usize)>)> = HashMap::default();
+        let mut names: HashMap<&str, Uses> = HashMap::default();
         for (number, text) in texts.iter().enumerate() {
             for name in names_in(&text.body[..text.body.floor_char_boundary(LONGEST_TEXT)]) {
                 let (score, places) = names.entry(name).or_default();
