@@ -57,8 +57,9 @@ impl Call {
     /// The `handle` of the background job or subagent whose output this call fetches.
     pub fn job(&self) -> Option<String> {
         let fetches = matches!(&*self.name, "TaskOutput" | "BashOutput" | "write_stdin" | "wait" | "wait_agent");
-        let handle = self.fields().any(&["task_id", "bash_id", "session_id", "cell_id"]);
-        fetches.then(|| handle.raw().trim_matches('"').to_owned())
+        fetches.then(|| {
+            self.fields().any(&["task_id", "bash_id", "session_id", "cell_id"]).raw().trim_matches('"').to_owned()
+        })
     }
 
     pub fn mcp_server(&self) -> Option<&str> {

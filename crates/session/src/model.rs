@@ -207,9 +207,12 @@ impl<S: Into<String>> From<S> for Text {
 pub enum Detail {
     /// Requests, prompts, compactions and the calls that show a phase of work, with a result if one failed. No prose.
     Counts,
-    /// Also what the person and the agent said, every call, and the output of commands and failures.
+    /// Also what the person and the agent said, every call, subagents' reports and the output of failures. A long
+    /// paste may lose its middle.
+    Dialogue,
+    /// Also reasoning, the input of calls and the output of commands.
     Words,
-    /// Also all tool output in the last few megabytes of the log.
+    /// `Everything` in the last few megabytes of a log, and `Dialogue` before them.
     RecentOutput,
     /// Also all tool output.
     Everything,
@@ -217,7 +220,7 @@ pub enum Detail {
 
 impl Detail {
     pub(crate) fn keeps_words(self) -> bool {
-        self >= Detail::Words
+        self >= Detail::Dialogue
     }
 
     /// The content of files is the bulk of a log, and few readers need it. Other output can show how a call ended.
@@ -227,7 +230,7 @@ impl Detail {
 
     /// The detail for a line that starts this many bytes before the log's end.
     pub(crate) fn at(self, bytes_from_end: u64) -> Detail {
-        if self == Detail::RecentOutput && bytes_from_end > 4 << 20 { Detail::Words } else { self }
+        if self == Detail::RecentOutput && bytes_from_end > 4 << 20 { Detail::Dialogue } else { self }
     }
 }
 
@@ -398,7 +401,7 @@ pub struct Call {
     /// The harness's own name for the tool.
     pub name: String,
     /// The arguments as logged, usually JSON. Of a patch, the part about this call's file.
-    /// Only a read that keeps words has them.
+    /// Only a read of [`Detail::Words`] or more has them.
     pub input: String,
 }
 

@@ -1,6 +1,6 @@
 //! The last step of every read: what only the events together can show, in any harness.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use crate::{Detail, Event, EventKind, Session, Text, Tool, ToolResult, ToolStatus, shell};
 
@@ -19,7 +19,7 @@ pub fn settle(mut session: Session, detail: Detail) -> Session {
 
 /// Some relays give every response the same id. Its time, which copies keep, then tells it from the others.
 fn tell_responses_apart(events: &mut [Event]) {
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::with_capacity(events.len() / 2);
     let ids =
         events.iter().filter_map(|event| if let EventKind::Request(it) = &event.kind { Some(&it.id) } else { None });
     let shared: HashSet<String> = ids.filter(|id| !seen.insert(*id)).cloned().collect();

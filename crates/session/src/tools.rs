@@ -35,7 +35,7 @@ pub fn numbered<S: Into<String>>(id: &str, name: &str, tools: Vec<(Tool, S)>, de
             *command = "git commit".to_owned();
         }
         let id = if number == 0 { id.to_owned() } else { format!("{id}#{number}") };
-        let input = if detail.keeps_words() { input.into() } else { String::new() };
+        let input = if detail >= Detail::Words { input.into() } else { String::new() };
         Some(Call { id, tool, name: name.to_owned(), input })
     };
     tools.into_iter().enumerate().filter_map(call).collect()
@@ -156,10 +156,12 @@ pub fn with_result(calls: Vec<Call>, mut result: Option<ToolResult>) -> impl Ite
 }
 
 /// The event for a block of text or of reasoning in a response.
-pub fn prose(block: &Object) -> Option<EventKind> {
+pub fn prose(block: &Object, detail: Detail) -> Option<EventKind> {
     match block["type"].word() {
-        "text" => Some(EventKind::Reply(block["text"].sized(true))),
-        "thinking" | "reasoning" => block.any(&["thinking", "text"]).some().map(|it| EventKind::Thought(it.into())),
+        "text" if detail.keeps_words() => Some(EventKind::Reply(block["text"].sized(true))),
+        "thinking" | "reasoning" if detail >= Detail::Words => {
+            block.any(&["thinking", "text"]).some().map(|it| EventKind::Thought(it.into()))
+        }
         _ => None,
     }
 }

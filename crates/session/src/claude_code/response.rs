@@ -69,8 +69,8 @@ fn content(message: &Object, row: &mut Row, detail: Detail) {
             let (id, name, input) = (block["id"].word(), block["name"].word(), block["input"].raw());
             row.called(name);
             row.extend(tools::calls(id, name, input, "", detail).into_iter().map(EventKind::Call));
-        } else if detail.keeps_words() {
-            row.extend(tools::prose(block));
+        } else {
+            row.extend(tools::prose(block, detail));
         }
     }
 }

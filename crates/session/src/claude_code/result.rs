@@ -1,6 +1,6 @@
 //! The result of a tool call.
 
-use super::skim::is_about_files;
+use super::skim;
 use crate::{
     Detail, EventKind, ToolResult, ToolStatus,
     json::{Lazy, Object},
@@ -10,11 +10,11 @@ use crate::{
 };
 
 /// `extra` is what Claude Code logs beside the block, for its own use.
-pub fn read(block: &Object, extra: Lazy, row: &mut Row, detail: Detail) {
-    let (is_about_files, failed) = (is_about_files(extra.raw()), block["is_error"].is_true());
-    let is_plain_output = extra.raw().starts_with(r#"{"stdout":"#) && !extra.raw().contains("backgroundTaskId");
+pub fn read(block: &Object, extra: Lazy, is_routine: bool, row: &mut Row, detail: Detail) {
+    let (is_about_files, failed) = (skim::is_about_files(extra.raw()), block["is_error"].is_true());
+    let is_plain_output = extra.raw().starts_with(r#"{"stdout":"#) && !skim::names_a_job(extra.raw());
     let extra = if is_about_files || is_plain_output { Object::default() } else { extra.object() };
-    let mut result = tools::result(failed, block.content(detail.keeps_output(is_about_files && !failed)));
+    let mut result = tools::result(failed, block.content(failed || !is_routine && detail.keeps_output(is_about_files)));
     let (answers, task) = (extra["answers"].object(), extra["task"].object());
     if failed && result.output.body.starts_with("The user doesn't want to") {
         let reason = result.output.body.split_once("the user said:").map_or("", |(_, reason)| reason);

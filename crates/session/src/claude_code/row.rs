@@ -27,7 +27,7 @@ impl Format for Rows {
     const BRANCHING: Branching = Branching::Loose;
 
     fn parse(&self, text: &str, row: &mut Row, facts: &mut SessionFacts, detail: Detail) -> Option<()> {
-        let line = Object::parse_until(text, NESTED, skim::is_file_copy)?;
+        let line = Object::parse_until(text, NESTED, skim::is_long_copy)?;
         read(&line, row, facts, detail);
         row.link(line["uuid"], line["parentUuid"].or(line["logicalParentUuid"]), detail);
         if let Some(of) = line["copyOf"].some() {
@@ -39,6 +39,10 @@ impl Format for Rows {
             row.author = Author::Plugin;
         }
         Some(())
+    }
+
+    fn response_in(line: &[u8]) -> Option<(&[u8], bool)> {
+        skim::response(line)
     }
 
     fn can_skip(&self, line: &[u8], ledger: Option<AwaitedResults>) -> bool {
@@ -69,10 +73,15 @@ fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Detail) 
         row.push(EventKind::Planning(line["permissionMode"].word() == "plan"));
     }
     match line["type"].word() {
-        "assistant" => response::read(line, Purpose::Work, row, detail),
+        "assistant" => {
+            response::read(line, Purpose::Work, row, detail);
+            if detail <= Detail::Dialogue {
+                facts.note_routine_calls(row);
+            }
+        }
         "ai-title" => facts.title(line["aiTitle"], false),
         "custom-title" => facts.title(line["customTitle"], true),
-        "user" => user::read(line, row, detail),
+        "user" => user::read(line, row, facts, detail),
         "system" => system(line, row, detail),
         "attachment" => attachment(line, row, detail),
         "progress" => progress(line, row),

@@ -2,13 +2,15 @@
 //!
 //! They hold for rows as Claude Code writes them, and any other row is parsed whole.
 
+use memchr::memmem::Finder;
+
 use crate::{json::mark, jsonl::AwaitedResults};
 
 /// The harness's own fields on either side of a row's content fit in this many bytes, unless its folder has a very
 /// long name.
 const MARGIN: usize = 700;
 
-/// A tool's result that is not awaited, or a report of progress that holds no response.
+/// A tool's result that is not awaited, a report of progress that holds no response, or a common notice.
 pub fn is_unbilled_bulk(line: &[u8], awaited: AwaitedResults) -> bool {
     let opening = &line[..line.len().min(MARGIN)];
     let Some(at) = mark!(r#"type":""#).find(opening) else { return false };
@@ -17,6 +19,16 @@ pub fn is_unbilled_bulk(line: &[u8], awaited: AwaitedResults) -> bool {
         return data.starts_with(br#""message":{"type":"user""#)
             || data.starts_with(br#""type":"bash_progress""#)
             || data.starts_with(br#""type":"hook_progress""#) && mark!("SessionStart:resume").find(data).is_none();
+    }
+    let notices: [&[u8]; 5] = [
+        b"task_reminder\"",
+        b"edited_text_file\"",
+        b"diagnostics\"",
+        br#"system","subtype":"turn_duration""#,
+        br#"system","subtype":"stop_hook_summary""#,
+    ];
+    if notices.iter().any(|notice| kind.starts_with(notice)) {
+        return true;
     }
     let is_result =
         |block: &[u8]| block.starts_with(br#""tool_use_id":"#) || block.starts_with(br#""type":"tool_result""#);
@@ -36,13 +48,33 @@ pub fn is_about_files(extra: &str) -> bool {
     starts.iter().any(|start| extra.starts_with(start))
 }
 
-/// Whether a row can end at this field: it is Claude Code's own long copy of a file, and other rows repeat the fields
-/// after it.
-pub fn is_file_copy(key: &str, rest: &str) -> bool {
-    let Some(ending) = rest.len().checked_sub(2 * MARGIN).map(|at| &rest.as_bytes()[at + MARGIN..]) else {
-        return false;
-    };
-    let is_needed =
-        |ending| mark!(r#""copyOf":""#).find(ending).is_some() || mark!(r#""uuid":""#).find(ending).is_some();
-    key == "toolUseResult" && is_about_files(rest) && rest.ends_with('}') && !is_needed(ending)
+/// Whether the `toolUseResult` of a command ends with the id of a background job.
+pub fn names_a_job(extra: &str) -> bool {
+    mark!(r#""backgroundTaskId""#).find(ending(extra, 2 * MARGIN)).is_some()
+}
+
+/// Whether a row can end at this field: it is Claude Code's own long copy of a file or of a command's output, and
+/// other rows repeat the fields after it.
+pub fn is_long_copy(key: &str, rest: &str) -> bool {
+    let has = |mark: &Finder| mark.find(ending(rest, MARGIN)).is_some();
+    key == "toolUseResult"
+        && rest.len() > 2 * MARGIN
+        && rest.ends_with('}')
+        && (is_about_files(rest) || rest.starts_with(r#"{"stdout":"#) && !names_a_job(rest))
+        && !has(mark!(r#""copyOf":""#))
+        && !has(mark!(r#""uuid":""#))
+}
+
+fn ending(text: &str, bytes: usize) -> &[u8] {
+    &text.as_bytes()[text.len().saturating_sub(bytes)..]
+}
+
+/// For a row of a response: its id, and whether the row holds only text or reasoning.
+pub fn response(line: &[u8]) -> Option<(&[u8], bool)> {
+    let role = mark!(r#""role":"assistant","#).find(&line[..line.len().min(MARGIN)])?;
+    let before = line[..role].strip_suffix(br#"","type":"message","#)?;
+    let (before, id) = before.split_at(memchr::memrchr(b'"', before)? + 1);
+    // The row's own message is its only inner object so far. A subagent's response lies deeper.
+    let is_own = before.ends_with(br#""id":""#) && memchr::memchr_iter(b'{', before).count() == 2;
+    is_own.then(|| (id, mark!(r#""type":"tool_use""#).find(&line[role..]).is_none()))
 }

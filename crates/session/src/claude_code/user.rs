@@ -6,7 +6,7 @@ use super::result;
 use crate::{
     Call, Detail, Event, EventKind, Prompt, Text, Tool,
     json::{Lazy, Object, text_of},
-    jsonl::Row,
+    jsonl::{Row, SessionFacts},
     markup::inside,
     wrappers::Message,
 };
@@ -74,7 +74,7 @@ pub fn name_skills(events: &mut [Event]) {
     }
 }
 
-pub fn read(line: &Object, row: &mut Row, detail: Detail) {
+pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
     let Some(message) = line.children("message").next() else { return };
     let words = detail.keeps_words();
     if line["isCompactSummary"].is_true() {
@@ -91,7 +91,8 @@ pub fn read(line: &Object, row: &mut Row, detail: Detail) {
         let text = |keep| block.map_or_else(|| logged.sized(keep), |block| text_of([block], keep));
         let start = logged.word();
         if let Some(block) = block.filter(|block| is_result(block)) {
-            result::read(block, line["toolUseResult"], row, detail);
+            let is_routine = facts.take_routine_call(block["tool_use_id"].word());
+            result::read(block, line["toolUseResult"], is_routine, row, detail);
         } else if line["rowSource"].word() == "hook" && is_person(line["origin"]) != Some(true) {
             row.push(EventKind::Supplied(text(words)));
         } else if start.starts_with("[Request interrupted by user") {
@@ -99,7 +100,8 @@ pub fn read(line: &Object, row: &mut Row, detail: Detail) {
         } else if words && line["isMeta"].is_true() && !start.starts_with(['<', '[']) {
             row.push(EventKind::Skill { name: String::new(), text: text(true) });
         } else {
-            whole.append(self::message(text(words || by_person), by_person));
+            let text = ends_of_paste(logged, detail).unwrap_or_else(|| text(words || by_person));
+            whole.append(self::message(text, by_person));
             model_change(logged, row);
         }
     }
@@ -117,6 +119,12 @@ pub fn read(line: &Object, row: &mut Row, detail: Detail) {
         && !line["isSidechain"].is_true();
     // Words beside a tool result are a comment that the person added on approving the call.
     row.extend(whole.events(typed, answers_a_call, detail));
+}
+
+/// A long text without its middle, if the read allows that. A wrapper or a pasted brief has to stay whole.
+fn ends_of_paste(text: Lazy, detail: Detail) -> Option<Text> {
+    let may_cut = detail <= Detail::Dialogue && !text.word().starts_with(['<', '#', '[']);
+    may_cut.then(|| text.ends(16 << 10))?.filter(|_| !text.word().contains("from rewarm"))
 }
 
 /// The plan as the model was shown it, without the harness's words around it.

@@ -90,6 +90,15 @@ impl<'a> Lazy<'a> {
         }
     }
 
+    /// The first and last `room` bytes or so of a string that is much longer. No escape holds a space, so it is cut there.
+    pub fn ends(self, room: usize) -> Option<Text> {
+        let raw = Some(self.word()).filter(|raw| raw.len() > 3 * room)?;
+        let head = memchr::memrchr(b' ', &raw.as_bytes()[room / 2..room])? + room / 2;
+        let tail = memchr::memchr(b' ', &raw.as_bytes()[raw.len() - room..raw.len() - room / 2])? + raw.len() - room;
+        let ends = format!(r#""{}\n[…]\n{}""#, &raw[..head], &raw[tail + 1..]);
+        Some(Text { bytes: raw.len(), body: Lazy(&ends).string() })
+    }
+
     pub fn tokens(self) -> Tokens {
         Tokens(self.0.parse().unwrap_or_default())
     }

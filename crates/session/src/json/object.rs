@@ -98,13 +98,13 @@ impl<'a> Splitter<'a, '_> {
 
     #[inline]
     fn take(&mut self, byte: u8) -> Option<()> {
-        (self.peek()? == byte).then(|| self.at += 1)
+        (self.json.as_bytes().get(self.at) == Some(&byte) || self.peek()? == byte).then(|| self.at += 1)
     }
 
     fn object(&mut self, key: &'a str, depth: usize) -> Option<Object<'a>> {
         self.take(b'{')?;
         let mut object =
-            Object { key, fields: Vec::with_capacity(if depth == 0 { 28 } else { 12 }), ..Object::default() };
+            Object { key, fields: Vec::with_capacity(if depth == 0 { 24 } else { 12 }), ..Object::default() };
         while self.take(b'}').is_none() {
             if !object.fields.is_empty() {
                 self.take(b',')?;
@@ -148,10 +148,13 @@ impl<'a> Splitter<'a, '_> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass_value(&mut self, first: u8) -> Option<()> {
         match first {
-            b'"' => self.take(b'"').and_then(|()| self.pass_string()),
+            b'"' => {
+                self.at += 1;
+                self.pass_string()
+            }
             b'{' | b'[' => self.pass_container(),
             _ => {
                 let is_scalar = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+');
@@ -161,6 +164,7 @@ impl<'a> Splitter<'a, '_> {
         }
     }
 
+    #[inline(never)]
     fn pass_container(&mut self) -> Option<()> {
         let mut depth = 0usize;
         loop {

@@ -1,10 +1,10 @@
-//! Rows, oldest first, into a session: one event for each response, with what only its neighbours can tell.
+//! Rows, oldest first, into events: one event for each response, with what only its neighbours can tell.
 
 use foldhash::{HashMap, HashMapExt};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Author, Row, row_id};
-use crate::{Detail, Event, EventKind, Purpose, Request, Session, Tier};
+use crate::{Detail, Event, EventKind, Purpose, Request, Tier};
 
 /// No request runs for longer, so input that is older did not start it.
 const LONGEST_REQUEST: SignedDuration = SignedDuration::from_mins(10);
@@ -14,17 +14,10 @@ pub fn plausible_start(input: Option<Timestamp>, ended: Timestamp) -> Option<Tim
     input.filter(|input| *input <= ended && ended.duration_since(*input) < LONGEST_REQUEST)
 }
 
-pub fn assemble(mut session: Session, rows: Vec<Row>, detail: Detail) -> Session {
-    let mut linked = rows.iter().filter(|row| row.id.is_some()).peekable();
-    let own_agent = linked.peek().and_then(|row| row.subagent.clone());
-    let own_agent = own_agent.filter(|_| linked.all(|row| row.subagent.is_some()));
-    let is_subagent_log = own_agent.is_some();
-    if let Some(agent) = own_agent {
-        session.parent = Some(std::mem::replace(&mut session.id, agent));
-    }
-
-    let events = Vec::with_capacity(rows.iter().map(|row| row.events.len()).sum());
-    let mut assembly = Assembly { events, responses: HashMap::with_capacity(rows.len() / 2), ..Assembly::default() };
+/// The rows have at most `size` events. In any log but a subagent's own, only the requests of subagents count.
+pub fn assemble(rows: impl Iterator<Item = Row>, size: usize, is_subagent_log: bool, detail: Detail) -> Vec<Event> {
+    let (events, responses) = (Vec::with_capacity(size), HashMap::with_capacity(size / 3));
+    let mut assembly = Assembly { events, responses, ..Assembly::default() };
     for mut row in rows {
         if row.author != Author::Harness {
             assembly.note_supplied(&mut row);
@@ -44,8 +37,7 @@ pub fn assemble(mut session: Session, rows: Vec<Row>, detail: Detail) -> Session
             }
         }
     }
-    session.events = assembly.events;
-    session
+    assembly.events
 }
 
 #[derive(Default)]

@@ -2,6 +2,8 @@
 
 mod assemble;
 mod branch;
+mod facts;
+mod ledger;
 pub mod lines;
 
 use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow, path::Path};
@@ -11,10 +13,9 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use self::branch::{Liveness, liveness};
-pub use self::{assemble::plausible_start, branch::Branching};
+pub use self::{assemble::plausible_start, branch::Branching, facts::SessionFacts, ledger::ledger};
 use crate::{
-    Detail, ErrorKind, Event, EventKind, Log, Purpose, Session, TailExtent,
-    changes::LatestValues,
+    Detail, ErrorKind, Event, EventKind, Log, Session, TailExtent,
     extent::TailMeter,
     file::{is_compressed, open, open_seekable},
     json::Lazy,
@@ -36,6 +37,11 @@ pub trait Format: Sync {
     /// True for a line that the read has no use for, which spares most bytes the parser. Only a `ledger` follows no
     /// branch, and so can do without lines that are links in the chain of rows.
     fn can_skip(&self, line: &[u8], ledger: Option<AwaitedResults>) -> bool;
+
+    /// Where a response takes several lines that each repeat its usage: its id, and whether this line has no call.
+    fn response_in(_line: &[u8]) -> Option<(&[u8], bool)> {
+        None
+    }
 }
 
 /// Which tool results a ledger needs in order to know how the calls of the latest response ended.
@@ -107,68 +113,6 @@ pub fn row_id(id: &str) -> Option<u64> {
     (!id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(id))
 }
 
-/// Facts about the whole session that many rows repeat.
-pub struct SessionFacts {
-    session: Session,
-    unattended: Option<bool>,
-    /// Only for a ledger, which is read in order by one thread.
-    pub values: Option<LatestValues>,
-    has_own_title: bool,
-    backward: bool,
-}
-
-impl SessionFacts {
-    pub fn id(&mut self, id: Lazy) {
-        if !id.word().is_empty() && (!self.backward || self.session.id.is_empty()) && self.session.id != id.word() {
-            self.session.id = id.string();
-        }
-    }
-
-    pub fn folder(&mut self, folder: Lazy) {
-        keep(&mut self.session.project, folder, self.backward);
-        keep(&mut self.session.folder, folder, !self.backward);
-    }
-
-    pub fn branch(&mut self, branch: Lazy) {
-        keep(&mut self.session.branch, branch, !self.backward);
-    }
-
-    pub fn turn(&mut self, turn: Lazy) {
-        keep(&mut self.session.turn, turn, !self.backward);
-    }
-
-    /// A title that is the person's `own` outranks any that the harness makes up.
-    pub fn title(&mut self, title: Lazy, own: bool) {
-        keep(&mut self.session.title, title, !self.backward && (own || !self.has_own_title));
-        self.has_own_title |= own;
-    }
-
-    pub fn unattended(&mut self, unattended: bool) {
-        self.unattended = self.unattended.filter(|_| self.backward).or(Some(unattended));
-    }
-
-    /// Adds the facts of the lines that follow.
-    fn then(&mut self, later: SessionFacts) {
-        self.unattended = later.unattended.or(self.unattended);
-        let (session, later) = (&mut self.session, later.session);
-        if !later.id.is_empty() {
-            session.id = later.id;
-        }
-        session.project = session.project.take().or(later.project);
-        session.folder = later.folder.or(session.folder.take());
-        session.branch = later.branch.or(session.branch.take());
-        session.title = later.title.or(session.title.take());
-        session.turn = later.turn.or(session.turn.take());
-        session.skipped_lines += later.skipped_lines;
-    }
-}
-
-fn keep(slot: &mut Option<String>, value: Lazy, overwrite: bool) {
-    if !value.word().is_empty() && slot.as_deref().is_none_or(|kept| overwrite && kept != value.word()) {
-        *slot = value.some();
-    }
-}
-
 pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
     let mut scan = Scan::new(format, log, detail, matches!(scope, Scope::Tail(_)));
     match scope {
@@ -176,34 +120,8 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
         Scope::Live => scan.forward_in_parallel(log)?,
     }
-    let mut liveness = liveness(&scan.rows.iter().collect::<Vec<_>>(), F::BRANCHING, scan.leaf).into_iter();
-    scan.rows.retain(|_| liveness.next() != Some(Liveness::Dead));
-    Ok(scan.finish(log))
-}
-
-/// All rows, on whichever branch.
-pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
-    let mut scan = Scan::new(format, log, Detail::Counts, false);
-    scan.facts.values = Some(LatestValues::default());
-    let (mut awaited, mut response) = (AwaitedResults::None, None);
-    lines::forward(open(&log.path)?, |line| {
-        scan.ledger = Some(awaited);
-        for event in scan.take(line).into_iter().flat_map(|row| &row.events) {
-            match &event.kind {
-                EventKind::Request(request) if request.purpose == Purpose::Work => {
-                    let id = row_id(&request.id);
-                    awaited = if std::mem::replace(&mut response, id) == id { awaited } else { AwaitedResults::None };
-                }
-                EventKind::Call(call) if call.tool.commits() => awaited = AwaitedResults::All,
-                EventKind::Call(call) if call.tool.shows_a_phase() => awaited = awaited.max(AwaitedResults::Failed),
-                _ => {}
-            }
-        }
-        ControlFlow::Continue(())
-    })?;
-    let mut written = foldhash::HashSet::default();
-    scan.rows.retain(|row| row.id.is_none_or(|id| written.insert(id)));
-    Ok(scan.finish(log))
+    let liveness = liveness(&scan.all_rows().collect::<Vec<_>>(), F::BRANCHING, scan.leaf);
+    Ok(scan.finish(log, |at, _| liveness[at] != Liveness::Dead))
 }
 
 /// The lines in the first bytes of a file, for telling its format.
@@ -236,18 +154,22 @@ struct Scan<'a, F> {
     leaf: Option<u64>,
     facts: SessionFacts,
     rows: Vec<Row>,
+    /// The rows that other threads read, which are too many to copy into one list.
+    stretches: Vec<Vec<Row>>,
 }
 
 impl<'a, F: Format> Scan<'a, F> {
     fn new(format: &'a F, log: &Log, detail: Detail, backward: bool) -> Self {
-        let facts = SessionFacts {
-            session: Session::new(log.harness, ""),
-            unattended: None,
-            values: None,
-            has_own_title: false,
-            backward,
-        };
-        Scan { format, detail, ledger: None, leaf: log.leaf.as_deref().and_then(row_id), facts, rows: Vec::new() }
+        let facts = SessionFacts::new(log.harness, backward);
+        Scan {
+            format,
+            detail,
+            ledger: None,
+            leaf: log.leaf.as_deref().and_then(row_id),
+            facts,
+            rows: Vec::new(),
+            stretches: Vec::new(),
+        }
     }
 
     /// Keeps the line's row and gives it, if it has one that matters.
@@ -284,9 +206,8 @@ impl<'a, F: Format> Scan<'a, F> {
             Ok::<_, ErrorKind>(scan)
         };
         let parts: Vec<Self> = (0..STRETCHES).into_par_iter().map(|at| read(at * stretch)).collect::<Result<_, _>>()?;
-        self.rows.reserve_exact(parts.iter().map(|part| part.rows.len()).sum());
         for part in parts {
-            self.rows.extend(part.rows);
+            self.stretches.push(part.rows);
             self.facts.then(part.facts);
         }
         Ok(())
@@ -330,12 +251,25 @@ impl<'a, F: Format> Scan<'a, F> {
         false
     }
 
-    fn finish(self, log: &Log) -> Session {
-        let mut session = Session { unattended: self.facts.unattended == Some(true), ..self.facts.session };
+    fn all_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().chain(self.stretches.iter().flatten())
+    }
+
+    /// The session of the rows that `keep` accepts, given each one's place.
+    fn finish(self, log: &Log, mut keep: impl FnMut(usize, &Row) -> bool) -> Session {
+        let linked = || self.all_rows().filter(|row| row.id.is_some());
+        let subagent = linked().next().and_then(|row| row.subagent.clone());
+        let subagent = subagent.filter(|_| linked().all(|row| row.subagent.is_some()));
+        let size = self.all_rows().map(|row| row.events.len()).sum();
+        let mut session = self.facts.into_session();
         if session.id.is_empty() {
             session.id = log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
-        assemble::assemble(session, self.rows, self.detail)
+        session.parent = subagent.map(|own| std::mem::replace(&mut session.id, own));
+        let rows = self.rows.into_iter().chain(self.stretches.into_iter().flatten()).enumerate();
+        let rows = rows.filter(|(at, row)| keep(*at, row)).map(|(_, row)| row);
+        session.events = assemble::assemble(rows, size, session.parent.is_some(), self.detail);
+        session
     }
 }
 

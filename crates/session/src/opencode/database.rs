@@ -198,20 +198,23 @@ impl Database {
 }
 
 fn session_row(row: &Row, generation: Generation) -> rusqlite::Result<SessionRow> {
-    let text = |column| row.get::<_, String>(column).ok();
+    let columns: Vec<&str> = row.as_ref().column_names().collect();
+    let value = |name| row.get_ref(columns.iter().position(|column| *column == name)?).ok();
+    let text = |name| Some(value(name)?.as_str().ok()?.to_owned());
+    let number = |name| value(name)?.as_i64().ok();
     Ok(SessionRow {
         id: row.get("id")?,
         folder: text("directory").unwrap_or_default(),
         title: text("title").filter(|title| !title.starts_with("New session - ")),
         parent: text("parent_id"),
-        created: instant(row.get("time_created").unwrap_or_default()),
-        updated: row.get("time_updated").unwrap_or_default(),
+        created: instant(number("time_created").unwrap_or_default()),
+        updated: number("time_updated").unwrap_or_default(),
         generation,
         migrated: false,
         unwatched: match generation {
             // `opencode run` forbids questions, since nobody would answer.
             Generation::V1 => text("permission").is_some_and(|rules| rules.contains(r#""question""#)),
-            Generation::V2 => row.get::<_, i64>("time_viewed").is_err(),
+            Generation::V2 => number("time_viewed").is_none(),
         },
         undone: text("revert").and_then(|revert| peek(revert.as_bytes(), r#""messageID""#).some()),
     })

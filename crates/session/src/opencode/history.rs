@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use jiff::Timestamp;
 use rusqlite::{CachedStatement, Rows};
 
 use super::{
@@ -27,19 +28,22 @@ pub fn visit(
     let prepare =
         |of| (session.migrated || session.generation == of).then(|| messages(database, of, order)).transpose();
     let (mut v1, mut v2) = (prepare(Generation::V1)?, prepare(Generation::V2)?);
-    let mut v1 = v1.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
-    let mut v2 = v2.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
-    let (mut next_v1, mut next_v2, mut damaged) = (None, None, 0);
+    let v1 = v1.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
+    let v2 = v2.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
+    let (mut v1, mut v2, mut damaged) = (Cursor::new(v1, Generation::V1), Cursor::new(v2, Generation::V2), 0);
     loop {
-        fill(&mut next_v1, &mut v1, Generation::V1)?;
-        fill(&mut next_v2, &mut v2, Generation::V2)?;
-        let is_first =
-            |v1: &mut MessageRow| next_v2.as_ref().is_none_or(|v2| (v1.at < v2.at) == (order == Order::OldestFirst));
-        let Some(row) = next_v1.take_if(is_first).or_else(|| next_v2.take()) else { return Ok(damaged) };
-        if !keep(&row) || (session.migrated && is_copy(database, &row)?) {
+        let cursor = match (v1.peek()?, v2.peek()?) {
+            (None, None) => return Ok(damaged),
+            (Some(a), Some(b)) if (a < b) != (order == Order::OldestFirst) => &mut v2,
+            (Some(_), _) => &mut v1,
+            (None, _) => &mut v2,
+        };
+        cursor.is_unread = false;
+        let row = &cursor.message;
+        if !keep(row) || (session.migrated && is_copy(database, row)?) {
             continue;
         }
-        match reader.events(&row)?.map(&mut visit) {
+        match reader.events(row)?.map(&mut visit) {
             None => damaged += 1,
             Some(ControlFlow::Break(())) => return Ok(damaged),
             Some(ControlFlow::Continue(())) => {}
@@ -47,16 +51,32 @@ pub fn visit(
     }
 }
 
-/// Puts the next message in `slot`, if that is empty.
-fn fill(slot: &mut Option<MessageRow>, rows: &mut Option<Rows>, generation: Generation) -> rusqlite::Result<()> {
-    if let (None, Some(rows)) = (&slot, rows) {
-        *slot = rows.next()?.map(|row| {
-            let at = instant(row.get(1).unwrap_or_default());
-            let [id, kind, data] = [0, 2, 3].map(|column| text(bytes(row, column)).into_owned());
-            MessageRow { id, at, generation, kind, data }
-        });
+/// The messages of one generation. Each is read into the memory of the one before.
+struct Cursor<'a> {
+    rows: Option<Rows<'a>>,
+    message: MessageRow,
+    is_unread: bool,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(rows: Option<Rows<'a>>, generation: Generation) -> Cursor<'a> {
+        let [id, kind, data] = Default::default();
+        Cursor { rows, message: MessageRow { id, at: Timestamp::UNIX_EPOCH, generation, kind, data }, is_unread: false }
     }
-    Ok(())
+
+    /// When the next message was made.
+    fn peek(&mut self) -> rusqlite::Result<Option<Timestamp>> {
+        if let (false, Some(rows)) = (self.is_unread, &mut self.rows)
+            && let Some(row) = rows.next()?
+        {
+            let MessageRow { id, at, kind, data, .. } = &mut self.message;
+            for (field, column) in [(id, 0), (kind, 2), (data, 3)] {
+                text(bytes(row, column)).as_ref().clone_into(field);
+            }
+            (*at, self.is_unread) = (instant(row.get(1).unwrap_or_default()), true);
+        }
+        Ok(self.is_unread.then_some(self.message.at))
+    }
 }
 
 fn messages(database: &Database, generation: Generation, order: Order) -> rusqlite::Result<CachedStatement<'_>> {

@@ -11,7 +11,7 @@ use crate::{
     wrappers::Message,
 };
 
-const NESTED: &[&str] = &["time", "model", "tokens", "cache", "content", "state", "metadata"];
+const NESTED: &[&str] = &["time", "model", "tokens", "cache", "content", "state"];
 
 pub struct MessageReader<'a> {
     pub database: &'a Database,
@@ -59,11 +59,8 @@ impl<'a> MessageReader<'a> {
             "assistant" => {
                 if let Some(values) = &mut self.values {
                     let variant = message["variant"].or(message.child("model")["variant"]);
-                    events.extend(values.note(
-                        "setting",
-                        &[message["agent"].raw(), variant.raw()].concat(),
-                        Changed::Setting,
-                    ));
+                    let agent = values.note("agent", message["agent"].raw(), Changed::Setting);
+                    events.extend(values.note("variant", variant.raw(), Changed::Setting).or(agent));
                 }
                 self.response(&message, &parts, row, &mut events);
                 let is_running = !message.child("time")["completed"].or(message["error"]).is_present();
@@ -79,7 +76,8 @@ impl<'a> MessageReader<'a> {
                 let supplied = events.is_empty() && model(&message).is_some();
                 let automatic = message["reason"].word() == "auto";
                 // rewarm's plugin logs one line as the summary, and its brief in place of the kept history.
-                let (metadata, own) = (message.child("metadata"), message.child("metadata")["rewarm"]);
+                let metadata = message["metadata"].object();
+                let own = metadata["rewarm"];
                 let summary =
                     if own.is_present() { metadata["recent"] } else { Lazy::default() }.or(message["summary"]);
                 let kept_from = metadata["keepID"].or(own.object()["keptFrom"]).some().map(Box::from);
@@ -140,7 +138,7 @@ impl<'a> MessageReader<'a> {
         if !typed.is_empty() {
             events.extend(self.prompt(text_of(typed.iter().copied(), true)));
         }
-        let resumes = added.iter().any(|part| part.child("metadata")["compaction_continue"].is_present());
+        let resumes = added.iter().any(|part| part["metadata"].object()["compaction_continue"].is_present());
         let event = if resumes || !typed.is_empty() { EventKind::Injected } else { part::report_or_supplied };
         events.extend(Some(self.text(added.into_iter())).filter(|added| added.bytes > 0).map(event));
     }

@@ -29,8 +29,9 @@ use crate::{
     log::{Reader, Scope},
 };
 
-/// One file holds all of a person's sessions, so they are read side by side.
+/// One file holds all of a person's sessions, so they are read side by side. Each batch pays for a connection.
 const SESSIONS_PER_CONNECTION: usize = 32;
+const BATCHES: usize = 32;
 
 pub struct OpenCode;
 
@@ -74,8 +75,10 @@ impl Reader for OpenCode {
 
     fn ledgers(&self, log: &Log, since: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
         let ids = Vec::from_iter(Database::open(&log.path)?.family(log.session.as_deref(), since)?);
-        let batches = ids.par_chunks(SESSIONS_PER_CONNECTION).map(|ids| {
+        let batches = ids.par_chunks(SESSIONS_PER_CONNECTION.max(ids.len() / BATCHES)).map(|ids| {
             let database = Database::open(&log.path)?;
+            // Mapping the file spares a call to the system for each page.
+            database.sql.pragma_update(None, "mmap_size", i32::MAX)?;
             ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, ErrorKind>>()
         });
         Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())

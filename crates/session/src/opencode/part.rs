@@ -28,8 +28,7 @@ pub fn tool_name(part: &Object) -> Option<Box<str>> {
 /// Adds what this part of a response shows.
 pub fn read(part: &Object, folder: &str, detail: Detail, events: &mut Vec<EventKind>) {
     if part["type"].word() != "tool" {
-        return events
-            .extend((detail.keeps_words() && !part["ignored"].is_true()).then(|| tools::prose(part)).flatten());
+        return events.extend(tools::prose(part, detail).filter(|_| !part["ignored"].is_true()));
     }
     let (id, name, state) =
         (part.any(&["callID", "id"]).word(), part.any(&["name", "tool"]).word(), part.child("state"));
@@ -50,7 +49,7 @@ pub fn read(part: &Object, folder: &str, detail: Detail, events: &mut Vec<EventK
 }
 
 fn result(state: &Object, tool: &Tool, detail: Detail) -> ToolResult {
-    let (metadata, error) = (state.child("metadata"), state["error"].object()["message"].or(state["error"]));
+    let (metadata, error) = (state["metadata"].object(), state["error"].object()["message"].or(state["error"]));
     let failed = state["status"].word() == "error" || !matches!(metadata["exit"].raw(), "" | "0");
     let keep = detail.keeps_output(matches!(tool, Tool::Read { .. }) && !failed);
     let output = error.or(state["output"]);

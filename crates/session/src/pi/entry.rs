@@ -123,8 +123,8 @@ impl Entries<'_> {
                         let (id, name, input) = (block["id"].word(), block["name"].word(), block["arguments"].raw());
                         row.called(name);
                         row.extend(tools::calls(id, name, input, self.folder, detail).into_iter().map(EventKind::Call));
-                    } else if words {
-                        row.extend(tools::prose(block));
+                    } else {
+                        row.extend(tools::prose(block, detail));
                     }
                 }
                 row.extend((message["stopReason"].word() == "aborted").then_some(EventKind::Interrupted));

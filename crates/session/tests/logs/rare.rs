@@ -75,7 +75,7 @@ fn a_codex_tier_lasts_until_it_changes() {
 #[test]
 fn a_relay_may_give_every_response_one_id() {
     let step = |read| Respond(Response { read, edits: 2, ..Response::default() });
-    let story = [Prompt, step(1_000), step(2_000), Prompt, step(3_000)];
+    let story = [Prompt, step(1_000), Steer, step(2_000), Prompt, step(3_000)];
     for (text, key) in [(transcript(&story), r#""id":"response-"#), (rollout(&story, false), r#"_id":"response-"#)] {
         let relayed = (0..99).fold(text, |text, id| text.replace(&format!("{key}{id}\""), &format!("{key}\"")));
         let log = Saved::bytes(relayed);

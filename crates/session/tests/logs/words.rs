@@ -120,6 +120,25 @@ fn recent_output_leaves_out_only_older_files() {
 }
 
 #[test]
+fn the_dialogue_keeps_reports_and_the_ends_of_a_paste() {
+    let call = |name: &str| json!({"type": "tool_use", "id": name, "name": name, "input": {"command": "ls"}});
+    let result = |name: &str| json!({"type": "tool_result", "tool_use_id": name, "content": name});
+    let paste = format!("Why? {}Tell me.", "line \"é\"\n".repeat(20_000));
+    let log = Saved::rows(&[
+        json!({"type": "user", "message": {"content": paste}}),
+        json!({"type": "assistant", "message": {"content": [call("Bash"), call("Agent")]}}),
+        json!({"type": "user", "message": {"content": [result("Bash"), result("Agent")]}}),
+    ]);
+    let session = log.conversation(Detail::Dialogue).unwrap();
+    let outputs =
+        pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(&it.output.body) } else { None });
+    assert_eq!(outputs, ["", "Agent"]);
+    let (head, tail) = prompts(&session)[0].split_once("\n[…]\n").unwrap();
+    assert!(paste.starts_with(head) && paste.ends_with(tail) && head.len().min(tail.len()) > 8_000);
+    assert_eq!(prompts(&whole(&log)), [paste]);
+}
+
+#[test]
 fn opencode_2_holds_a_brief_beside_its_summary_and_a_running_step_renews_the_cache() {
     let log = Saved::by(|path| database(&[Prompt, respond(1, 1), Compact, respond(0, 0)], false, path));
     let metadata = json!({"recent": "The brief.", "keepID": null, "rewarm": {"keptFrom": "msg_000002"}}).to_string();
