@@ -24,7 +24,7 @@ menu?: boolean,
 /**
  * False in a version of the harness that takes no summary from a plugin.
  */
-takes_summary?: boolean, listed?: Listed, };
+takes_summary?: boolean, listed?: Listed, limits?: readonly { kind: string, percentUsed: number, resetsAt?: string }[], };
 
 export type Listed = { provider: string, id: string, limit: { context?: number, input?: number, output?: number }, };
 

@@ -14,6 +14,7 @@ mod hosts;
 mod install;
 mod locate;
 mod paths;
+mod plan;
 mod setup;
 mod show;
 mod store;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::{Advice, Advisor, Autopilot, BriefFacts, Cache, HostFacts, Snapshot, startup, uncounted};
-use rewarm_session::{Detail, Error, Log, Session, TailExtent, Tokens, tokenize};
+use rewarm_session::{Detail, Error, Limit, Log, Session, TailExtent, Tokens, tokenize};
 
 use crate::{app::App, config::Config};
 
@@ -79,6 +79,12 @@ impl SessionTail {
         let whole = self.log.tail(TailExtent::RECENT, Detail::Everything)?;
         self.snapshot.added = tokenize(uncounted(&whole.events), &self.snapshot.model);
         Ok(())
+    }
+
+    /// The latest readings of a subscription's limits, from the harness or else from the log.
+    pub fn limits(&self) -> &[Limit] {
+        let logged = self.session.requests().rev().map(|(_, request)| &request.limits);
+        [&self.facts.limits].into_iter().chain(logged).find(|limits| !limits.is_empty()).map_or(&[], Vec::as_slice)
     }
 
     /// The id of the last request, which names the break that follows it.

@@ -14,6 +14,7 @@ mod harnesses;
 mod help;
 mod hold;
 mod install;
+mod limits;
 mod losses;
 mod prices;
 mod reading;

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use rewarm_economics::HostFacts;
-use rewarm_session::{Harness, Log, Tokens};
+use rewarm_session::{Harness, Limit, Log, Tokens};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Call, parse};
 use crate::{
@@ -37,6 +39,18 @@ struct About {
     /// False in a version of the harness that takes no summary from a plugin.
     takes_summary: Option<bool>,
     listed: Option<Listed>,
+    #[cfg_attr(test, ts(type = "readonly { kind: string, percentUsed: number, resetsAt?: string }[]", optional))]
+    limits: Option<Vec<Value>>,
+}
+
+/// One of Claude Code's limits. A gateway's spending limit has no window, and is left out.
+pub(super) fn limit(kind: &str, used_percent: f64, resets_at: Option<Timestamp>) -> Option<Limit> {
+    let (_, window_minutes) = [("five_hour", 300), ("seven_day", 10_080)].into_iter().find(|(it, _)| *it == kind)?;
+    (0.0..1_000.0).contains(&used_percent).then_some(Limit { window_minutes, used_percent, resets_at })
+}
+
+fn reported_limit(it: &Value) -> Option<Limit> {
+    limit(it["kind"].as_str()?, it["percentUsed"].as_f64()?, it["resetsAt"].as_str().and_then(|at| at.parse().ok()))
 }
 
 /// A model's entry in the harness's own catalogue.
@@ -67,8 +81,20 @@ fn restore_hint(harness: Harness) -> &'static str {
 }
 
 pub(super) fn decode<'a>(app: &'a App, harness: Harness, payload: &str) -> Result<Call<'a>> {
-    let About { session, cwd, transcript, leaf, model, window, terminal, unattended, menu, takes_summary, listed } =
-        parse(payload)?;
+    let About {
+        session,
+        cwd,
+        transcript,
+        leaf,
+        model,
+        window,
+        terminal,
+        unattended,
+        menu,
+        takes_summary,
+        listed,
+        limits,
+    } = parse(payload)?;
     listed.iter().for_each(|listed| listed.remember(app, harness));
     let path = transcript.unwrap_or_else(|| hosts::of(harness).logs(&app.paths));
     let in_database = (harness == Harness::OpenCode).then(|| session.clone());
@@ -86,7 +112,8 @@ pub(super) fn decode<'a>(app: &'a App, harness: Harness, payload: &str) -> Resul
     };
     let log = Log { session: in_database, leaf, ..Log::new(harness, path) };
     let terminal = Some(terminal.unwrap_or_else(|| session.clone()));
-    let facts = HostFacts { next_model: model, window, ..HostFacts::default() };
+    let limits = limits.iter().flatten().filter_map(reported_limit).collect();
+    let facts = HostFacts { next_model: model, window, limits, ..HostFacts::default() };
     let context = HookContext { app, can, log, session, folder: cwd, terminal, facts };
     Ok(Call { context, event: parse(payload)?, hook_name: None })
 }

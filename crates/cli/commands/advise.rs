@@ -1,7 +1,7 @@
 use std::{cmp::Reverse, io::Write, time::Duration};
 
 use anyhow::{Context, Result};
-use rewarm_economics::{Advice, Advisor, HostFacts, Lifetime, Policy, Snapshot, config_values::named, spoken};
+use rewarm_economics::{Advice, Advisor, HostFacts, Lifetime, Plan, Policy, Snapshot, config_values::named, spoken};
 use rewarm_session::{Harness, Log, Session, Tier, Tokens, Wanted};
 
 use super::print_json;
@@ -9,6 +9,7 @@ use crate::{
     adapters,
     app::App,
     locate::{self, Target},
+    plan::Subscription,
     show::{
         advice::{AdviceText, cache_state},
         clipped, columns, json,
@@ -72,27 +73,29 @@ impl Args {
         if self.all {
             return self.list(app, &advisor, &facts, out);
         }
-        let (advice, snapshot, session) =
-            if let Some(snapshot) = self.described.snapshot(app, self.target.harness, facts.clone())? {
-                (advisor.advise(&snapshot, app.now), snapshot, None)
-            } else {
-                let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
-                let log =
-                    if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
-                let mut tail = SessionTail::read(app, &log, &facts)?;
-                if tail.snapshot.cache_used.is_none() && tail.snapshot.added > Tokens(1_000) {
-                    tail.count_text()?;
-                }
-                (tail.advise(&advisor, app.now)?, tail.snapshot, Some(tail.session))
-            };
+        let (advice, plan, snapshot, session) = if let Some(snapshot) =
+            self.described.snapshot(app, self.target.harness, facts.clone())?
+        {
+            (advisor.advise(&snapshot, app.now), Plan::default(), snapshot, None)
+        } else {
+            let newest = || locate::last_used(locate::sessions(app, self.target.harness, Wanted::All).into_iter());
+            let log =
+                if self.newest { newest().context("there are no sessions yet")? } else { self.target.log(app)? };
+            let mut tail = SessionTail::read(app, &log, &facts)?;
+            if tail.snapshot.cache_used.is_none() && tail.snapshot.added > Tokens(1_000) {
+                tail.count_text()?;
+            }
+            (tail.advise(&advisor, app.now)?, Subscription::of(app, &tail).studied(), tail.snapshot, Some(tail.session))
+        };
         if self.json {
-            return print_json(out, &json::advice(&advice, &snapshot, session.as_ref().map(|session| &*session.id)));
+            let id = session.as_ref().map(|session| &*session.id);
+            return print_json(out, &json::advice(&advice, &snapshot, id, &plan, app.now));
         }
         if let Some(session) = session {
             let place = session.project.map(|folder| format!(" in {}", app.paths.show(folder.as_ref())));
             writeln!(out, "{} session {}{}", session.harness, short(&session.id), place.unwrap_or_default())?;
         }
-        let text = AdviceText::new(&advice, app.config()?.units);
+        let text = AdviceText::new(&advice, app.config()?.units).on_plan(plan, app.now);
         Ok(writeln!(out, "{}", text.report(&snapshot, &adapters::keys(snapshot.harness)))?)
     }
 
@@ -108,7 +111,15 @@ impl Args {
             advised.filter(|(_, tail)| !tail.last_request().is_empty()).take(MOST_LISTED).collect();
         listed.sort_by_key(|(_, tail)| Reverse(tail.snapshot.last.map(|last| last.ended)));
         if self.json {
-            let each = listed.iter().map(|(advice, tail)| json::advice(advice, &tail.snapshot, Some(&tail.session.id)));
+            let each = listed.iter().map(|(advice, tail)| {
+                json::advice(
+                    advice,
+                    &tail.snapshot,
+                    Some(&tail.session.id),
+                    &Subscription::of(app, tail).peek().plan(),
+                    app.now,
+                )
+            });
             return print_json(out, &each.collect::<Vec<_>>());
         } else if listed.is_empty() {
             return Ok(writeln!(out, "There are no sessions yet. `rewarm demo` shows an example.")?);

@@ -47,6 +47,7 @@ impl Args {
 }
 
 fn line(app: &App, log: &Log, status: Option<&Status>) -> Result<String> {
-    let facts = HostFacts { status: status.map(Status::figures), ..HostFacts::default() };
+    let limits = status.map(Status::limits).unwrap_or_default();
+    let facts = HostFacts { status: status.map(Status::figures), limits, ..HostFacts::default() };
     Ok(flow::status::line(app, log, facts)?.unwrap_or_else(|| "new session".to_owned()))
 }

@@ -9,6 +9,7 @@ use rewarm_session::{Detail, Log, TailExtent, Tokens};
 use super::capabilities::{Attendance, Capabilities};
 use crate::{
     app::App,
+    plan::Subscription,
     show::advice::AdviceText,
     store::{
         Locked,
@@ -43,6 +44,11 @@ impl HookContext<'_> {
         unless_missing(SessionTail::read(self.app, &self.log, &self.facts()))
     }
 
+    /// The same session, whose reply has just used the cache. The log may not show that yet.
+    pub fn after_reply(&self) -> Self {
+        HookContext { facts: HostFacts { replied_at: Some(self.app.now), ..self.facts.clone() }, ..self.clone() }
+    }
+
     pub fn facts(&self) -> HostFacts {
         let (cannot_compact, handoff_limit) = (!self.can.takes_summary, Some(self.can.supply_chars));
         HostFacts { brief: BriefFacts { cannot_compact, handoff_limit, ..self.facts.brief }, ..self.facts.clone() }
@@ -68,6 +74,12 @@ impl HookContext<'_> {
 
     pub fn wording<'a>(&self, advice: &'a Advice) -> Result<AdviceText<'a>> {
         Ok(AdviceText::new(advice, self.app.config()?.units))
+    }
+
+    /// The same with the limits of the session's subscription.
+    pub fn wording_on_plan<'a>(&self, advice: &'a Advice, tail: &SessionTail) -> Result<AdviceText<'a>> {
+        let plan = Subscription::of(self.app, tail).record().keep_learning().plan();
+        Ok(self.wording(advice)?.on_plan(plan, self.app.now))
     }
 
     pub fn is_attended(&self) -> bool {

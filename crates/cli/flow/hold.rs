@@ -51,7 +51,7 @@ pub fn check(context: &HookContext, text: &str, id: &str) -> Result<Option<Effec
             return Ok(None);
         }
     }
-    let wording = context.wording(&advice)?;
+    let wording = context.wording_on_plan(&advice, &tail)?;
     let words = in_text.map_or_else(|| wording.menu_title(), |style| hold_text(&wording, style));
     let first = LastHold {
         at: context.app.now,

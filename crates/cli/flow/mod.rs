@@ -7,6 +7,7 @@ mod compaction;
 mod context;
 mod delivery;
 mod hold;
+mod limits;
 mod note;
 mod pending_brief;
 pub mod pickup;
@@ -29,7 +30,13 @@ use crate::app::is_switched_off;
 
 /// It never fails: an error is logged, and leaves the prompt to go through.
 pub fn handle(context: &HookContext, event: &Event) -> Vec<Effect> {
+    if !is_switched_off() {
+        logged(limits::record(context));
+    }
     let mut effects = logged(respond(context, event));
+    if matches!(event, Event::Stop { .. }) && !is_switched_off() {
+        effects.extend(logged(limits::after_reply(context)));
+    }
     if matches!(event, Event::Prompt { .. } | Event::Stop { .. } | Event::Started | Event::Resumed) {
         effects.extend(logged(note::of_broken_config(context)));
     }

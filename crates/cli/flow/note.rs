@@ -1,7 +1,7 @@
 //! The one line that a person may get when a reply ends, or when they resume a cold session.
 
 use anyhow::Result;
-use rewarm_economics::{Factor, HostFacts, Level};
+use rewarm_economics::{Factor, Level};
 
 use super::{context::HookContext, protocol::Effect};
 use crate::{
@@ -18,8 +18,7 @@ const MUCH: f64 = 1.25;
 
 pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     let now = context.app.now;
-    let context =
-        &HookContext { facts: HostFacts { replied_at: Some(now), ..context.facts.clone() }, ..context.clone() };
+    let context = &context.after_reply();
     let Some(glance) = context.glance()? else { return Ok(vec![]) };
     if !glance.could_speak(context.app)? || context.app.loudest()? < Level::Note || !context.is_attended() {
         return Ok(vec![]);

@@ -54,7 +54,7 @@ fn advise(context: &HookContext) -> Result<String> {
         }
     };
     let advice = tail.advise(&context.app.config()?.advisor, context.app.now)?;
-    Ok(opening + &context.wording(&advice)?.report(&tail.snapshot, &context.can.keys))
+    Ok(opening + &context.wording_on_plan(&advice, &tail)?.report(&tail.snapshot, &context.can.keys))
 }
 
 fn handoff(context: &HookContext, focus: &str) -> Result<String> {

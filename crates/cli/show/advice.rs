@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 use rewarm_economics::{
-    Action, Advice, Cache, CacheState, ColdCause, Lifetime, Offer, Priced, Snapshot, Usd, elapsed, spoken,
+    Action, Advice, Cache, CacheState, ColdCause, Lifetime, Offer, Plan, Priced, Snapshot, Usd, elapsed, spoken,
 };
 
-use super::{Keys, WIDTH, capitalised, clipped, columns, wrapped};
+use super::{Keys, WIDTH, capitalised, clipped, columns, plan::PlanText, wrapped};
 use crate::config::Units;
 
 /// What follows from sending a held prompt as it is.
@@ -21,17 +21,24 @@ pub struct MenuRow {
 pub struct AdviceText<'a> {
     advice: &'a Advice,
     in_dollars: bool,
+    plan: PlanText,
 }
 
 impl<'a> AdviceText<'a> {
     pub fn new(advice: &'a Advice, units: Units) -> AdviceText<'a> {
-        AdviceText { advice, in_dollars: advice.in_dollars && units == Units::Dollars }
+        let plan = PlanText { plan: Plan::default(), now: Timestamp::UNIX_EPOCH };
+        AdviceText { advice, in_dollars: advice.in_dollars && units == Units::Dollars, plan }
+    }
+
+    /// Adds a subscription's limits to the status line, the report and the hold.
+    pub fn on_plan(self, plan: Plan, now: Timestamp) -> AdviceText<'a> {
+        AdviceText { plan: PlanText { plan, now }, ..self }
     }
 
     pub fn report(&self, snapshot: &Snapshot, keys: &Keys) -> String {
         let about = if snapshot.is_measured() { "" } else { "About " };
         let model = if snapshot.model.is_empty() { "no model yet".to_owned() } else { clipped(&snapshot.model, 60) };
-        let size = format!("{about}{} tokens on {model}.", self.advice.context);
+        let size = format!("{about}{} tokens on {model}.{}", self.advice.context, self.limits());
         let unpriced = match self.advice.in_dollars || snapshot.model.is_empty() {
             true => "",
             false => {
@@ -62,7 +69,8 @@ impl<'a> AdviceText<'a> {
         let row = |option: &Priced| {
             let (action, now, in_all) = (option.offer.action, self.now(option), self.in_all(option));
             let advised = if action == self.advice.action() { " (advised)" } else { "" };
-            let label = format!("{}: {now} now, {in_all} in all{advised}", capitalised(&action.to_string()));
+            let share = self.share(option).map(|share| format!(" ({share})")).unwrap_or_default();
+            let label = format!("{}: {now} now{share}, {in_all} in all{advised}", capitalised(&action.to_string()));
             MenuRow { action, label, keeps: keeps_when_held(option.offer) }
         };
         let mut menu: Vec<_> = self.advice.options.iter().map(row).collect();
@@ -132,13 +140,22 @@ impl<'a> AdviceText<'a> {
         };
         let advised = advice.best().offer.is_reset().then(|| format!("{} advised", advice.action()));
         let parts = [Some(size), Some(cache_state(&advice.cache, now)), price.filter(|_| self.in_dollars), advised];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+        parts.into_iter().flatten().chain(self.plan.status()).collect::<Vec<_>>().join(" · ")
     }
 
     fn stakes(&self) -> String {
         let factor =
             self.advice.factor_clause().map_or_else(String::new, |clause| format!(" {}.", capitalised(&clause)));
-        format!("Sending it would rewrite {} tokens.{factor}", self.advice.context)
+        format!("Sending it would rewrite {} tokens.{factor}{}", self.advice.context, self.limits())
+    }
+
+    fn limits(&self) -> String {
+        let continuing = if self.advice.in_dollars { self.advice.continuing().expected } else { Usd::ZERO };
+        self.plan.standing(continuing).map(|standing| format!(" {standing}")).unwrap_or_default()
+    }
+
+    fn share(&self, option: &Priced) -> Option<String> {
+        self.plan.share(option.next).filter(|_| self.advice.in_dollars)
     }
 
     /// The options of a hold.
@@ -156,8 +173,22 @@ impl<'a> AdviceText<'a> {
         });
         let aligned = columns([heading].into_iter().chain(rows), &[1, 2]);
         let indented = textwrap::Options::new(WIDTH).initial_indent("    ").subsequent_indent("    ");
-        let below =
-            self.advice.options.iter().map(|option| format!("\n{}", textwrap::fill(&keeps(option.offer), &indented)));
+        let below = self.advice.options.iter().map(|option| {
+            let share = self
+                .share(option)
+                .map(|share| {
+                    format!(
+                        "Now: {share}.
+"
+                    )
+                })
+                .unwrap_or_default();
+            format!(
+                "
+{}",
+                textwrap::fill(&(share + &keeps(option.offer)), &indented)
+            )
+        });
         let lines = aligned.lines().zip([String::new()].into_iter().chain(below));
         lines.map(|(line, below)| format!("{line}{below}")).collect::<Vec<_>>().join("\n")
     }

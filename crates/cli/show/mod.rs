@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod json;
 mod keys;
+pub mod plan;
 
 use comfy_table::{CellAlignment, Table, presets};
 pub use rewarm_audit::render::plain as printable;

@@ -6,6 +6,7 @@ pub mod holds;
 mod json;
 mod locked;
 pub mod pause;
+pub mod plans;
 pub mod resets;
 pub mod sessions;
 pub mod terminals;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rewarm_session::{AutoCompaction, Tokens};
+use rewarm_session::{AutoCompaction, Limit, Tokens};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HostFacts {
@@ -18,6 +18,8 @@ pub struct HostFacts {
     /// The person's next prompts will come in quick succession.
     pub rapid: bool,
     pub brief: BriefFacts,
+    /// How a subscription's limits stood after the last request.
+    pub limits: Vec<Limit>,
 }
 
 /// What the harness does with a brief, and this session's real sizes. What is `None` is estimated.

@@ -28,6 +28,7 @@ mod offer;
 mod params;
 mod payback;
 mod phase;
+mod plan;
 mod prices;
 mod reason;
 mod replay;
@@ -47,6 +48,7 @@ pub use crate::{
     params::Params,
     payback::Payback,
     phase::{Boundary, Phase},
+    plan::{Allowance, Movement, Plan, Reading, same_window},
     prices::{Cliff, Override, Price, Prices, Provider, Quote, Rates, Serving, canonical, same_model},
     reason::{Factor, spoken},
     replay::{Recorded, Replayed, Scenario, Trace},

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// US dollars at API prices. Where prices are given in units, or a model has none, it holds units instead.
 #[derive(
@@ -13,6 +13,7 @@ use serde::Serialize;
     PartialEq,
     PartialOrd,
     Serialize,
+    Deserialize,
     derive_more::Add,
     derive_more::AddAssign,
     derive_more::Sub,

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use rewarm_economics::StatusFigures;
-use rewarm_session::{Harness, Log, Tokens};
+use rewarm_session::{Harness, Limit, Log, Tokens};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::times;
+use crate::{adapters::plugin, times};
 
 /// Any of its fields may be missing or null.
 #[derive(Deserialize)]
@@ -31,6 +31,15 @@ impl Status {
             warm: cache.is_object().then(|| cache["warm"] != false),
             timing: timing(),
         }
+    }
+
+    pub fn limits(&self) -> Vec<Limit> {
+        let windows = self.field("rate_limits").as_object().into_iter().flatten();
+        let read = |(kind, window): (&String, &Value)| {
+            let resets_at = window["resets_at"].as_i64().and_then(|second| Timestamp::from_second(second).ok());
+            plugin::limit(kind, window["used_percentage"].as_f64()?, resets_at)
+        };
+        windows.filter_map(read).collect()
     }
 
     fn field(&self, name: &str) -> &Value {

@@ -1,0 +1,133 @@
+//! The limits of the subscription that a session runs on: the latest readings, and what a point of each costs.
+
+mod study;
+
+use anyhow::Result;
+use rewarm_economics::{Allowance, Movement, Plan, Reading, same_window};
+use rewarm_session::Limit;
+
+use crate::{
+    app::App,
+    store::plans::{Account, AccountFile, Window},
+    tail::SessionTail,
+};
+
+const MOST_SESSIONS: usize = 200;
+/// A point's cost is learnt anew whenever this many more have been used.
+const POINTS_BETWEEN_STUDIES: f64 = 5.0;
+
+/// A session's view of its account. What cannot be stored is still shown.
+pub struct Subscription<'a> {
+    app: &'a App,
+    tail: &'a SessionTail,
+    file: AccountFile<'a>,
+    account: Account,
+}
+
+impl<'a> Subscription<'a> {
+    pub fn of(app: &'a App, tail: &'a SessionTail) -> Subscription<'a> {
+        let file = AccountFile::new(&app.paths, tail.log.harness, &app.home_of(tail.log.harness));
+        let account = file.read().inspect_err(|error| log::warn!("{error:#}")).unwrap_or_default();
+        Subscription { app, tail, file, account }
+    }
+
+    /// Stores the session's readings, if they are news.
+    pub fn record(mut self) -> Subscription<'a> {
+        let (app, tail) = (self.app, self.tail);
+        self.change(|account| take_readings(app, tail, account));
+        self
+    }
+
+    /// Takes in the session's readings without storing them.
+    pub fn peek(mut self) -> Subscription<'a> {
+        take_readings(self.app, self.tail, &mut self.account);
+        self
+    }
+
+    /// Learns what a point costs wherever the readings have moved enough since the last time, and stores that.
+    pub fn keep_learning(mut self) -> Subscription<'a> {
+        for (minutes, window) in self.windows() {
+            let (used, step) = (window.movement.to.used_percent, window.point.map_or(1.0, |_| POINTS_BETWEEN_STUDIES));
+            if (used - window.studied_at).abs() >= step {
+                let point = study::point(self.app, self.tail, &window.limit(minutes), window.movement);
+                self.change(|account| {
+                    account
+                        .windows
+                        .entry(minutes)
+                        .and_modify(|it| (it.studied_at, it.point) = (used, point.or(it.point)));
+                });
+            }
+        }
+        self
+    }
+
+    /// Learns from the logs as they are now, and stores nothing: the session may be someone else's.
+    pub fn studied(mut self) -> Plan {
+        self = self.peek();
+        for (minutes, window) in self.windows() {
+            let point = study::point(self.app, self.tail, &window.limit(minutes), window.movement).or(window.point);
+            self.account.windows.insert(minutes, Window { point, ..window });
+        }
+        self.plan()
+    }
+
+    pub fn plan(&self) -> Plan {
+        let allowance =
+            |(minutes, window): (u32, Window)| Allowance { limit: window.limit(minutes), point: window.point };
+        Plan(self.windows().into_iter().map(allowance).collect())
+    }
+
+    /// True once for each window.
+    pub fn claim_warning(&self, limit: &Limit) -> Result<bool> {
+        let is_due = |account: &mut Account| {
+            account.windows.get_mut(&limit.window_minutes).is_some_and(|it| !std::mem::replace(&mut it.warned, true))
+        };
+        Ok(is_due(&mut self.account.clone()) && self.file.update(is_due)?)
+    }
+
+    fn windows(&self) -> Vec<(u32, Window)> {
+        let is_subscribed = self.account.sessions.contains(&self.tail.session.id);
+        self.account.windows.iter().filter(|_| is_subscribed).map(|(minutes, window)| (*minutes, *window)).collect()
+    }
+
+    /// Takes the lock only if something changes.
+    fn change(&mut self, change: impl Fn(&mut Account)) {
+        let before = self.account.clone();
+        change(&mut self.account);
+        if self.account != before {
+            _ = self.file.update(change).inspect_err(|error| log::warn!("{error:#}"));
+        }
+    }
+}
+
+fn take_readings(app: &App, tail: &SessionTail, account: &mut Account) {
+    let limits = tail.limits();
+    if limits.is_empty() {
+        return;
+    }
+    if !account.sessions.contains(&tail.session.id) {
+        account.sessions.insert(0, tail.session.id.clone());
+        account.sessions.truncate(MOST_SESSIONS);
+    }
+    // An idle session keeps repeating its last reading, so a reading is as old as the request that brought it.
+    let at = tail.session.requests().next_back().map_or(app.now, |(at, _)| at);
+    account.windows.retain(|minutes, window| {
+        let has_lapsed = window.resets_at.is_none_or(|reset| reset < at);
+        !has_lapsed || limits.iter().any(|limit| limit.window_minutes == *minutes)
+    });
+    for limit in limits {
+        let reading = Reading { at, used_percent: limit.used_percent };
+        let movement = Movement::starting(reading);
+        let new = Window { resets_at: limit.resets_at, movement, point: None, studied_at: 0.0, warned: false };
+        let known = account.windows.entry(limit.window_minutes).or_insert(new);
+        let last = known.movement.to;
+        if !same_window(&known.limit(limit.window_minutes), limit) {
+            if at >= last.at {
+                *known = Window { point: known.point, ..new };
+            }
+        } else if reading.used_percent > last.used_percent || (at > last.at && reading.used_percent < last.used_percent)
+        {
+            known.movement = known.movement.then(Reading { at: at.max(last.at), ..reading });
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What is known of each account's limits. An account is a harness with one folder of logs.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rewarm_economics::{Movement, Usd};
+use rewarm_session::{Harness, Limit};
+use serde::{Deserialize, Serialize};
+
+use crate::paths::Paths;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    /// The latest sessions that gave a reading. Any other may be paid for by the token.
+    pub sessions: Vec<String>,
+    /// By their length in minutes.
+    pub windows: BTreeMap<u32, Window>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    pub resets_at: Option<Timestamp>,
+    /// From this window's first reading to its latest.
+    pub movement: Movement,
+    /// What a point costs. It outlasts the window that it was learnt in.
+    pub point: Option<Usd>,
+    /// The share used when the logs were last read for `point`.
+    pub studied_at: f64,
+    pub warned: bool,
+}
+
+impl Window {
+    pub fn limit(&self, window_minutes: u32) -> Limit {
+        Limit { window_minutes, used_percent: self.movement.to.used_percent, resets_at: self.resets_at }
+    }
+}
+
+pub struct AccountFile<'a> {
+    paths: &'a Paths,
+    path: PathBuf,
+}
+
+impl<'a> AccountFile<'a> {
+    pub fn new(paths: &'a Paths, harness: Harness, logs: &std::path::Path) -> AccountFile<'a> {
+        AccountFile { paths, path: super::state_file(paths, "plans", harness, &logs.to_string_lossy()) }
+    }
+
+    pub fn read(&self) -> Result<Account> {
+        super::load(&self.path)
+    }
+
+    pub fn update<R>(&self, change: impl FnOnce(&mut Account) -> R) -> Result<R> {
+        super::update(self.paths, &self.path, change)
+    }
+}
