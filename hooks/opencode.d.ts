@@ -22,7 +22,7 @@ export interface Host {
   toast(message: string): void;
   setFooter(text: string): void;
   alert(message: string): void;
-  ask(title: string, options: { choice: string; key: string; label: string }[]): Promise<string | undefined>;
+  ask(title: string, options: (Row<string> & { key: string })[]): Promise<string | undefined>;
 
   createSession(): Promise<string>;
   open(session: string): void;
@@ -53,9 +53,10 @@ interface Renderer {
 
 interface Select<Value> {
   title: string;
-  options: { title: string; value: Value }[];
+  options: Row<Value>[];
 }
 
+type Row<Value> = { title: string; details: string[]; value: Value };
 type Toast = { message: string; duration: number };
 type Alert = { title: string; message: string };
 type Location = { directory: string };

@@ -16,6 +16,15 @@ const NO_PROMPTS = ["", "exit", "quit", ":q"];
 const COMPACT_TITLE = "Compact with the brief, as /compact brief does. Costs no tokens";
 
 /**
+ * The dialog cuts a long row short, so all but the first sentence goes on lines below it.
+ * @param {MenuOption & { key: string }} option
+ */
+function asRow({ choice, key, label }) {
+  const [, title = label, rest = ""] = /^(\d+\. .*?)\. (.*)$/.exec(label) ?? [];
+  return { value: choice, key, title, details: rest.match(/\S.{0,63}(?= |$)/g) ?? [] };
+}
+
+/**
  * @param {Host} host
  * @returns {() => void} what to call when the UI closes
  */
@@ -78,7 +87,7 @@ export function connect(host) {
    */
   async function ask(title, options) {
     // A long title runs into the dialog's own hint.
-    const choice = await host.ask(`rewarm: ${title.replaceAll(". ", ".\n")}`, numbered(options));
+    const choice = await host.ask(`rewarm: ${title.replaceAll(". ", ".\n")}`, numbered(options).map(asRow));
     return options.find((option) => option.choice === choice);
   }
 

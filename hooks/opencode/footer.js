@@ -8,7 +8,7 @@ export function createFooter(colour) {
   const [text, show] = createSignal("");
   function render() {
     const line = createElement("text");
-    for (const [name, value] of Object.entries({ fg: colour(), wrapMode: "none", flexShrink: 0 })) setProp(line, name, value);
+    for (const [name, value] of Object.entries({ fg: colour(), wrapMode: "none", flexShrink: 1, minWidth: 0 })) setProp(line, name, value);
     insert(line, text);
     return line;
   }

@@ -55,11 +55,10 @@ export function hostOfV1(api) {
           resolve(choice);
           ui.dialog.clear();
         };
-        const bindings = options.map(({ key, choice }) => ({ key, cmd: () => pick(choice) }));
+        const bindings = options.map(({ key, value }) => ({ key, cmd: () => pick(value) }));
         const unbind = keymap.registerLayer({ priority: 100, bindings });
-        const rows = options.map(({ label, choice }) => ({ title: label, value: choice }));
         ui.dialog.replace(
-          () => ui.DialogSelect({ title, options: rows, onSelect: ({ value }) => pick(value) }),
+          () => ui.DialogSelect({ title, options, onSelect: ({ value }) => pick(value) }),
           () => {
             unbind();
             resolve(undefined);

@@ -60,14 +60,11 @@ export function hostOfV2(ctx) {
       /** @type {string | undefined} */
       let typed;
       onDigit = (key) => {
-        typed = options.find((option) => option.key === key)?.choice;
+        typed = options.find((option) => option.key === key)?.value;
         if (typed) ui.dialog.clear();
         return Boolean(typed);
       };
-      const picked = ui.dialog.select({
-        title,
-        options: options.map(({ label, choice }) => ({ title: label, value: choice })),
-      });
+      const picked = ui.dialog.select({ title, options });
       ui.dialog.set({ size: "large" });
       return (await picked.finally(() => (onDigit = undefined))) ?? typed;
     },

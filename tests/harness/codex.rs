@@ -108,14 +108,13 @@ fn a_long_brief_that_is_not_ascii_arrives_whole() {
     let rig = started();
     rig.prompt(GOAL);
     sends_nothing(&rig, "$handoff all of it", "Brief written");
-    let brief = std::fs::read_dir(rig.home.path(".local/share/rewarm/briefs")).unwrap().next().unwrap().unwrap().path();
-    let lines: String = (0..90).map(|line| format!("{line} {}\n", "請求書の合計".repeat(15))).collect();
-    std::fs::write(brief, &lines).unwrap();
+    let words = "請求書の合計".repeat(15);
+    let assert_whole = lengthen_the_brief(&rig, &words);
     clear(&rig);
     // A first prompt that is blocked must not take the brief with it.
     sends_nothing(&rig, "$advise now", ADVICE);
     rig.prompt(DRAFT);
-    assert!(rig.api.last().contains(lines.trim_end()));
+    assert_whole(&rig.api.last());
 }
 
 #[test]

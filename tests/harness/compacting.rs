@@ -134,7 +134,7 @@ pub fn record_events(rig: &Rig) -> impl Fn() -> String {
     move || std::fs::read_to_string(&log).unwrap_or_default()
 }
 
-/// Lets the cache expire during a command, in the terminal UI.
+/// Lets the cache expire during a command, in the terminal UI. A prompt that is typed meanwhile is not lost.
 pub fn autopilot_cold_acts_after_a_slow_tool(rig: &Rig) {
     rig.api.report(Usage::context(LARGE));
     rig.api.queue(Reply::shell(SLOW));
@@ -142,7 +142,10 @@ pub fn autopilot_cold_acts_after_a_slow_tool(rig: &Rig) {
     wait_for_the_command(rig);
     rig.api.report(Usage::default());
     rig.age(BREAK);
+    rig.terminal().submit("And mind the rounding");
+    rig.terminal().settle();
     rig.turn(|_| rig.home.write("project/ended", ""));
+    assert!(rig.api.last().contains("And mind the rounding"));
     assert_compacted(rig, &rig.api.last());
     assert!(rig.api.last().contains("Run the long job") && has_result(&rig.api.last(), LATEST));
 }

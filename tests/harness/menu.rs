@@ -24,6 +24,7 @@ pub fn start_afresh(rig: &Rig) {
 fn hold(rig: &Rig, way: &str) -> String {
     let screen = sends_nothing(rig, DRAFT, MENU).to_lowercase();
     assert_eq!(screen.matches("(advised)").count(), 1, "{screen}");
+    assert!(screen.contains("conversation."), "a row is cut short in\n{screen}");
     let name = way.split(' ').next().unwrap();
     let row = screen.find(&format!(". {name}:")).unwrap_or_else(|| panic!("no {way} in\n{screen}"));
     screen[row - 1..row].to_owned()
@@ -42,7 +43,9 @@ pub fn compact_keeps_the_last_exchange_and_shows_one_line(rig: &mut Rig, attach:
     attach(rig);
     let digit = hold(rig, "compact");
     let first = compacting::assert_compacts(rig, &|_| rig.turn(|terminal| terminal.press(&digit)));
-    assert!(first.body["system"] == rig.api.conversation()[0].body["system"], "the system prompt changed");
+    for part in ["system", "tools"] {
+        assert!(first.body[part] == rig.api.conversation()[0].body[part], "{part} changed");
+    }
     let screen = rig.terminal().wait_for("20k tokens · ");
     println!("{}", screen.trim_end());
     assert!(screen.matches(LINE).count() == 1 && !screen.contains(OWN_SUMMARY), "{screen}");
@@ -82,7 +85,8 @@ pub fn only_a_plain_compact_pays_for_a_summary(rig: &Rig, dismiss: impl Fn()) {
     rig.compact();
     rig.api.queue(Reply::text("The summary is enough."));
     send(DRAFT);
-    assert!(rig.api.last().contains(SUMMARY_MARK) && rig.api.last().contains(REMINDER));
+    let request = rig.api.last();
+    assert!(request.contains(SUMMARY_MARK) && request.contains(REMINDER), "{:#?}", request.messages());
 }
 
 pub fn escape_gives_the_prompt_back_and_enter_continues(rig: &Rig) {
@@ -99,10 +103,12 @@ pub fn commands_cost_nothing(rig: &Rig, dismiss: impl Fn()) {
     };
     command("/advise", ADVICE);
     command("/handoff the third report", "Brief written");
+    let assert_whole = lengthen_the_brief(rig, "The ledger rounds half to even.");
     start_afresh(rig);
     rig.prompt(DRAFT);
     let request = rig.api.last();
     assert!([GOAL, RULE, "the third report"].iter().all(|text| request.contains(text)));
+    assert_whole(&request);
     assert!(!has_result(&request, HISTORY) && !rig.api.saw(ADVICE));
 
     start_afresh(rig);

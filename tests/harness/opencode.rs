@@ -1,5 +1,7 @@
 //! rewarm in the real OpenCode 1 and 2. What the model was or was not sent is read from the mock's request log.
 
+use std::sync::atomic::{AtomicU16, Ordering};
+
 use serde_json::json;
 
 use crate::{
@@ -7,6 +9,14 @@ use crate::{
     rig::{Kind, OpenCode, Reply, Rig, Usage},
     scene::*,
 };
+
+/// Version 2's service has one fixed port, which tests that run side by side would fight over.
+fn installed(version: OpenCode) -> Rig {
+    static NEXT_PORT: AtomicU16 = AtomicU16::new(20_000);
+    let rig = crate::scene::installed(version);
+    rig.home.write(".config/opencode/service.json", json!({"port": NEXT_PORT.fetch_add(1, Ordering::Relaxed)}));
+    rig
+}
 
 fn started(version: OpenCode) -> Rig {
     let mut rig = installed(version);
@@ -97,14 +107,24 @@ fn compacting_with_the_brief_by_hand() {
     let first = rig.api.conversation().into_iter().find(|request| request.contains(OWN_SUMMARY)).unwrap();
     assert!(["base64", "# Invoices", "Plan mode"].iter().all(|text| first.contains(text)), "{:#?}", first.messages());
 
-    menu::only_a_plain_compact_pays_for_a_summary(&rig, || dismiss(&rig));
-
     // As the line says: a fork at an earlier prompt has the old history.
     rig.terminal().submit("/fork");
-    rig.terminal().wait_for("Fork");
-    rig.terminal().submit("Convert");
+    rig.terminal().wait_for("Full session");
+    // The list starts with the newest prompt, so the third from its end is the last before the compaction.
+    (0..3).for_each(|_| rig.terminal().press("Up"));
+    rig.terminal().press("Enter");
+    rig.terminal().wait_for("Forked session");
+    rig.home.rewarm(&["pause"]);
     rig.settle();
-    println!("{}", rig.terminal().screen());
+    rig.turn(|terminal| terminal.press("Enter"));
+    assert!(has_result(&rig.api.last(), HISTORY) && !rig.api.last().contains(OWN_SUMMARY));
+    rig.home.rewarm(&["pause", "off"]);
+
+    // After its own summary OpenCode puts that reminder back too late, which the mock refuses.
+    rig.terminal().press("BTab");
+    rig.terminal().wait_for("┃  Build · ");
+    menu::only_a_plain_compact_pays_for_a_summary(&rig, || dismiss(&rig));
+
     assert_no_hook_failed(&rig);
 }
 
@@ -113,6 +133,15 @@ fn autopilot_cold_acts_at_a_prompt() {
     let rig = installed(OpenCode::V2);
     compacting::autopilot_cold_acts_at_a_prompt(&rig, &|text| _ = rig.resume_headless(text));
     assert_no_hook_failed(&rig);
+
+    // Neither another model nor the loss of the plugin brings the old history back.
+    let is_compacted = || rig.api.last().contains(OWN_SUMMARY) && !has_result(&rig.api.last(), HISTORY);
+    rig.cli(&["run", "--continue", "--model", "anthropic/claude-opus-4-6", "Think harder"]);
+    assert!(rig.api.last().body["model"] == "claude-opus-4-6" && is_compacted());
+    rig.home.rewarm(&["uninstall"]);
+    rig.cli(&["service", "stop"]);
+    rig.cli(&["run", "--continue", "--model", "anthropic/claude-opus-4-5", "Go on alone"]);
+    assert!(rig.api.last().contains("<recent-context>") && is_compacted());
 }
 
 #[test]

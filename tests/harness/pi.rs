@@ -91,7 +91,7 @@ fn compacting_with_the_brief_by_hand() {
 
     // As the line says: the reply above the compaction has the old history.
     rig.terminal().submit("/tree");
-    let tree = rig.terminal().wait_for("[compaction");
+    let tree = rig.terminal().wait_for("[compaction:");
     let below = tree.lines().skip_while(|line| !line.contains("[compaction:")).take_while(|line| line.contains("• "));
     below.for_each(|_| rig.terminal().press("Up"));
     rig.terminal().press("Enter");

@@ -15,7 +15,7 @@ pub const DRAFT: &str = "Now add the tests";
 /// The title of a brief for another session, and of one for a compaction.
 pub const BRIEF: &str = "Handoff brief from rewarm";
 pub const OWN_SUMMARY: &str = "Compacted history from rewarm";
-pub const REMINDER: &str = "messages from before the compaction";
+pub const REMINDER: &str = "Reminder from rewarm";
 pub const ADVICE: &str = "Quality is not priced";
 
 pub fn installed(harness: impl Harness + 'static) -> Rig {
@@ -119,6 +119,18 @@ pub fn assert_a_broken_binary_blocks_nothing(rig: &Rig) {
     fs::remove_file(rig.home.rewarm_path()).unwrap();
     rig.prompt(DRAFT);
     assert!(rig.api.last().contains(DRAFT) && rig.api.last().contains(HISTORY));
+}
+
+/// Adds notes to the brief that `/handoff` has just written, until it is nearly as long as any. Gives a check that a
+/// request holds them all.
+pub fn lengthen_the_brief(rig: &Rig, words: &str) -> impl Fn(&Request) {
+    let mut briefs =
+        fs::read_dir(rig.home.path(".local/share/rewarm/briefs")).unwrap().map(|file| file.unwrap().path());
+    let brief = briefs.find(|path| path.to_string_lossy().ends_with(".1.md")).unwrap();
+    let count = 40_000 / (words.chars().count() + 6);
+    let notes: String = (0..count).map(|line| format!("{line} {words}\n")).collect();
+    fs::write(&brief, fs::read_to_string(&brief).unwrap() + &notes).unwrap();
+    move |request| assert_eq!(request.body.to_string().matches(words).count(), count)
 }
 
 /// Changes one top-level key of a JSON file in the home.

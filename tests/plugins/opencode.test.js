@@ -22,7 +22,7 @@ async function submit(t, answers, pick, changes = {}) {
     runsInUi: () => false,
     dispatch: (command) => command === "prompt.submit" && seen.push("sent"),
     toast: (text) => /not sent|nothing was sent/.test(text) && seen.push("given back"),
-    ask: async (_, options) => options[pick]?.choice,
+    ask: async (_, options) => options[pick]?.value,
     createSession: async () => seen.push("new session") && "two",
     open: (next) => ([session, host.renderer.currentFocusedEditor] = [next, newBox()]),
     supply: async (_, text) => seen.push(text),

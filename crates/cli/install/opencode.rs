@@ -126,6 +126,7 @@ impl Installer for OpenCode {
     fn checkup(&self, app: &App) -> Checkup {
         let mut checkup = Checkup::of(&bundle(&app.paths), &app.paths);
         checkup.never_held = "`opencode run`, the desktop and web apps, subagents, and queued or mid-turn prompts";
+        checkup.remarks.push("autopilot can act in every client of OpenCode 2, and not in OpenCode 1".to_owned());
         let path = tui_settings(&app.paths);
         match Settings::read(&path, SYNTAX) {
             Ok(settings) if own_entries(&app.paths, &settings.value, "plugin").iter().any(|entry| entry.loads) => {}

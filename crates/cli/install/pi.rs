@@ -50,6 +50,7 @@ impl Installer for Pi {
     fn checkup(&self, app: &App) -> Checkup {
         let mut checkup = Checkup::of(&bundle(&app.paths), &app.paths);
         checkup.never_held = "print, JSON and RPC runs, prompts from other extensions, and mid-turn prompts";
+        checkup.remarks.push("autopilot can act in the terminal, and in print, JSON and RPC runs".to_owned());
         let ceiling = app.config().ok().and_then(|config| config.unattended_ceiling);
         checkup.remarks.extend(ceiling.map(|ceiling| format!("unattended runs compact at {ceiling} tokens")));
         checkup
