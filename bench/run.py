@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+from audits import for_each_byte, one_day
 from logs import PROJECT, Inputs, Session, made_up
 from timing import Job, milliseconds
 
@@ -161,6 +162,10 @@ def audit() -> None:
 
     heading = ["Logs", "Requests", "rewarm, ms", "ccusage, ms", "× as fast", "rewarm, MB", "ccusage, MB", "Token totals"]
     table("The audit", heading, map(row, (100 * MB, 1_000 * MB)))
+    heading = ["Old sessions", "Whole audit, ms", "`--since today`, ms", "Ratio"]
+    table("The audit of one day", heading, [one_day(REWARM, INPUTS, HOMES / "old-sessions")])
+    heading = ["Logs", "MB", "Requests", "ms", "Time for each byte, × Claude Code's"]
+    table("The audit of a database", heading, for_each_byte(REWARM, INPUTS, HOMES / "bytes"))
 
 
 def crowd() -> None:

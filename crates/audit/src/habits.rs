@@ -136,8 +136,12 @@ impl Habits {
 }
 
 pub(crate) fn most_common<T: Ord>(values: impl Iterator<Item = T>) -> Option<T> {
-    let mut counts = BTreeMap::new();
-    values.for_each(|value| *counts.entry(value).or_insert(0usize) += 1);
+    let (mut counts, mut values) = (BTreeMap::new(), values.peekable());
+    // Values come in long runs, and counting a run is quicker than looking each one up.
+    while let Some(value) = values.next() {
+        let run = 1 + std::iter::from_fn(|| values.next_if_eq(&value)).count();
+        *counts.entry(value).or_insert(0) += run;
+    }
     counts.into_iter().max_by_key(|(_, count)| *count).map(|(value, _)| value)
 }
 

@@ -1,12 +1,13 @@
 //! What other choices would have saved. These figures come from a replay, and price no loss of quality.
 
-use std::iter::Sum;
+use std::{cell::LazyCell, iter::Sum};
 
 use rayon::prelude::*;
-use rewarm_economics::{Params, Scenario, Usd};
+use rewarm_economics::{Autopilot, Params, Replayed, Scenario, Usd};
+use rewarm_session::Tokens;
 use serde::Serialize;
 
-use crate::{ledger::Thread, stats::share};
+use crate::{Ledger, ledger::Thread, stats::share};
 
 /// A replay against the sessions as they were.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, derive_more::Add)]
@@ -38,16 +39,57 @@ pub struct Gain {
     pub sessions_dearer: usize,
 }
 
-/// The saving of each thread in each of some scenarios.
+/// A session with a price, replayed as it was.
+#[derive(Clone, Copy)]
+pub(crate) struct Baseline<'a> {
+    pub thread: &'a Thread,
+    pub peak: Tokens,
+    params: Params,
+    recorded: Replayed,
+}
+
+impl<'a> Baseline<'a> {
+    /// Oldest first.
+    pub fn all(ledger: &'a Ledger, params: Params) -> Vec<Baseline<'a>> {
+        let priced = ledger.sessions().filter(|thread| thread.work().any(|request| request.tariff.price.is_some()));
+        let baseline = |thread: &'a Thread| {
+            let recorded = thread.trace().replay(Scenario::AsRecorded, params);
+            Baseline { thread, peak: thread.peak(), params, recorded }
+        };
+        priced.collect::<Vec<_>>().into_par_iter().map(baseline).collect()
+    }
+
+    /// Those that grew past the floor. No reset changes the others.
+    pub fn large(all: &[Baseline<'a>]) -> Vec<Baseline<'a>> {
+        all.iter().copied().filter(|session| session.peak >= session.params.floor).collect()
+    }
+
+    /// False where a replay would only repeat the log, which spares most of them.
+    fn can_change(&self, scenario: Scenario) -> bool {
+        let Baseline { thread, peak, .. } = *self;
+        match scenario {
+            Scenario::AsRecorded => false,
+            Scenario::CompactAbove(most) => peak > most || thread.compactions.iter().any(|it| it.logged.automatic),
+            Scenario::Advice { .. } | Scenario::SplitAtBoundaries => thread.work().any(|it| it.lead.seen.is_some()),
+            Scenario::Autopilot(Autopilot::Cold) => thread
+                .work()
+                .any(|it| it.lead.switched || it.tariff.lifetime.ttl().is_some_and(|ttl| it.lead.idle > ttl)),
+            Scenario::Autopilot(_) => true,
+            Scenario::Tier(ttl) => thread.work().any(|it| it.tariff.lifetime.ttl() != Some(ttl)),
+        }
+    }
+}
+
+/// The saving of each session in each of some scenarios.
 pub(crate) struct Replays(Vec<Vec<Saving>>);
 
 impl Replays {
-    pub fn of(threads: &[&Thread], scenarios: &[Scenario], params: Params) -> Replays {
-        let replay = |thread: &&Thread| {
-            let trace = thread.trace();
-            let recorded = trace.replay(Scenario::AsRecorded, params);
+    pub fn of(sessions: &[Baseline], scenarios: &[Scenario]) -> Replays {
+        let replay = |session: &Baseline| {
+            let (trace, recorded) = (LazyCell::new(|| session.thread.trace()), session.recorded);
             let saving = |&scenario: &Scenario| {
-                let replayed = if can_change(scenario, thread) { trace.replay(scenario, params) } else { recorded };
+                let replayed =
+                    if session.can_change(scenario) { trace.replay(scenario, session.params) } else { recorded };
                 Saving {
                     saved: recorded.cost - replayed.cost,
                     resets: replayed.resets.saturating_sub(recorded.resets),
@@ -60,30 +102,18 @@ impl Replays {
             };
             scenarios.iter().map(saving).collect()
         };
-        Replays(threads.par_iter().map(replay).collect())
+        Replays(sessions.par_iter().map(replay).collect())
     }
 
     /// The sums in all scenarios.
-    pub fn totals<const N: usize>(threads: &[&Thread], scenarios: [Scenario; N], params: Params) -> [Saving; N] {
-        let replays = Replays::of(threads, &scenarios, params);
+    pub fn totals<const N: usize>(sessions: &[Baseline], scenarios: [Scenario; N]) -> [Saving; N] {
+        let replays = Replays::of(sessions, &scenarios);
         std::array::from_fn(|scenario| replays.each(scenario).sum())
     }
 
-    /// In the order of the threads, so that sums are the same on every run.
+    /// In the order of the sessions, so that sums are the same on every run.
     pub fn each(&self, scenario: usize) -> impl Iterator<Item = Saving> {
         self.0.iter().map(move |savings| savings[scenario])
-    }
-}
-
-/// False where a replay would only repeat the log, which spares most of them.
-fn can_change(scenario: Scenario, thread: &Thread) -> bool {
-    match scenario {
-        Scenario::AsRecorded => false,
-        Scenario::CompactAbove(threshold) => {
-            thread.compactions.iter().any(|it| it.logged.automatic) || thread.work().any(|it| it.context > threshold)
-        }
-        Scenario::Advice { .. } | Scenario::SplitAtBoundaries => thread.work().any(|it| it.lead.seen.is_some()),
-        Scenario::Autopilot(_) | Scenario::Tier(_) => true,
     }
 }
 

@@ -3,14 +3,14 @@
 //! Every saving is that of all the sessions, so that they can be compared. A threshold is chosen on the older two
 //! thirds, and is recommended only if it also saves on the rest.
 
-use std::time::Duration;
-
-use rewarm_economics::{Autopilot, FIVE_MINUTES, ONE_HOUR, Params, Recorded, Scenario, Usd, takes_brief};
+use rewarm_economics::{Autopilot, FIVE_MINUTES, ONE_HOUR, Recorded, Scenario, Usd, takes_brief};
 use rewarm_session::{Harness, Tokens};
 use serde::Serialize;
 
 use crate::{
-    Gain, Instruction, Ledger, Saving, Setup, UsedModel, habits::most_common, ledger::Thread, replays::Replays,
+    Gain, Instruction, Saving, Setup, UsedModel,
+    habits::most_common,
+    replays::{Baseline, Replays},
     stats::share,
 };
 
@@ -90,15 +90,15 @@ impl AutoCompact {
 }
 
 impl SettingTrials {
-    pub(crate) fn of(ledger: &Ledger, params: Params, setup: &dyn Setup) -> SettingTrials {
-        let large = large_sessions(ledger, params);
-        let [cold, full] = Replays::totals(&large, [Autopilot::Cold, Autopilot::Full].map(Scenario::Autopilot), params);
+    pub(crate) fn of(all: &[Baseline], setup: &dyn Setup) -> SettingTrials {
+        let large = Baseline::large(all);
+        let [cold, full] = Replays::totals(&large, [Autopilot::Cold, Autopilot::Full].map(Scenario::Autopilot));
         let of_harness = |&harness: &Harness| {
-            let own: Vec<&Thread> = large.iter().copied().filter(|thread| thread.harness == harness).collect();
-            (own.len() >= FEWEST_SESSIONS).then(|| auto_compact(&own, params, setup))?
+            let own: Vec<_> = large.iter().copied().filter(|session| session.thread.harness == harness).collect();
+            (own.len() >= FEWEST_SESSIONS).then(|| auto_compact(&own, setup))?
         };
         // The tier bears on small sessions too.
-        let tiers = || tiers(&ledger.sessions().collect::<Vec<_>>(), params, setup);
+        let tiers = || tiers(all, setup);
         SettingTrials {
             autopilot: AutopilotTrial { set: setup.autopilot(), cold, full },
             auto_compact: Harness::ALL.iter().filter_map(of_harness).collect(),
@@ -107,34 +107,28 @@ impl SettingTrials {
     }
 }
 
-/// Those with a price that grew past the floor. No reset changes the others.
-pub(crate) fn large_sessions(ledger: &Ledger, params: Params) -> Vec<&Thread> {
-    let priced = |thread: &&Thread| thread.work().any(|request| request.tariff.price.is_some());
-    ledger.sessions().filter(|thread| thread.peak() >= params.floor).filter(priced).collect()
-}
-
 /// The sessions to choose on, and the newer ones to measure on.
-pub(crate) fn split<T>(threads: &[T]) -> (&[T], &[T]) {
-    threads.split_at(threads.len() - threads.len() / 3)
+pub(crate) fn split<T>(sessions: &[T]) -> (&[T], &[T]) {
+    sessions.split_at(sessions.len() - sessions.len() / 3)
 }
 
-fn auto_compact(threads: &[&Thread], params: Params, setup: &dyn Setup) -> Option<AutoCompact> {
-    let (older, newer) = split(threads);
+fn auto_compact(sessions: &[Baseline], setup: &dyn Setup) -> Option<AutoCompact> {
+    let (older, newer) = split(sessions);
     let (model, window) = most_used(newer)?;
     let lowest = setup.lowest_threshold(model.harness);
     let allowed = THRESHOLDS.map(|thousands| Tokens(thousands * 1_000)).into_iter().filter(|&it| it >= lowest);
-    let fit = Replays::of(older, &allowed.clone().map(Scenario::CompactAbove).collect::<Vec<_>>(), params);
+    let fit = Replays::of(older, &allowed.clone().map(Scenario::CompactAbove).collect::<Vec<_>>());
     let trial = |(place, tried)| Trial { tried, gain: fit.each(place).sum::<Saving>().into() };
     let thresholds: Vec<_> = allowed.enumerate().map(trial).collect();
     let most = thresholds.iter().map(|trial| trial.gain.saved_share).max_by(f64::total_cmp)?;
     let place = thresholds.iter().rposition(|trial| trial.gain.saved_share >= most - WORTH_A_CHANGE)?;
     let best = thresholds[place];
 
-    let [on_newer] = Replays::totals(newer, [Scenario::CompactAbove(best.tried)], params);
+    let [on_newer] = Replays::totals(newer, [Scenario::CompactAbove(best.tried)]);
     let (all, held_out) = (on_newer + fit.each(place).sum(), Gain::from(on_newer));
     let now = setup.threshold(&model);
     let beats = |now| {
-        let [as_set] = Replays::totals(threads, [Scenario::CompactAbove(now)], params);
+        let [as_set] = Replays::totals(sessions, [Scenario::CompactAbove(now)]);
         all.saved - as_set.saved >= all.cost * WORTH_A_CHANGE
     };
     let Instruction { setting, remark } = setup.how_to_compact_at(&model, best.tried);
@@ -155,8 +149,9 @@ fn auto_compact(threads: &[&Thread], params: Params, setup: &dyn Setup) -> Optio
 }
 
 /// With its window in the price table.
-fn most_used<'a>(threads: &[&'a Thread]) -> Option<(UsedModel<'a>, Option<Tokens>)> {
-    let work = || threads.iter().flat_map(|&thread| thread.work().map(move |request| (thread, request)));
+fn most_used<'a>(sessions: &[Baseline<'a>]) -> Option<(UsedModel<'a>, Option<Tokens>)> {
+    let work =
+        || sessions.iter().flat_map(|&Baseline { thread, .. }| thread.work().map(move |request| (thread, request)));
     let id = most_common(work().map(|(_, request)| &request.tariff.model))?;
     let on_model = || work().filter(|(_, request)| request.tariff.model == *id);
     let ((thread, last), context) = (on_model().next_back()?, on_model().map(|(_, it)| it.context).max()?);
@@ -165,19 +160,19 @@ fn most_used<'a>(threads: &[&'a Thread]) -> Option<(UsedModel<'a>, Option<Tokens
     Some((model, last.tariff.price.and_then(|price| price.window)))
 }
 
-fn tiers(threads: &[&Thread], params: Params, setup: &dyn Setup) -> Option<Tiers> {
-    let tiered = |thread: &&Thread| {
-        let trace = thread.trace();
-        let ttls = trace.requests.iter().filter(|it| Recorded::has_tiers(it)).filter_map(|it| it.lifetime.ttl());
-        ttls.map(|ttl| (thread.harness, ttl)).collect::<Vec<_>>()
+fn tiers(sessions: &[Baseline], setup: &dyn Setup) -> Option<Tiers> {
+    let tiered = || {
+        sessions.iter().flat_map(|&Baseline { thread, .. }| {
+            let requests = thread.work().filter_map(|request| request.recorded(None)).filter(Recorded::has_tiers);
+            requests.filter_map(|request| Some((thread.harness, request.lifetime.ttl()?)))
+        })
     };
-    let (harness, used): (Harness, Duration) = most_common(threads.iter().flat_map(tiered))?;
+    let (harness, used) = most_common(tiered())?;
     let other = if used == ONE_HOUR { FIVE_MINUTES } else { ONE_HOUR };
-    let [on_used, on_other] = Replays::totals(threads, [used, other].map(Scenario::Tier), params);
+    let [on_used, on_other] = Replays::totals(sessions, [used, other].map(Scenario::Tier));
     let saved = on_other.saved - on_used.saved;
     let saved_share = share(saved, on_used.cost - on_used.saved)?;
-    let logged_last =
-        || Some(threads.iter().rev().filter(|it| it.harness == harness).find_map(|it| tiered(it).pop())?.1);
+    let logged_last = || Some(tiered().rfind(|(of, _)| *of == harness)?.1);
     Some(Tiers {
         harness,
         used_seconds: used.as_secs(),

@@ -6,10 +6,9 @@ use serde::Serialize;
 
 use crate::{
     Currency, Gain, Habits, Ledger, Problems, Recommendation, SettingTrials, Settings, Setup, Totals, Trial, Unpriced,
-    ledger::Thread,
     recommend,
-    replays::Replays,
-    trials::{FEWEST_SESSIONS, large_sessions, split},
+    replays::{Baseline, Replays},
+    trials::{FEWEST_SESSIONS, split},
 };
 
 const HORIZONS: [u32; 7] = [8, 12, 18, 24, 32, 45, 60];
@@ -66,29 +65,30 @@ pub struct Fit {
 impl Tuning {
     pub fn of(ledger: &Ledger, settings: &Settings, setup: &dyn Setup) -> Tuning {
         let (advisor, params) = (&settings.advisor, settings.advisor.params);
-        let (threads, totals) = (large_sessions(ledger, params), Totals::of(ledger));
-        let enough = threads.len() >= FEWEST_SESSIONS;
-        let trials = SettingTrials::of(ledger, params, setup);
-        let [advice] = Replays::totals(&threads, [Scenario::Advice { advisor, heeds: Level::Note }], params);
+        let (all, totals) = (Baseline::all(ledger, params), Totals::of(ledger));
+        let sessions = Baseline::large(&all);
+        let enough = sessions.len() >= FEWEST_SESSIONS;
+        let trials = SettingTrials::of(&all, setup);
+        let [advice] = Replays::totals(&sessions, [Scenario::Advice { advisor, heeds: Level::Note }]);
         let bill = totals.usd.unwrap_or_default();
         let basis = recommend::Basis::of(ledger, &trials, advice, bill, settings.currency, setup);
         Tuning {
             currency: settings.currency,
             history: History {
                 enough,
-                sessions: threads.len(),
+                sessions: sessions.len(),
                 sessions_needed: FEWEST_SESSIONS,
-                held_out: split(&threads).1.len(),
+                held_out: split(&sessions).1.len(),
                 floor: params.floor,
-                prompts: threads.iter().map(|thread| thread.prompts()).sum(),
+                prompts: sessions.iter().map(|session| session.thread.prompts()).sum(),
                 cost: advice.cost,
                 all_sessions: totals.sessions,
                 bill,
             },
             recommendations: basis.settings(),
             trials,
-            policies: if enough { policies(&threads, advisor) } else { Vec::new() },
-            advice: enough.then(|| fit(&threads, advisor)).flatten(),
+            policies: if enough { policies(&sessions, advisor) } else { Vec::new() },
+            advice: enough.then(|| fit(&sessions, advisor)).flatten(),
             applied: false,
             unpriced: Unpriced::all(ledger),
             problems: ledger.problems.clone(),
@@ -96,7 +96,7 @@ impl Tuning {
     }
 }
 
-fn policies(threads: &[&Thread], advisor: &Advisor) -> Vec<Trial<&'static str>> {
+fn policies(sessions: &[Baseline], advisor: &Advisor) -> Vec<Trial<&'static str>> {
     let [expected_cost, rule_of_thumb] =
         [Policy::ExpectedCost, Policy::RuleOfThumb].map(|policy| Advisor { policy, ..advisor.clone() });
     let scenarios = [
@@ -106,28 +106,29 @@ fn policies(threads: &[&Thread], advisor: &Advisor) -> Vec<Trial<&'static str>> 
         ("expected-cost", Scenario::Advice { advisor: &expected_cost, heeds: Level::Note }),
         ("hand off at phase boundaries", Scenario::SplitAtBoundaries),
     ];
-    let savings = Replays::totals(threads, scenarios.map(|(_, scenario)| scenario), advisor.params);
+    let savings = Replays::totals(sessions, scenarios.map(|(_, scenario)| scenario));
     scenarios.iter().zip(savings).map(|(&(tried, _), saving)| Trial { tried, gain: saving.into() }).collect()
 }
 
 /// Growth and output are measured on the older sessions. The horizon is the one whose advice does best there,
 /// friction counted.
-fn fit(threads: &[&Thread], present: &Advisor) -> Option<Fit> {
-    let (older, newer) = split(threads);
-    let Habits { growth, output, reasoning_multiplier, .. } = Habits::measure(older)?;
+fn fit(sessions: &[Baseline], present: &Advisor) -> Option<Fit> {
+    let (older, newer) = split(sessions);
+    let Habits { growth, output, reasoning_multiplier, .. } =
+        Habits::measure(&older.iter().map(|session| session.thread).collect::<Vec<_>>())?;
     let with_horizon = |horizon| Advisor {
         policy: Policy::ExpectedCost,
         params: Params { horizon, growth, output, reasoning_multiplier, ..present.params },
         prices: present.prices.clone(),
     };
-    let follow = |threads, advisor: &Advisor| {
-        Gain::from(Replays::totals(threads, [Scenario::Advice { advisor, heeds: Level::Note }], present.params)[0])
+    let follow = |sessions, advisor: &Advisor| {
+        Gain::from(Replays::totals(sessions, [Scenario::Advice { advisor, heeds: Level::Note }])[0])
     };
     let scored = HORIZONS.map(|horizon| (horizon, follow(older, &with_horizon(horizon)).net_of_friction));
     let (horizon, _) = scored.into_iter().rev().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
     let (fitted, as_set) = (with_horizon(horizon), Advisor { policy: Policy::ExpectedCost, ..present.clone() });
     let (held_out, held_out_as_set) = (follow(newer, &fitted), follow(newer, &as_set));
-    let saved = follow(threads, &fitted).saved - follow(threads, &as_set).saved;
+    let saved = follow(sessions, &fitted).saved - follow(sessions, &as_set).saved;
     let recommended = held_out.net_of_friction > held_out_as_set.net_of_friction;
     Some(Fit { horizon, growth, output, reasoning_multiplier, held_out, held_out_as_set, saved, recommended })
 }

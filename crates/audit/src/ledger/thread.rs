@@ -163,6 +163,23 @@ impl Billed {
         (self.kind == Kind::Normal && lost >= SMALLEST_LOSS && found < expected.times(FOUND)).then_some(lost)
     }
 
+    /// As a replay takes it, if it has a price. `compacted` is the compaction whose rebuild it was.
+    pub fn recorded<'a>(&'a self, compacted: Option<&'a Compacted>) -> Option<Recorded<'a>> {
+        Some(Recorded {
+            model: &self.tariff.model,
+            price: self.tariff.price.as_ref()?,
+            lifetime: self.tariff.lifetime,
+            previous: self.lead.previous,
+            context: self.context,
+            cached: self.usage.cache_read.min(self.context),
+            output: self.usage.output,
+            idle: compacted.map_or(self.lead.idle, |compacted| compacted.idle),
+            switched: self.lead.switched,
+            compaction: compacted.map(|compacted| &compacted.logged),
+            prompt: self.lead.seen.as_deref(),
+        })
+    }
+
     /// What a normal request added to the context.
     pub fn growth(&self) -> Option<Tokens> {
         (self.kind == Kind::Normal && self.lead.previous > Tokens::ZERO).then(|| self.context - self.lead.previous)
@@ -195,30 +212,21 @@ impl Thread {
 
     /// The work that has a price, for a replay.
     pub fn trace(&self) -> Trace<'_> {
-        let rebuilt_by = |place| self.compactions.iter().find(|compacted| compacted.rebuild == Some(place));
+        let rebuilt_by = |place| {
+            let earlier = &self.compactions[..self.compactions.partition_point(|it| it.last < Some(place))];
+            earlier.last().filter(|compacted| compacted.rebuild == Some(place))
+        };
         let work = self.requests.iter().enumerate().filter(|(_, request)| request.counts && request.is_work());
-        let requests = work.filter_map(|(place, request)| {
-            let compacted = if request.kind == Kind::Rebuild { rebuilt_by(place) } else { None };
-            Some(Recorded {
-                model: &request.tariff.model,
-                price: request.tariff.price.as_ref()?,
-                lifetime: request.tariff.lifetime,
-                previous: request.lead.previous,
-                context: request.context,
-                cached: request.usage.cache_read.min(request.context),
-                output: request.usage.output,
-                idle: compacted.map_or(request.lead.idle, |compacted| compacted.idle),
-                switched: request.lead.switched,
-                compaction: compacted.map(|compacted| &compacted.logged),
-                prompt: request.lead.seen.as_deref(),
-            })
-        });
+        let mut requests = Vec::with_capacity(self.requests.len());
+        requests.extend(work.filter_map(|(place, request)| {
+            request.recorded(if request.kind == Kind::Rebuild { rebuilt_by(place) } else { None })
+        }));
         Trace {
             harness: self.harness,
             compactor: self.compactor,
             settings: self.settings,
             startup: self.startup,
-            requests: requests.collect(),
+            requests,
         }
     }
 }

@@ -33,7 +33,9 @@ pub use self::{
     subagents::Subagents,
     totals::{Day, Excess, Totals, Unpriced},
 };
-use crate::{Currency, Ledger, Problems, Recommendation, SettingTrials, Settings, Setup, recommend::Basis};
+use crate::{
+    Currency, Ledger, Problems, Recommendation, SettingTrials, Settings, Setup, recommend::Basis, replays::Baseline,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -77,7 +79,10 @@ impl Report {
         }
         // The replays take longest, and the plain sums are done beside them.
         let ((modelled, trials), (totals, overall, days, by_model, carried, output)) = rayon::join(
-            || (Modelled::of(ledger, &settings.advisor), SettingTrials::of(ledger, settings.advisor.params, setup)),
+            || {
+                let sessions = Baseline::all(ledger, settings.advisor.params);
+                rayon::join(|| Modelled::of(&sessions, &settings.advisor), || SettingTrials::of(&sessions, setup))
+            },
             || {
                 let (totals, overall) = (Totals::of(ledger), Overall::of(ledger, &compactions));
                 let (days, by_model) = (Day::all(ledger, &settings.zone), groups::by_model(ledger));

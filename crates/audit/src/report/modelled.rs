@@ -3,7 +3,10 @@
 use rewarm_economics::{Advisor, Level, Scenario};
 use serde::Serialize;
 
-use crate::{Ledger, Saving, replays::Replays};
+use crate::{
+    Saving,
+    replays::{Baseline, Replays},
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Modelled {
@@ -15,14 +18,13 @@ pub struct Modelled {
 }
 
 impl Modelled {
-    pub(super) fn of(ledger: &Ledger, advisor: &Advisor) -> Modelled {
+    pub(super) fn of(sessions: &[Baseline], advisor: &Advisor) -> Modelled {
         let scenarios = [
             Scenario::Advice { advisor, heeds: Level::Note },
             Scenario::Advice { advisor, heeds: Level::Hold },
             Scenario::SplitAtBoundaries,
         ];
-        let advisable: Vec<_> = ledger.sessions().filter(|it| it.work().any(|it| it.lead.seen.is_some())).collect();
-        let [advice, holds_only, split_at_boundaries] = Replays::totals(&advisable, scenarios, advisor.params);
+        let [advice, holds_only, split_at_boundaries] = Replays::totals(sessions, scenarios);
         Modelled { advice, holds_only, split_at_boundaries }
     }
 }

@@ -16,6 +16,9 @@ use crate::{
     simulation::Simulation,
 };
 
+/// How far ahead of a warm context a replay looks for the point at which autopilot would act.
+const LOOK_AHEAD: Tokens = Tokens(16_000);
+
 /// The requests that carried one context, oldest first.
 #[derive(Clone, Debug)]
 pub struct Trace<'a> {
@@ -76,7 +79,14 @@ pub struct Replayed {
 impl Trace<'_> {
     pub fn replay(&self, scenario: Scenario, params: Params) -> Replayed {
         let Trace { harness, compactor, settings, startup, .. } = *self;
-        let mut run = Run { scenario, harness, session: Simulation::default(), recorded: Tokens::ZERO, rebuilt: None };
+        let mut run = Run {
+            scenario,
+            harness,
+            session: Simulation::default(),
+            recorded: Tokens::ZERO,
+            rebuilt: None,
+            ahead: None,
+        };
         let mut friction = Usd::ZERO;
         for request in &self.requests {
             let request = if let Scenario::Tier(ttl) = scenario { request.on_tier(ttl) } else { *request };
@@ -134,6 +144,17 @@ struct Run<'a> {
     rebuilt: Option<Tokens>,
     /// The latest context in the log.
     recorded: Tokens,
+    ahead: Option<Ahead>,
+}
+
+/// Whether compacting would pay at a warm context that lies ahead. If not, it pays at no smaller one either, which
+/// spares most requests the forecast.
+struct Ahead {
+    price: Price,
+    lifetime: Lifetime,
+    found: f64,
+    context: Tokens,
+    pays: bool,
 }
 
 impl Run<'_> {
@@ -147,6 +168,9 @@ impl Run<'_> {
             }
         };
         let output = |context| {
+            if context == request.context || model.params.reasoning_multiplier == 1.0 {
+                return request.output;
+            }
             let inflation = model.output(context).as_f64() / model.output(request.context).as_f64();
             if inflation.is_normal() { request.output.times(inflation) } else { request.output }
         };
@@ -187,7 +211,7 @@ impl Run<'_> {
         (request.context, request.cached)
     }
 
-    fn choose(&self, model: &CostModel, request: &Recorded, before: Tokens, context: Tokens) -> Option<Offer> {
+    fn choose(&mut self, model: &CostModel, request: &Recorded, before: Tokens, context: Tokens) -> Option<Offer> {
         let phase = request.prompt.map_or(Phase::Working, |(_, snapshot)| snapshot.phase);
         match self.scenario {
             Scenario::AsRecorded | Scenario::Tier(_) => None,
@@ -214,7 +238,7 @@ impl Run<'_> {
     }
 
     fn autopilot(
-        &self,
+        &mut self,
         setting: Autopilot,
         model: &CostModel,
         request: &Recorded,
@@ -226,9 +250,27 @@ impl Run<'_> {
             return None;
         }
         let found = if request.switched { 0.0 } else { 1.0 - request.lifetime.miss_chance(request.idle) };
-        let start = Start { context, cached: before.times(found), lost, idle: request.idle };
-        let kept = kept_beside_brief(self.harness, &model.compactor, context - before);
-        let brief = Offer::brief(estimate(model.params.brief_size, request.model), kept);
+        let (harness, idle) = (self.harness, request.idle);
+        let choice = |before: Tokens, context: Tokens| {
+            let kept = kept_beside_brief(harness, &model.compactor, context - before);
+            let brief = Offer::brief(estimate(model.params.brief_size, request.model), kept);
+            (Start { context, cached: before.times(found), lost, idle }, brief)
+        };
+        if !lost {
+            let CostModel { price, lifetime, .. } = *model;
+            let is_passed = |it: &Ahead| context > it.context || (it.pays && context + LOOK_AHEAD < it.context);
+            self.ahead.take_if(|it| is_passed(it) || (it.price, it.lifetime, it.found) != (price, lifetime, found));
+            let ahead = self.ahead.get_or_insert_with(|| {
+                let context = context + LOOK_AHEAD;
+                let (start, brief) = choice(context, context);
+                let pays = Autopilot::lowest(model, start, brief, Phase::Working, None).is_some();
+                Ahead { price, lifetime, found, context, pays }
+            });
+            if !ahead.pays {
+                return None;
+            }
+        }
+        let (start, brief) = choice(before, context);
         Autopilot::lowest(model, start, brief, phase, self.rebuilt).map(|_| brief.in_phase(phase))
     }
 
