@@ -124,7 +124,7 @@ fn prices_a_handoff_that_a_hold_led_to() {
         saved["resets"] == 1 && saved["each"][0]["action"] == "handoff" && saved["cost"].as_f64() > Some(1.0),
         "{saved}"
     );
-    assert!(scene.ok(&["audit"]).contains("1 reset that rewarm made or advised saved about $"));
+    assert!(scene.ok(&["audit"]).contains("1 new session that rewarm made or advised saved about $"));
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl<'a> Basis<'a> {
         all.extend(self.trials.tiers.as_ref().filter(|tiers| tiers.recommended).and_then(tier));
         dearest_first(&mut all, |it| Some(it.saved));
         if needs_rewarm && !self.is_connected {
-            let why = "It tells you when a reset would pay. This is if you heed it.";
+            let why = "It tells you when to compact or start anew. The saving assumes that you do.";
             all.insert(0, modelled("install", "Run `rewarm install`", why, self.advice.saved));
         }
         all

@@ -91,7 +91,8 @@ fn paid_for(report: &Report) -> String {
 fn avoidable(report: &Report) -> String {
     let findings = report.findings.iter().filter(|finding| finding.kind != COMPACTION).take(MOST_FINDINGS);
     let findings: Vec<Item> = findings.map(|finding| avoidable::finding(report, finding)).collect();
-    let rows = with_amounts(findings.iter().map(|it| (&*it.amount, &*it.share, vec![it.headline.clone()])));
+    let line = |it: &Item| format!("{}{}", it.headline, if it.modelled { " This is modelled." } else { "" });
+    let rows = with_amounts(findings.iter().map(|it| (&*it.amount, &*it.share, vec![line(it)])));
     let heading = match findings.len() {
         0 => "What was avoidable: no lost cache or large context that the logs explain.\n",
         1 => "What was avoidable\n",

@@ -91,7 +91,7 @@ fn misses(misses: &Misses, basis: &Basis) -> Option<Finding> {
     let (kind, remedy) = match misses.cause {
         MissCause::Away => ("cold-return", after_a_break(basis)),
         MissCause::SlowTool => ("slow-tool", Habit("Have the agent run long jobs in the background.")),
-        MissCause::ModelSwitch => ("model-switch", Habit("Switch models at a session's start, or after a reset.")),
+        MissCause::ModelSwitch => ("model-switch", Habit("Switch models at a session's start, or after a compaction.")),
         MissCause::Resume => ("resume", Habit("Leave a large session open over a short break.")),
         MissCause::ToolsChanged => ("tools-changed", Habit("Load the tools and MCP servers you need at the start.")),
         MissCause::SettingChanged => ("setting-changed", Habit("Choose effort, thinking and speed at the start.")),
@@ -106,12 +106,12 @@ fn misses(misses: &Misses, basis: &Basis) -> Option<Finding> {
 fn after_a_break(basis: &Basis) -> Remedy {
     let autopilot = basis.trials.autopilot;
     match (basis.is_connected, autopilot.set) {
-        (false, _) => Remedy::Remark("After `rewarm install`, such a prompt waits while you choose a reset."),
+        (false, _) => Remedy::Remark("After `rewarm install`, such a prompt waits while you choose what to do."),
         (true, Autopilot::Off) if autopilot.cold.resets > 0 => {
             Remedy::Remark("`rewarm autopilot cold` compacts first, with no summary call.")
         }
-        (true, Autopilot::Off) => Remedy::Remark("rewarm holds such a prompt wherever a reset would pay."),
-        (true, _) => Remedy::Remark("rewarm now compacts first, or holds the prompt, wherever a reset would pay."),
+        (true, Autopilot::Off) => Remedy::Remark("rewarm holds such a prompt wherever that pays."),
+        (true, _) => Remedy::Remark("rewarm now compacts first, or holds the prompt, wherever that pays."),
     }
 }
 
@@ -126,7 +126,9 @@ fn compactions(report: &Report, basis: &Basis) -> Option<Finding> {
         (_, Some(found)) if found.now < Some(found.best) => {
             Remedy::Remark("Have the harness compact later: `rewarm tune` gives the setting.")
         }
-        _ if overall.intervals_short * 4 > overall.intervals => Remedy::Habit("Compact only with much work to come."),
+        _ if overall.intervals_short * 4 > overall.intervals => {
+            Remedy::Remark("Many came too soon to pay. Compact only with much work to come.")
+        }
         _ => Remedy::Remark("At a task's end, hand off instead: that makes no summary call."),
     };
     let what = |n| format!("{} paid for a summary and for caching the new context.", count(n, "compaction"));
@@ -138,16 +140,17 @@ fn resets(report: &Report, basis: &Basis) -> Option<Finding> {
     let (advice, split) = (report.modelled.advice, report.modelled.split_at_boundaries);
     let (kind, saving, habit) = match split.saved > advice.saved {
         true => ("split", split, "Type `/handoff` after a commit or an accepted plan."),
-        false => ("advice", advice, "Take the reset when rewarm advises one."),
+        false => ("advice", advice, "Compact or hand off when rewarm advises it."),
     };
     let remedy = match (basis.is_connected, basis.trials.autopilot) {
-        (false, _) => Remedy::Remark("After `rewarm install`, you are told when a reset would pay."),
+        (false, _) => Remedy::Remark("After `rewarm install`, you are told when that is so."),
         (true, it) if it.set == Autopilot::Full && it.full.resets > 0 => {
             Remedy::Remark("Autopilot now compacts such a context by itself.")
         }
         (true, _) => Remedy::Habit(habit),
     };
-    let what = |n| format!("Large contexts went on where {} would have paid.", count(n, "reset"));
+    let what =
+        |n| format!("A large context was kept {} when compacting or starting anew would have cost less.", times(n));
     let found = finding(kind, Excess { count: saving.resets, cost: Some(saving.saved) }, what, remedy)?;
     Some(Finding { modelled: true, ..found })
 }

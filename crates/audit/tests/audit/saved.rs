@@ -42,7 +42,7 @@ fn a_compaction_on_a_cold_cache_saves_the_rewrite_and_each_later_read() {
     script.compact_for_nothing().work(usage(0, 50_000, 400)).warm(0).warm(0);
     let report = with(&[&script], vec![], vec![made]);
     assert_cost(Some(report.saved.cost), 150_000.0 + 2.0 * 15_000.0);
-    assert!(words(&report).contains("1 reset that rewarm made or advised saved about 180,000 units."));
+    assert!(words(&report).contains("1 compaction that rewarm made or advised saved about 180,000 units."));
 }
 
 #[test]

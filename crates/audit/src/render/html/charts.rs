@@ -43,7 +43,7 @@ pub fn interval_against_payback(report: &Report) -> Option<Plot> {
     let scale = |number: f64| number.max(1.0).log10() / decades;
 
     let mut plot = Plot::new(480.0, 290.0, "The requests that followed each compaction, against those it needed");
-    (plot.x_title, plot.y_title) = ("requests needed to pay for itself", "followed");
+    (plot.x_title, plot.y_title) = ("requests needed to pay for itself", "had");
     for tick in (0..=decades as i32).map(|power| 10f64.powi(power)) {
         plot.x_ticks.push((plot.x(scale(tick)), tick.to_string()));
         plot.y_ticks.push((plot.y(scale(tick)), tick.to_string()));

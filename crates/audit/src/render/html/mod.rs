@@ -88,7 +88,7 @@ pub fn html(
         actions: report.recommendations.iter().map(|it| savings::recommendation(currency, report.bill(), it)).collect(),
         about_actions: match report.recommendations.is_empty() {
             true => savings::NOTHING_TO_DO,
-            false => "Each amount is what that change alone would have saved on these sessions. They do not add up.",
+            false => "Each amount is what that change alone could have saved on these sessions. They do not add up.",
         },
         groups: [
             ("Projects", spending::projects(report, MOST_PARTS)),

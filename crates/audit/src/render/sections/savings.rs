@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
-use rewarm_economics::{Autopilot, Usd, spoken};
+use rewarm_economics::{Action, Autopilot, Usd, spoken};
 
 use super::Item;
 use crate::{
@@ -14,8 +14,8 @@ use crate::{
     words::{Table, UNKNOWN, count, figure, known, local, rough_percent},
 };
 
-pub const ABOUT_CHOICES: &str = "Each row replays the same work with one choice. Only tokens are priced: a reset also \
-                                 loses detail. A plan that counts cache reads lightly may gain less.";
+pub const ABOUT_CHOICES: &str = "Each row replays the same work with one choice. A reset is a compaction or a new \
+                                 session. It loses detail, which is not priced. A plan that counts cache reads lightly may gain less.";
 pub const ABOUT_SAVED: &str = "The requests after each reset are set against the same work without it, less the cost \
                                of caching the new context and an estimate for reading files again.";
 pub const NOTHING_TO_DO: &str = "No change of setting or habit would have saved 1% more.";
@@ -63,7 +63,10 @@ pub fn choices_in(report: &Report) -> Table {
 pub fn saved(report: &Report) -> Option<String> {
     let (saved, spell) = (&report.saved, |amount: Usd| report.currency.spell(Usd(amount.0.abs())));
     let losses: Vec<Usd> = saved.each.iter().filter_map(|it| it.saved).filter(|&it| it < Usd::ZERO).collect();
-    let resets = format!("{} that rewarm made or advised", count(saved.resets, "reset"));
+    let compactions = saved.each.iter().filter(|it| it.action == Action::Compact).count();
+    let kinds = [(compactions, "compaction"), (saved.resets - compactions, "new session")];
+    let kinds: Vec<_> = kinds.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
+    let resets = format!("{} that rewarm made or advised", kinds.join(" and "));
     let lost = match losses.len() {
         some if some == 0 || some == saved.resets => String::new(),
         some => format!(" That includes {some} that lost {}.", spell(losses.into_iter().sum())),
@@ -79,7 +82,7 @@ pub fn saved(report: &Report) -> Option<String> {
 }
 
 pub fn resets(report: &Report, shown: &[SavedBy], names: &Names, zone: &TimeZone) -> Table {
-    let mut table = Table::new(&["when", "session", "reset", "context", "requests", "saved"]).with_words(&[1, 2]);
+    let mut table = Table::new(&["when", "session", "saved", "reset", "context", "requests"]).with_words(&[1, 3]);
     for it in shown {
         let by = match it.by {
             Origin::Autopilot => "autopilot",
@@ -88,10 +91,10 @@ pub fn resets(report: &Report, shown: &[SavedBy], names: &Names, zone: &TimeZone
         };
         let cells = [
             names.session(&it.session),
+            figure(report.currency, it.saved),
             format!("{}, {by}", it.action),
             format!("{} → {}", it.context_before, known(it.context_after)),
             grouped(it.requests_after),
-            figure(report.currency, it.saved),
         ];
         table.row(local(it.at, zone), cells);
     }
