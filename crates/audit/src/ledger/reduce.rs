@@ -21,6 +21,8 @@ use super::{
 const NEARBY: usize = 200;
 /// Claude Code's tool that adds other tools to a session.
 const TOOL_LOADER: &str = "ToolSearch";
+/// Each harness's tool that waits for the person's answer.
+const QUESTION_TOOLS: [&str; 3] = ["AskUserQuestion", "question", "request_user_input"];
 /// A context that shrank by this much has lost messages. Less may be a shorter system prompt.
 const LEAST_TRIM: Tokens = Tokens(4_096);
 
@@ -62,7 +64,7 @@ pub fn threads(session: &Session, advisor: &Advisor, facts_of: FactsOf) -> Vec<T
                 own.lead.prompted = true;
                 prompt = Some((place, event.at));
             }
-            EventKind::Call(call) => own.lead.consulted |= matches!(call.tool, Tool::Plan { .. } | Tool::Ask { .. }),
+            EventKind::Call(call) => own.lead.consulted |= matches!(call.tool, Tool::Plan { .. }),
             EventKind::Compaction(compaction) => own.compaction(event.at, compaction),
             EventKind::Summary(text) => {
                 own.thread.compactions.last_mut().into_iter().for_each(|latest| latest.summary_bytes += text.bytes);
@@ -216,6 +218,7 @@ impl<'a> Builder<'a> {
             }));
         }
         lead.calls = first_call..calls.len() as u32;
+        lead.consulted |= previous.tools.iter().any(|name| QUESTION_TOOLS.contains(&&**name));
         lead.said = previous.reply;
         if self.prompt_bytes > 0 {
             lead.said += estimate(self.prompt_bytes, &request.model);

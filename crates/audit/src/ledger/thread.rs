@@ -93,7 +93,7 @@ pub struct Lead {
     pub idle: Duration,
     /// A person's prompt started a turn.
     pub prompted: bool,
-    /// A plan was put to the person.
+    /// A plan or a question was put to the person.
     pub consulted: bool,
     pub restarted: bool,
     pub switched: bool,

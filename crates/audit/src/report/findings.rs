@@ -90,7 +90,7 @@ fn misses(misses: &Misses, basis: &Basis) -> Option<Finding> {
     use Remedy::Habit;
     let (kind, remedy) = match misses.cause {
         MissCause::Away => ("cold-return", after_a_break(basis)),
-        MissCause::SlowTool => ("slow-tool", Habit("Have the agent run long jobs in the background.")),
+        MissCause::SlowTool => ("slow-tool", Habit("Leave no permission prompt or long job waiting over a break.")),
         MissCause::ModelSwitch => ("model-switch", Habit("Switch models at a session's start, or after a compaction.")),
         MissCause::Resume => ("resume", Habit("Leave a large session open over a short break.")),
         MissCause::ToolsChanged => ("tools-changed", Habit("Load the tools and MCP servers you need at the start.")),

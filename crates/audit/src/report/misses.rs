@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 10;
 #[serde(rename_all = "kebab-case")]
 pub enum MissCause {
     Away,
-    /// A tool or a subagent ran for longer than the cache lasts.
+    /// A tool, a subagent or a permission prompt took longer than the cache lasts. The log does not tell them apart.
     SlowTool,
     ModelSwitch,
     Resume,
@@ -71,7 +71,7 @@ impl MissCause {
     pub fn label(self) -> &'static str {
         match self {
             MissCause::Away => "while you were away",
-            MissCause::SlowTool => "while a tool or subagent ran",
+            MissCause::SlowTool => "waiting on a tool or permission",
             MissCause::ModelSwitch => "to a change of model",
             MissCause::Resume => "on resuming a session",
             MissCause::ToolsChanged => "to tools loaded in mid-session",

@@ -13,6 +13,7 @@ fn causes(then: impl FnOnce(&mut Script) -> &mut Script) -> Vec<MissCause> {
 fn each_miss_has_one_cause() {
     assert_eq!(causes(|s| s.wait(2 * HOUR).prompt().cold(100)), [MissCause::Away]);
     assert_eq!(causes(|s| s.wait(2 * HOUR).event(EventKind::Restarted).prompt().cold(100)), [MissCause::Away]);
+    assert_eq!(causes(|s| s.calls(&["AskUserQuestion"]).wait(2 * HOUR).cold(100)), [MissCause::Away]);
     assert_eq!(causes(|s| s.prompt().warm(100).wait(2 * HOUR).cold(100)), [MissCause::SlowTool]);
     assert_eq!(causes(|s| s.event(EventKind::Restarted).prompt().cold(100)), [MissCause::Resume]);
     assert_eq!(causes(|s| s.wait(10 * MINUTE).prompt().cold(100)), [MissCause::Unexplained]);
