@@ -60,6 +60,8 @@ impl<'a> State<'a> {
                 subject.iter().for_each(|subject| task.subject.clone_from(subject));
             }
             (Tool::Plan { .. }, _) => self.planning = false,
+            // The person can leave plan mode with no trace in the log. In that mode only a plan can be written.
+            (Tool::Edit { path, .. }, _) => self.planning &= path.ends_with(".md"),
             (Tool::Skill { name }, _) => _ = self.skills.insert(name),
             (_, Some(handle)) => _ = self.running.insert(handle, call),
             (_, None) => _ = call.job().and_then(|handle| self.running.shift_remove(&*handle)),

@@ -130,3 +130,10 @@ fn a_focus_keeps_what_mentions_it() {
     assert_eq!(made.goal, "finish the refunds");
     assert_lacks(&script.brief(), &["Refunds are netted"]);
 }
+
+#[test]
+fn an_edit_of_code_shows_that_plan_mode_has_ended() {
+    let mut script = Script::asking(GOAL);
+    assert_holds(&script.push(EventKind::Planning(true)).edit("plan.md").brief(), &["Plan mode is on"]);
+    assert_lacks(&script.edit("a.rs").brief(), &["Plan mode"]);
+}
