@@ -38,6 +38,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     fs::write(&path, bytes).unwrap();
     let log = Log::recognise(&path).unwrap_or_else(|_| database(&String::from_utf8_lossy(bytes)));
     _ = (log.ledgers(), log.head(Detail::Counts), log.tail(TailExtent::LAST_USAGE, Detail::Words));
+    _ = log.conversation(Detail::Dialogue);
     if let Ok(session) = log.tail(TailExtent::RECENT, Detail::Words) {
         for now in [jiff::Timestamp::MIN, jiff::Timestamp::MAX] {
             Advisor::default().advise(&Snapshot::of(&session, None), now).reason();

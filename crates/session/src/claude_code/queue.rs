@@ -20,10 +20,9 @@ pub fn recover_prompts(events: &mut [Event]) {
                 // Tasks are numbered, and only jobs have longer handles.
                 has_background_work |= handle.parse::<u32>().is_err();
             }
-            EventKind::Queued(text) if has_begun && !(has_background_work && text.body.len() > LONGEST_REMARK) => {
-                if is_lost_prompt(text.body.trim(), in_turn, &events[at + 1..]) {
-                    events[at].kind = EventKind::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text.clone()) });
-                }
+            EventKind::Queued(text) if has_background_work && text.body.len() > LONGEST_REMARK => {}
+            EventKind::Queued(text) if has_begun && is_lost_prompt(text.body.trim(), in_turn, &events[at + 1..]) => {
+                events[at].kind = EventKind::Prompt(Prompt { mid_turn: true, ..Prompt::typed(text.clone()) });
             }
             _ => {}
         }
