@@ -73,7 +73,10 @@ declare module "claude-code" {
       cwd(): Promise<string>;
       info(): Promise<{ transcriptPath?: string }>;
       model(): Promise<string>;
-      usage(): Promise<{ context: { window: number } }>;
+      usage(): Promise<{
+        context: { window: number };
+        rateLimits: { kind: string; percentUsed: number; resetsAt?: string }[];
+      }>;
       surfaces(): Promise<string[]>;
       messages(range: { last: number }): Promise<{ uuid: string }[]>;
       append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<{ deny?: string }>;

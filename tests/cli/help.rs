@@ -23,6 +23,8 @@ fn every_command_has_an_example_a_completion_and_a_manual_page() {
 #[test]
 fn the_readme_shows_the_hold_that_the_program_gives() {
     let demo = Scene::empty().ok(&["demo"]);
-    let hold = &demo[demo.find("rewarm held").unwrap()..];
-    assert!(include_str!("../../README.md").contains(hold), "{hold}");
+    for start in ["Cache expired", "rewarm compacted"] {
+        let shown = demo.split("\n\n").find(|paragraph| paragraph.starts_with(start)).unwrap();
+        assert!(include_str!("../../README.md").contains(shown), "{shown}");
+    }
 }

@@ -11,7 +11,7 @@ use crate::{
     store::{self, errors, pause},
 };
 
-/// Say what is connected, what is never held, and what last went wrong in a hook
+/// Say what is connected, where holds and the autopilot work, and what last went wrong in a hook
 #[derive(clap::Args)]
 #[command(after_help = "It exits 1 if it finds a problem.\n\nExample:\n  rewarm doctor")]
 pub struct Args {}

@@ -38,7 +38,7 @@ use crate::{app::App, times};
 Examples:
   rewarm install    connect to the agents on this machine
   rewarm            advice on this folder's newest session
-  rewarm audit      kind your compactions and cold returns have cost"
+  rewarm audit      where your usage went, and what to do about it"
 )]
 struct Cli {
     #[command(subcommand)]

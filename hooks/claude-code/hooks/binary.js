@@ -44,8 +44,8 @@ export async function tell($, event) {
  * @param {Event & Partial<About>} event
  */
 export async function tellWhenIdle($, event) {
-  const [model, { context }] = await Promise.all([$.session.model(), $.session.usage()]);
-  return tell($, { ...event, model, window: context.window, leaf });
+  const [model, { context, rateLimits }] = await Promise.all([$.session.model(), $.session.usage()]);
+  return tell($, { ...event, model, window: context.window, limits: rateLimits, leaf });
 }
 
 /**

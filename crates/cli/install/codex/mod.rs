@@ -43,6 +43,7 @@ impl Installer for Codex {
         let mut checkup = handlers::checkup(&app.paths);
         checkup.never_held = "`codex exec`, subagents, and mid-turn prompts";
         checkup.outdated |= !skills::are_current(&app.paths);
+        checkup.remarks.push("autopilot cannot act, since a hook cannot compact here".to_owned());
         let trust = Trust::of_own_handlers(&app.paths);
         let list = if trust == Trust::SwitchedOff { &mut checkup.problems } else { &mut checkup.remarks };
         list.push(trust.in_words().to_owned());
