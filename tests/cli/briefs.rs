@@ -213,3 +213,18 @@ fn a_chain_is_drawn_from_the_earlier_log_while_that_exists() {
     fs::remove_file(log).unwrap();
     assert!(!brief().contains("report 7 ") && brief().contains(GOAL) && brief().contains("report 39 "));
 }
+
+#[test]
+fn words_typed_into_a_quoted_line_outlast_a_cut_and_a_handoff() {
+    let mut scene = Scene::warm(90_000);
+    for turn in 0..300 {
+        scene.log.turn(&format!("Convert report {turn} to the new call, and check its totals."), 91_000);
+    }
+    scene.slash("handoff", "");
+    let path = &scene.briefs()[0];
+    write(path, fs::read_to_string(path).unwrap().replace("report 100 to", "report 100 (spare the zebra) to"));
+    let loaded = scene.clear().unwrap();
+    assert!(loaded.contains("spare the zebra") && !loaded.contains("report 101 "), "{loaded}");
+    scene.log.supplied(&loaded).turn("Carry on.", 40_000);
+    assert!(scene.ok(&["handoff", "--stdout", "--session", &scene.log.id]).contains("spare the zebra"));
+}

@@ -13,7 +13,7 @@ use rewarm_handoff::Redacted;
 use rewarm_session::{EventKind, Harness, Log, Session};
 use serde::{Deserialize, Serialize};
 
-use super::{by_age, json, name_for};
+use super::{by_age, fingerprints, json, name_for};
 use crate::{files, git, paths::Paths};
 
 const OPENING: &str = "<!-- rewarm ";
@@ -68,6 +68,9 @@ struct Header {
     origin: Origin,
     /// Of the text as rewarm wrote it.
     digest: String,
+    /// Of its lines as rewarm wrote them. 0.1.0 stored none.
+    #[serde(default)]
+    fingerprints: String,
 }
 
 pub struct StoredBrief {
@@ -92,6 +95,8 @@ impl StoredBrief {
         json::refuse_newer(comment, path)?;
         let header: Option<Header> = serde_json::from_str(comment).ok();
         let edited = header.as_ref().is_none_or(|header| header.digest != files::digest(&text));
+        let changed = header.as_ref().filter(|_| edited);
+        let text = changed.map(|header| fingerprints::mark_changes(&text, &header.fingerprints)).unwrap_or(text);
         Ok(StoredBrief { path: path.to_owned(), origin: header.map(|header| header.origin), text, edited })
     }
 
@@ -115,7 +120,12 @@ pub fn is_automatic(path: &Path) -> bool {
 }
 
 fn contents(origin: &Origin, text: &Redacted) -> Result<String> {
-    let header = Header { format: json::FORMAT, origin: origin.clone(), digest: files::digest(&**text) };
+    let header = Header {
+        format: json::FORMAT,
+        origin: origin.clone(),
+        digest: files::digest(&**text),
+        fingerprints: fingerprints::of(text),
+    };
     // `>` is escaped so that nothing in a goal can close the comment.
     Ok(format!("{OPENING}{}{CLOSING}\n{}", serde_json::to_string(&header)?.replace('>', "\\u003e"), &**text))
 }

@@ -2,6 +2,7 @@
 
 pub mod briefs;
 pub mod errors;
+mod fingerprints;
 pub mod holds;
 mod json;
 mod locked;

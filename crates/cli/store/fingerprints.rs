@@ -1,0 +1,35 @@
+//! Tells which lines of a stored brief the person has changed. A line that keeps the mark of a quotation cannot be told
+//! from one by its text, and could be cut like any other.
+
+use std::collections::HashSet;
+
+use crate::files;
+
+/// In hex digits. One changed line in a thousand goes unnoticed in a long brief.
+const LENGTH: usize = 5;
+
+/// More changed lines than this are the work of a formatter.
+const MOST_CHANGED: usize = 30;
+
+const MARKS: [&str; 4] = ["> ", "| ", "· ", "  "];
+
+fn of_line(line: &str) -> Option<String> {
+    let is_marked = MARKS.iter().any(|mark| line.trim_end().starts_with(mark));
+    is_marked.then(|| files::digest(line.trim())[..LENGTH].to_owned())
+}
+
+/// One short digest for each marked line, joined.
+pub fn of(text: &str) -> String {
+    let mut known = HashSet::new();
+    text.lines().filter_map(of_line).filter(|print| known.insert(print.clone())).collect()
+}
+
+/// The text with a word before each marked line that `fingerprints` does not know, which makes it the person's.
+pub fn mark_changes(text: &str, fingerprints: &str) -> String {
+    let known: HashSet<&[u8]> = fingerprints.as_bytes().chunks(LENGTH).collect();
+    let is_changed = |line: &&str| of_line(line).is_some_and(|print| !known.contains(print.as_bytes()));
+    if known.is_empty() || text.lines().filter(is_changed).count() > MOST_CHANGED {
+        return text.to_owned();
+    }
+    text.split_inclusive('\n').flat_map(|line| [if is_changed(&line) { "(edited) " } else { "" }, line]).collect()
+}
