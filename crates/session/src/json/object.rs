@@ -1,7 +1,7 @@
 //! Splits a row into its fields, and looks inside none of their values.
 //!
 //! A log is mostly long strings of code. `serde_json` checks every escape in a string even to pass over it, which was
-//! two thirds of a read's time. This looks only for a string's end, and leaves all decoding to `serde_json`.
+//! a third to a half of a read's time. This looks only for a string's end, and leaves all decoding to `serde_json`.
 
 use std::ops::Index;
 
