@@ -87,6 +87,11 @@ impl SessionTail {
         [&self.facts.limits].into_iter().chain(logged).find(|limits| !limits.is_empty()).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether the log holds the readings, as Codex's does.
+    pub fn logs_limits(&self) -> bool {
+        self.session.requests().any(|(_, request)| !request.limits.is_empty())
+    }
+
     /// The id of the last request, which names the break that follows it.
     pub fn last_request(&self) -> &str {
         self.session.last_request()

@@ -100,6 +100,65 @@ fn a_point_is_learnt_across_sessions_and_an_idle_one_does_not_undo_it() {
 }
 
 #[test]
+fn the_old_reading_that_a_cleared_terminal_repeats_is_no_refill() {
+    let mut scene = Scene::empty();
+    let resets = scene.now() + 4 * HOUR;
+    work(&mut scene, 20, 40, resets);
+    let busy = scene.switch_to("cleared");
+    scene.log.wait(MINUTE);
+    status(&scene, 22.0, resets);
+    status(&scene, 90.0, scene.now() - HOUR);
+    scene.log = busy;
+    assert_eq!(advice(&scene)["limits"][0]["used_percent"], 40.0);
+    assert_near(point(&advice(&scene)), turn_cost() / 2.0);
+}
+
+#[test]
+fn a_rise_counts_the_requests_that_other_logs_hold_by_then() {
+    let mut scene = Scene::empty();
+    let resets = scene.now() + 4 * HOUR;
+    work(&mut scene, 20, 22, resets);
+    let waiting = scene.switch_to("other");
+    for _ in 0..9 {
+        scene.log.wait(MINUTE).prompt("Go on.").reply(250_000);
+    }
+    touch(&scene, &scene.log.path);
+    scene.log = waiting;
+    scene.log.wait(30 * MINUTE);
+    status(&scene, 40.0, resets);
+    assert_near(point(&advice(&scene)), turn_cost() / 2.0);
+}
+
+#[test]
+fn a_reading_that_is_ahead_of_the_log_counts_nothing_from_before_its_window() {
+    let mut scene = Scene::empty();
+    scene.log.prompt("Go on.").reply(250_000);
+    let resumed = scene.switch_to("other");
+    scene.log.wait(MINUTE).prompt("Go on.").reply(250_000);
+    touch(&scene, &scene.log.path);
+    scene.log = resumed;
+    scene.log.wait(9 * HOUR);
+    let resets = scene.now() + 5 * HOUR;
+    status(&scene, 0.0, resets);
+    work(&mut scene, 2, 10, resets);
+    assert_near(point(&advice(&scene)), turn_cost() / 2.0);
+}
+
+#[test]
+fn large_logs_are_studied_after_a_reply_and_not_while_someone_waits() {
+    let mut scene = Scene::empty();
+    let (resets, large) = (scene.now() + 4 * HOUR, scene.log.path.with_file_name("large.jsonl.zst"));
+    work(&mut scene, 20, 30, resets);
+    // It is no archive, so a study counts its size and spends no time on it.
+    fs::File::create(&large).unwrap().set_len(33 << 20).unwrap();
+    touch(&scene, &large);
+    let has_shares = |scene: &Scene| scene.slash("advise", "").contains("Now: ");
+    assert!(!has_shares(&scene));
+    scene.hook("Stop", json!({}));
+    assert!(has_shares(&scene));
+}
+
+#[test]
 fn a_limit_in_reach_is_warned_of_once_in_each_window() {
     let mut scene = Scene::empty();
     let warns = |scene: &Scene| scene.hook("Stop", json!({})).to_string().contains("would probably reach it");

@@ -26,7 +26,12 @@ impl Args {
         }
         pause::set(
             &app.paths,
-            Some(app.now.checked_add(self.time).ok().context("that is too long; `rewarm uninstall` lasts")?),
+            Some(
+                app.now
+                    .checked_add(self.time)
+                    .ok()
+                    .context("that is too long; to stop for good, run `rewarm uninstall`")?,
+            ),
         )?;
         Ok(writeln!(out, "rewarm is silent for {}. `rewarm pause off` ends that sooner.", spoken(self.time))?)
     }

@@ -9,7 +9,7 @@ use rewarm_session::{Detail, Log, TailExtent, Tokens};
 use super::capabilities::{Attendance, Capabilities};
 use crate::{
     app::App,
-    plan::Subscription,
+    plan::{Patience, Subscription},
     show::advice::AdviceText,
     store::{
         Locked,
@@ -78,7 +78,7 @@ impl HookContext<'_> {
 
     /// The same with the limits of the session's subscription.
     pub fn wording_on_plan<'a>(&self, advice: &'a Advice, tail: &SessionTail) -> Result<AdviceText<'a>> {
-        let plan = Subscription::of(self.app, tail).record().keep_learning().plan();
+        let plan = Subscription::of(self.app, tail).record().keep_learning(Patience::Short).plan();
         Ok(self.wording(advice)?.on_plan(plan, self.app.now))
     }
 

@@ -4,7 +4,10 @@ use anyhow::Result;
 use rewarm_economics::Level;
 
 use super::{context::HookContext, protocol::Effect};
-use crate::{plan::Subscription, show::plan::PlanText};
+use crate::{
+    plan::{Patience, Subscription},
+    show::plan::PlanText,
+};
 
 /// For readings that come with an event, and are in no log.
 pub fn record(context: &HookContext) -> Result<()> {
@@ -20,7 +23,7 @@ pub fn record(context: &HookContext) -> Result<()> {
 pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     let (app, now) = (context.app, context.app.now);
     let Some(glance) = context.glance()? else { return Ok(vec![]) };
-    let subscription = Subscription::of(app, &glance).record().keep_learning();
+    let subscription = Subscription::of(app, &glance).record().keep_learning(Patience::Long);
     let plan = subscription.plan();
     if plan.current(now).all(|it| it.point.is_none()) || app.loudest()? < Level::Note || !context.is_attended() {
         return Ok(vec![]);

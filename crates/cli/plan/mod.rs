@@ -6,6 +6,7 @@ use anyhow::Result;
 use rewarm_economics::{Allowance, Movement, Plan, Reading, same_window};
 use rewarm_session::Limit;
 
+pub use self::study::Patience;
 use crate::{
     app::App,
     store::plans::{Account, AccountFile, Window},
@@ -45,17 +46,19 @@ impl<'a> Subscription<'a> {
     }
 
     /// Learns what a point costs wherever the readings have moved enough since the last time, and stores that.
-    pub fn keep_learning(mut self) -> Subscription<'a> {
+    pub fn keep_learning(mut self, patience: Patience) -> Subscription<'a> {
         for (minutes, window) in self.windows() {
             let (used, step) = (window.movement.to.used_percent, window.point.map_or(1.0, |_| POINTS_BETWEEN_STUDIES));
-            if (used - window.studied_at).abs() >= step {
-                let point = study::point(self.app, self.tail, &window.limit(minutes), window.movement);
-                self.change(|account| {
-                    account
-                        .windows
-                        .entry(minutes)
-                        .and_modify(|it| (it.studied_at, it.point) = (used, point.or(it.point)));
-                });
+            if (used - window.studied_at).abs() < step {
+                continue;
+            }
+            // Noted first, so that a study which runs into the hook's deadline does not do so after every reply.
+            if patience == Patience::Long {
+                self.change(|account| _ = account.windows.entry(minutes).and_modify(|it| it.studied_at = used));
+            }
+            if let Some(point) = study::point(self.app, self.tail, &window.limit(minutes), window.movement, patience) {
+                let learn = |it: &mut Window| (it.studied_at, it.point) = (used, Some(point));
+                self.change(|account| _ = account.windows.entry(minutes).and_modify(learn));
             }
         }
         self
@@ -65,8 +68,8 @@ impl<'a> Subscription<'a> {
     pub fn studied(mut self) -> Plan {
         self = self.peek();
         for (minutes, window) in self.windows() {
-            let point = study::point(self.app, self.tail, &window.limit(minutes), window.movement).or(window.point);
-            self.account.windows.insert(minutes, Window { point, ..window });
+            let point = study::point(self.app, self.tail, &window.limit(minutes), window.movement, Patience::Long);
+            self.account.windows.insert(minutes, Window { point: point.or(window.point), ..window });
         }
         self.plan()
     }
@@ -110,24 +113,28 @@ fn take_readings(app: &App, tail: &SessionTail, account: &mut Account) {
         account.sessions.truncate(MOST_SESSIONS);
     }
     // An idle session keeps repeating its last reading, so a reading is as old as the request that brought it.
-    let at = tail.session.requests().next_back().map_or(app.now, |(at, _)| at);
+    // After a `/clear` that request is in another log, and the reading's age is unknown.
+    let replied = tail.session.requests().next_back().map(|(at, _)| at);
     account.windows.retain(|minutes, window| {
-        let has_lapsed = window.resets_at.is_none_or(|reset| reset < at);
+        let has_lapsed = replied > window.resets_at;
         !has_lapsed || limits.iter().any(|limit| limit.window_minutes == *minutes)
     });
     for limit in limits {
-        let reading = Reading { at, used_percent: limit.used_percent };
+        let reading = Reading::of(limit, replied.unwrap_or(app.now));
         let movement = Movement::starting(reading);
         let new = Window { resets_at: limit.resets_at, movement, point: None, studied_at: 0.0, warned: false };
         let known = account.windows.entry(limit.window_minutes).or_insert(new);
         let last = known.movement.to;
         if !same_window(&known.limit(limit.window_minutes), limit) {
-            if at >= last.at {
+            if reading.at >= last.at && (replied.is_some() || limit.resets_at > known.resets_at) {
                 *known = Window { point: known.point, ..new };
             }
-        } else if reading.used_percent > last.used_percent || (at > last.at && reading.used_percent < last.used_percent)
-        {
+        } else if reading.used_percent > last.used_percent {
+            // A rise that the harness reports has just happened, perhaps through a subagent's requests.
+            let at = if tail.logs_limits() { reading.at } else { app.now };
             known.movement = known.movement.then(Reading { at: at.max(last.at), ..reading });
+        } else if reading.used_percent < last.used_percent && replied > Some(last.at) {
+            known.movement = known.movement.then(reading);
         }
     }
 }

@@ -1,40 +1,54 @@
 //! Learns what a point of a limit costs, from all that the account's logs say was spent while the limit moved.
 
-use std::{cmp::Reverse, collections::HashMap, time::Duration};
+use std::{cmp::Reverse, collections::HashMap};
 
 use jiff::Timestamp;
-use rewarm_economics::{Movement, Reading, Serving, Usd, same_window};
+use rewarm_economics::{Movement, Reading, Serving, Usd, same_window, window_start};
 use rewarm_session::{Limit, Log, Request, Session, logs_under};
 
 use crate::{app::App, tail::SessionTail};
 
-/// Someone may be waiting, so older logs than these are left unread.
-const MOST_BYTES: u64 = 256 << 20;
+/// How long a study may take. Older logs than fit in that are left unread.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patience {
+    /// A prompt is waiting, and would go through unheld if the hook ran out of time.
+    Short,
+    Long,
+}
+
+impl Patience {
+    fn bytes(self) -> u64 {
+        if self == Patience::Short { 32 << 20 } else { 256 << 20 }
+    }
+}
 
 /// `stored` is the movement that rewarm has been told of. Where the logs hold readings, they show more of it.
-pub fn point(app: &App, tail: &SessionTail, limit: &Limit, stored: Movement) -> Option<Usd> {
-    let logs_readings = tail.session.requests().any(|(_, request)| !request.limits.is_empty());
-    let (most, since) = if logs_readings {
+pub fn point(app: &App, tail: &SessionTail, limit: &Limit, stored: Movement, patience: Patience) -> Option<Usd> {
+    let (most, since) = if tail.logs_limits() {
         let empty = Reading { used_percent: 0.0, ..stored.from };
-        let opened =
-            limit.resets_at.unwrap_or(stored.to.at).checked_sub(Duration::from_mins(limit.window_minutes.into()));
-        (Movement { from: empty, ..stored }, opened.ok()?)
+        let start = window_start(&Limit { resets_at: limit.resets_at.or(Some(stored.to.at)), ..*limit })?;
+        (Movement { from: empty, ..stored }, start)
     } else {
         (stored, stored.from.at)
     };
     if !most.teaches() {
         return None;
     }
-    let (mut sessions, whole_since) = sessions_since(app, &tail.log, since);
-    let movement = if logs_readings {
-        // The others were paid for by the token, or by another account.
+    let (logs, whole_since) = logs_since(app, &tail.log, since, patience);
+    // A stored movement cannot be cut down to the logs that fit.
+    if whole_since.is_some() && !tail.logs_limits() {
+        return None;
+    }
+    let mut sessions: Vec<Session> = logs.iter().flat_map(Log::ledgers).flatten().collect();
+    let movement = if tail.logs_limits() {
+        // A session with no reading of this window was paid for by the token, or by another account.
         sessions.retain(|session| readings(session, limit).next().is_some());
         let all = sessions.iter().flat_map(|session| readings(session, limit));
         let mut all: Vec<Reading> = all.filter(|it| whole_since.is_none_or(|since| it.at >= since)).collect();
         all.sort_by_key(|reading| reading.at);
         all.iter().copied().fold(Movement::starting(*all.first()?), Movement::then)
     } else {
-        whole_since.is_none().then_some(stored)?
+        stored
     };
     let prices = &app.config().ok()?.advisor.prices;
     // A resumed or forked session repeats requests.
@@ -47,13 +61,13 @@ pub fn point(app: &App, tail: &SessionTail, limit: &Limit, stored: Movement) -> 
 }
 
 fn readings(session: &Session, of: &Limit) -> impl Iterator<Item = Reading> {
-    session.requests().filter_map(|(at, request)| {
-        Some(Reading { at, used_percent: request.limits.iter().find(|limit| same_window(limit, of))?.used_percent })
-    })
+    session
+        .requests()
+        .filter_map(|(at, request)| Some(Reading::of(request.limits.iter().find(|limit| same_window(limit, of))?, at)))
 }
 
-/// The sessions used since then, subagents too. If some were left unread, also the time since which none is missing.
-fn sessions_since(app: &App, own: &Log, since: Timestamp) -> (Vec<Session>, Option<Timestamp>) {
+/// The logs used since then, subagents' too. If some did not fit, also the time since which none is missing.
+fn logs_since(app: &App, own: &Log, since: Timestamp, patience: Patience) -> (Vec<Log>, Option<Timestamp>) {
     let stores = own.harness.stores(&app.home_of(own.harness));
     let others = stores.iter().flat_map(|store| logs_under(store)).flatten().filter(|path| *path != own.path);
     let mut files: Vec<_> = others
@@ -65,13 +79,13 @@ fn sessions_since(app: &App, own: &Log, since: Timestamp) -> (Vec<Session>, Opti
         })
         .collect();
     files.sort_unstable_by_key(|(touched, ..)| Reverse(*touched));
-    let (mut sessions, mut bytes) = (Vec::new(), 0);
+    let (mut logs, mut bytes) = (Vec::new(), 0);
     for (touched, size, path) in files {
         bytes += size;
-        if bytes > MOST_BYTES {
-            return (sessions, Some(touched));
+        if bytes > patience.bytes() {
+            return (logs, Some(touched));
         }
-        sessions.extend(Log::new(own.harness, path).ledgers().unwrap_or_default());
+        logs.push(Log::new(own.harness, path));
     }
-    (sessions, None)
+    (logs, None)
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::paths::Paths;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Account {
     /// The latest sessions that gave a reading. Any other may be paid for by the token.
     pub sessions: Vec<String>,

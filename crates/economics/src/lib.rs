@@ -48,7 +48,7 @@ pub use crate::{
     params::Params,
     payback::Payback,
     phase::{Boundary, Phase},
-    plan::{Allowance, Movement, Plan, Reading, same_window},
+    plan::{Allowance, Movement, Plan, Reading, same_window, window_start},
     prices::{Cliff, Override, Price, Prices, Provider, Quote, Rates, Serving, canonical, same_model},
     reason::{Factor, spoken},
     replay::{Recorded, Replayed, Scenario, Trace},

@@ -55,6 +55,17 @@ pub struct Reading {
     pub used_percent: f64,
 }
 
+impl Reading {
+    /// A reading can be ahead of the log, whose last request may then be older than the window.
+    pub fn of(limit: &Limit, at: Timestamp) -> Reading {
+        Reading { at: window_start(limit).map_or(at, |start| at.max(start)), used_percent: limit.used_percent }
+    }
+}
+
+pub fn window_start(limit: &Limit) -> Option<Timestamp> {
+    limit.resets_at?.checked_sub(Duration::from_mins(limit.window_minutes.into())).ok()
+}
+
 /// Two readings of one window.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Movement {
