@@ -48,6 +48,7 @@ interface Command {
 }
 
 interface Renderer {
+  width: number;
   currentFocusedEditor?: { plainText: string; traits?: { role?: string; status?: string; capture?: string[] } } | null;
 }
 

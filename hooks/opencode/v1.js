@@ -23,7 +23,7 @@ export function hostOfV1(api) {
   const session = () => (api.route.current.name === "session" && api.route.current.params?.sessionID) || "";
   const lastModel = (/** @type {string} */ id) => state.session.messages(id).findLast(({ model }) => model)?.model;
 
-  const footer = createFooter(() => api.theme.current.textMuted);
+  const footer = createFooter(api.renderer, () => api.theme.current.textMuted);
   api.slots.register({ slots: { session_prompt_right: footer.render } });
 
   return {

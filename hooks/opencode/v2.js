@@ -27,7 +27,7 @@ export function hostOfV2(ctx) {
    */
   const callServer = (method, input) => client.rpc(CHANNEL)[method](input, { location: { directory: location(input.sessionID).directory } });
 
-  const footer = createFooter(() => ctx.theme.text.muted);
+  const footer = createFooter(ctx.renderer, () => ctx.theme.text.muted);
   ui.slot({ append: "prompt.footer.status", render: footer.render });
 
   keymap.layer(() => ({

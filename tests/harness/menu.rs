@@ -35,10 +35,15 @@ pub fn choose(rig: &Rig, way: &str) {
     assert_goes(rig, way, || rig.turn(|terminal| terminal.press(&digit)));
 }
 
+/// As the countdown gives it.
+fn price_of_a_miss(screen: &str) -> &str {
+    screen.split_once(" · miss ").and_then(|(_, rest)| rest.split_whitespace().next()).unwrap_or_default()
+}
+
 /// Chooses Compact for a prompt that `attach` has begun, and carries on, also after opening the session again.
 pub fn compact_keeps_the_last_exchange_and_shows_one_line(rig: &mut Rig, attach: impl FnOnce(&Rig), resume: &[&str]) {
     compacting::work(rig, &|text| rig.prompt(text));
-    rig.terminal().wait_for("212k tokens · ");
+    let before = price_of_a_miss(&rig.terminal().wait_for("warm for")).to_owned();
     rig.age(BREAK);
     attach(rig);
     let digit = hold(rig, "compact");
@@ -46,7 +51,7 @@ pub fn compact_keeps_the_last_exchange_and_shows_one_line(rig: &mut Rig, attach:
     for part in ["system", "tools"] {
         assert!(first.body[part] == rig.api.conversation()[0].body[part], "{part} changed");
     }
-    let screen = rig.terminal().wait_for("20k tokens · ");
+    let screen = rig.terminal().wait_until("a new countdown", |screen| !["", &before].contains(&price_of_a_miss(screen)));
     println!("{}", screen.trim_end());
     assert!(screen.matches(LINE).count() == 1 && !screen.contains(OWN_SUMMARY), "{screen}");
     assert!(!rig.api.saw(LINE));
