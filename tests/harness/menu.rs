@@ -51,7 +51,8 @@ pub fn compact_keeps_the_last_exchange_and_shows_one_line(rig: &mut Rig, attach:
     for part in ["system", "tools"] {
         assert!(first.body[part] == rig.api.conversation()[0].body[part], "{part} changed");
     }
-    let screen = rig.terminal().wait_until("a new countdown", |screen| !["", &before].contains(&price_of_a_miss(screen)));
+    let screen =
+        rig.terminal().wait_until("a new countdown", |screen| !["", &before].contains(&price_of_a_miss(screen)));
     println!("{}", screen.trim_end());
     assert!(screen.matches(LINE).count() == 1 && !screen.contains(OWN_SUMMARY), "{screen}");
     assert!(!rig.api.saw(LINE));
@@ -133,7 +134,9 @@ pub fn a_large_warm_session_gets_a_note(rig: &Rig) {
     // A toast may be gone by the time that the screen has settled.
     rig.turn(|terminal| {
         terminal.submit("Second step");
-        println!("{}", terminal.wait_for("rewarm: ").trim_end());
+        // OpenCode 1 may draw a prompt over the toast's first line.
+        let is_shown = |screen: &str| screen.contains("rewarm: ") || screen.contains("if you type");
+        println!("{}", terminal.wait_until("the note", is_shown).trim_end());
     });
     rig.api.report(Usage::default());
     rig.prompt("Third step");
