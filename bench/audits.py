@@ -47,4 +47,4 @@ def for_each_byte(rewarm: Path, inputs: Inputs, homes: Path) -> Iterator[list[ob
     times = milliseconds(*jobs)
     for name, job, size, taken in zip(("Claude Code", "OpenCode 2"), jobs, sizes, times):
         requests = json.loads(job.run().stdout)["totals"]["requests"]
-        yield [name, round(size / 1e6), requests, taken, taken / size / (times[0] / sizes[0])]
+        yield [name, round(size / 1e6), requests, taken, 1_000 * taken / requests, taken / size / (times[0] / sizes[0])]

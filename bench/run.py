@@ -164,7 +164,7 @@ def audit() -> None:
     table("The audit", heading, map(row, (100 * MB, 1_000 * MB)))
     heading = ["Old sessions", "Whole audit, ms", "`--since today`, ms", "Ratio"]
     table("The audit of one day", heading, [one_day(REWARM, INPUTS, HOMES / "old-sessions")])
-    heading = ["Logs", "MB", "Requests", "ms", "Time for each byte, × Claude Code's"]
+    heading = ["Logs", "MB", "Requests", "ms", "µs for each request", "Time for each byte, × Claude Code's"]
     table("The audit of a database", heading, for_each_byte(REWARM, INPUTS, HOMES / "bytes"))
 
 

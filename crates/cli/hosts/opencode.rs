@@ -61,11 +61,11 @@ impl Host for OpenCode {
         HostSettings { window: window(limits), auto_compaction: Some(config.rule(limits)), compacts_when_idle: false }
     }
 
-    /// It lowers the one model's input limit. `compaction.buffer` would count back from every model's window.
     fn auto_compact_remark(&self, _: &Paths, _: &Target) -> Option<String> {
         Some("It compacts some way short of that input limit, to leave room for a reply.".to_owned())
     }
 
+    /// It lowers the one model's input limit. `compaction.buffer` would count back from every model's window.
     fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String> {
         let (config, model) = (Config::read(paths, target.folder, &target.model), &target.model);
         ensure!(config.is_enabled(), "auto-compaction is turned off");

@@ -18,7 +18,7 @@ use rewarm_session::Harness;
 
 pub use self::machine::Machine;
 use self::when::When;
-use crate::{app::App, hosts, paths, show::wrapped};
+use crate::{app::App, hosts, locate, paths, show::wrapped};
 
 /// Less is read before a bar could be seen.
 const BAR_FROM_BYTES: u64 = 100 << 20;
@@ -101,7 +101,7 @@ impl History {
             let cause = if filtered { "match the filters: widen them" } else { "are logged there yet" };
             return format!("Found {logs} log{}, and no requests {cause}.", if logs == 1 { "" } else { "s" });
         }
-        let homes = || self.harnesses().map(|harness| app.home_of(harness)).collect();
+        let homes = || locate::harnesses(self.harness).map(|harness| app.home_of(harness)).collect();
         let places = if self.paths.is_empty() { homes() } else { self.paths.clone() };
         let places: Vec<_> = places.iter().map(|place| app.paths.show(place)).collect();
         format!("No session logs in {}. Name the file or folder that holds them: rewarm audit PATH", places.join(", "))
@@ -111,7 +111,7 @@ impl History {
     pub fn what_is_deleted(&self, app: &App) -> Option<String> {
         let Filter { since, before, .. } = self.filter(app, &TimeZone::system()).ok()?;
         let (earliest, home) = (since.or(before)?, paths::resolved(&app.home_of(Harness::ClaudeCode)));
-        let is_read = self.harnesses().any(|harness| harness == Harness::ClaudeCode)
+        let is_read = locate::harnesses(self.harness).any(|harness| harness == Harness::ClaudeCode)
             && (self.paths.is_empty() || self.paths.iter().any(|path| paths::resolved(path).starts_with(&home)));
         let days = hosts::claude_code::days_kept(&app.paths);
         // A period of just so many days begins at the midnight before.
@@ -134,15 +134,12 @@ impl History {
         Ok(())
     }
 
-    fn harnesses(&self) -> impl Iterator<Item = Harness> {
-        Harness::ALL.iter().copied().filter(|&harness| self.harness.is_none_or(|wanted| wanted == harness))
-    }
-
     fn roots(&self, app: &App) -> Result<Vec<PathBuf>> {
         for path in &self.paths {
             fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
         }
-        let stores = || self.harnesses().flat_map(|harness| harness.stores(&app.home_of(harness))).collect();
+        let stores =
+            || locate::harnesses(self.harness).flat_map(|harness| harness.stores(&app.home_of(harness))).collect();
         Ok(if self.paths.is_empty() { stores() } else { self.paths.clone() })
     }
 }

@@ -78,7 +78,7 @@ pub fn cost_against_threshold(Projection { currency, curve, .. }: &Projection) -
     let mut line = Vec::new();
     for (index, point) in curve.points.iter().enumerate() {
         let place = (across(index), point.cost.0 / top);
-        let tip = format!("{}: {}", count(point.compactions as usize, "compaction"), currency.spell(point.cost));
+        let tip = format!("{}: {}", count(point.compactions, "compaction"), currency.spell(point.cost));
         plot.x_ticks.push((plot.x(place.0), point.threshold.to_string()));
         let class = if *point == curve.cheapest { "paid" } else { "point" };
         plot.mark(if place.1 > 1.0 { "beyond" } else { class }, place, tip);
