@@ -90,10 +90,10 @@ pub fn last_used(found: impl Iterator<Item = Found>) -> Option<Log> {
 }
 
 fn used_at(log: &Log) -> Option<Timestamp> {
-    Some(log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok()?.requests().next_back()?.0)
+    log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok()?.last_active()
 }
 
 /// The same for a session that a person ran.
 pub fn attended_at(log: &Log) -> Option<Timestamp> {
-    used_at(log).filter(|_| log.tail(TailExtent::LAST_USAGE, Detail::Counts).is_ok_and(|tail| !tail.unattended))
+    log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok().filter(|tail| !tail.unattended)?.last_active()
 }

@@ -112,13 +112,8 @@ impl Args {
         listed.sort_by_key(|(_, tail)| Reverse(tail.snapshot.last.map(|last| last.ended)));
         if self.json {
             let each = listed.iter().map(|(advice, tail)| {
-                json::advice(
-                    advice,
-                    &tail.snapshot,
-                    Some(&tail.session.id),
-                    &Subscription::of(app, tail).peek().plan(),
-                    app.now,
-                )
+                let plan = Subscription::of(app, tail).peek().plan();
+                json::advice(advice, &tail.snapshot, Some(&tail.session.id), &plan, app.now)
             });
             return print_json(out, &each.collect::<Vec<_>>());
         } else if listed.is_empty() {

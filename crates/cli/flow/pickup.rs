@@ -77,9 +77,8 @@ fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
     };
     let Some(log) = locate::newest_in(app, None, folder, is_a_persons) else { return Ok(()) };
     let last = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
-    let active = last.requests().next_back().map(|(ended, _)| ended);
     let stored = briefs::of_session(&app.paths, log.harness, &last.id).into_iter().find_map(|brief| brief.origin);
-    if stored.map(|origin| origin.active) < active {
+    if stored.map(|origin| origin.active) < last.last_active() {
         let briefing = Briefing::write(app, &log, None)?;
         if rewarm_handoff::has_real_work(&briefing.session) {
             briefs::save_automatic(&app.paths, &briefing.origin, &briefing.brief.text)?;

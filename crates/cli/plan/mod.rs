@@ -2,6 +2,8 @@
 
 mod study;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use rewarm_economics::{Allowance, Movement, Plan, Reading, same_window};
 use rewarm_session::Limit;
@@ -9,7 +11,10 @@ use rewarm_session::Limit;
 pub use self::study::Patience;
 use crate::{
     app::App,
-    store::plans::{Account, AccountFile, Window},
+    store::{
+        self,
+        plans::{self, Account, Window},
+    },
     tail::SessionTail,
 };
 
@@ -21,14 +26,14 @@ const POINTS_BETWEEN_STUDIES: f64 = 5.0;
 pub struct Subscription<'a> {
     app: &'a App,
     tail: &'a SessionTail,
-    file: AccountFile<'a>,
+    file: PathBuf,
     account: Account,
 }
 
 impl<'a> Subscription<'a> {
     pub fn of(app: &'a App, tail: &'a SessionTail) -> Subscription<'a> {
-        let file = AccountFile::new(&app.paths, tail.log.harness, &app.home_of(tail.log.harness));
-        let account = file.read().inspect_err(|error| log::warn!("{error:#}")).unwrap_or_default();
+        let file = plans::path(&app.paths, tail.log.harness, &app.home_of(tail.log.harness));
+        let account = store::load(&file).inspect_err(|error| log::warn!("{error:#}")).unwrap_or_default();
         Subscription { app, tail, file, account }
     }
 
@@ -85,7 +90,7 @@ impl<'a> Subscription<'a> {
         let is_due = |account: &mut Account| {
             account.windows.get_mut(&limit.window_minutes).is_some_and(|it| !std::mem::replace(&mut it.warned, true))
         };
-        Ok(is_due(&mut self.account.clone()) && self.file.update(is_due)?)
+        Ok(is_due(&mut self.account.clone()) && store::update(&self.app.paths, &self.file, is_due)?)
     }
 
     fn windows(&self) -> Vec<(u32, Window)> {
@@ -98,7 +103,7 @@ impl<'a> Subscription<'a> {
         let before = self.account.clone();
         change(&mut self.account);
         if self.account != before {
-            _ = self.file.update(change).inspect_err(|error| log::warn!("{error:#}"));
+            _ = store::update(&self.app.paths, &self.file, change).inspect_err(|error| log::warn!("{error:#}"));
         }
     }
 }
@@ -114,7 +119,7 @@ fn take_readings(app: &App, tail: &SessionTail, account: &mut Account) {
     }
     // An idle session keeps repeating its last reading, so a reading is as old as the request that brought it.
     // After a `/clear` that request is in another log, and the reading's age is unknown.
-    let replied = tail.session.requests().next_back().map(|(at, _)| at);
+    let replied = tail.session.last_active();
     account.windows.retain(|minutes, window| {
         let has_lapsed = replied > window.resets_at;
         !has_lapsed || limits.iter().any(|limit| limit.window_minutes == *minutes)

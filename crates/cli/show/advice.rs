@@ -174,20 +174,8 @@ impl<'a> AdviceText<'a> {
         let aligned = columns([heading].into_iter().chain(rows), &[1, 2]);
         let indented = textwrap::Options::new(WIDTH).initial_indent("    ").subsequent_indent("    ");
         let below = self.advice.options.iter().map(|option| {
-            let share = self
-                .share(option)
-                .map(|share| {
-                    format!(
-                        "Now: {share}.
-"
-                    )
-                })
-                .unwrap_or_default();
-            format!(
-                "
-{}",
-                textwrap::fill(&(share + &keeps(option.offer)), &indented)
-            )
+            let share = self.share(option).map(|share| format!("Now: {share}.\n")).unwrap_or_default();
+            format!("\n{}", textwrap::fill(&(share + &keeps(option.offer)), &indented))
         });
         let lines = aligned.lines().zip([String::new()].into_iter().chain(below));
         lines.map(|(line, below)| format!("{line}{below}")).collect::<Vec<_>>().join("\n")

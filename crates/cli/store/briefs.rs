@@ -55,7 +55,7 @@ impl Origin {
             project,
             branch: branch.or_else(|| session.branch.clone()),
             goal,
-            active: session.requests().next_back().map(|(ended, _)| ended).unwrap_or_default(),
+            active: session.last_active().unwrap_or_default(),
             unattended: !typed.clone().any(|typed| typed) && (session.unattended || typed.next().is_some()),
         }
     }

@@ -1,8 +1,10 @@
 //! What is known of each account's limits. An account is a harness with one folder of logs.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
-use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::{Movement, Usd};
 use rewarm_session::{Harness, Limit};
@@ -37,21 +39,6 @@ impl Window {
     }
 }
 
-pub struct AccountFile<'a> {
-    paths: &'a Paths,
-    path: PathBuf,
-}
-
-impl<'a> AccountFile<'a> {
-    pub fn new(paths: &'a Paths, harness: Harness, logs: &std::path::Path) -> AccountFile<'a> {
-        AccountFile { paths, path: super::state_file(paths, "plans", harness, &logs.to_string_lossy()) }
-    }
-
-    pub fn read(&self) -> Result<Account> {
-        super::load(&self.path)
-    }
-
-    pub fn update<R>(&self, change: impl FnOnce(&mut Account) -> R) -> Result<R> {
-        super::update(self.paths, &self.path, change)
-    }
+pub fn path(paths: &Paths, harness: Harness, logs: &Path) -> PathBuf {
+    super::state_file(paths, "plans", harness, &logs.to_string_lossy())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rewarm_session::{Event, EventKind, TaskStatus, Tool, ToolStatus};
+use rewarm_session::{Event, EventKind, TaskStatus, Tool};
 
 /// This many files edited in the last two prompts are being held in mind together.
 const REFACTOR_FILES: usize = 6;
@@ -69,7 +69,7 @@ impl Phase {
 
 fn undone_call(event: &Event) -> Option<&str> {
     let EventKind::ToolResult(outcome) = &event.kind else { return None };
-    matches!(outcome.status, ToolStatus::Failed | ToolStatus::Refused { .. }).then_some(&outcome.call)
+    outcome.has_failed().then_some(&outcome.call)
 }
 
 #[derive(Default)]

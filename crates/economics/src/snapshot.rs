@@ -252,7 +252,7 @@ impl Pace {
         for event in events {
             if event.work().is_some() {
                 replied = Some(event.at);
-            } else if matches!(&event.kind, EventKind::Prompt(prompt) if !prompt.mid_turn) {
+            } else if event.starts_turn() {
                 pauses.extend(replied.take().map(|replied| elapsed(replied, event.at)));
                 prompts.push(event.at);
             }

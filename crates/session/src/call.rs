@@ -62,11 +62,6 @@ impl Call {
         })
     }
 
-    pub fn mcp_server(&self) -> Option<&str> {
-        let Tool::Other { name } = &self.tool else { return None };
-        name.strip_prefix("mcp__")?.split("__").next()
-    }
-
     /// Whether the output came from the web or from an MCP server, perhaps by way of a script.
     pub fn is_external(&self) -> bool {
         match &self.tool {

@@ -5,7 +5,7 @@ use crate::{Event, EventKind, Tier, Tokens};
 /// Whatever else is asked for, a read stops after this many requests.
 const MOST_REQUESTS: usize = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TailExtent {
     requests: usize,
     prompts: usize,
@@ -35,6 +35,7 @@ impl TailExtent {
 }
 
 /// Counts events, newest first, and says when they cover an extent.
+#[derive(Default)]
 pub(crate) struct TailMeter {
     extent: TailExtent,
     requests: usize,
@@ -47,15 +48,7 @@ pub(crate) struct TailMeter {
 
 impl TailMeter {
     pub fn new(extent: TailExtent) -> TailMeter {
-        TailMeter {
-            extent,
-            requests: 0,
-            prompts: 0,
-            newer_request: Default::default(),
-            model_known: false,
-            tier_known: false,
-            size_known: !extent.sized,
-        }
+        TailMeter { extent, size_known: !extent.sized, ..TailMeter::default() }
     }
 
     pub fn is_met_by(&mut self, event: &Event) -> bool {

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::Tokens;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "&str", try_from = "String")]
+#[serde(rename_all = "kebab-case")]
 pub enum Harness {
     ClaudeCode,
     Codex,
+    #[serde(rename = "opencode")]
     OpenCode,
     Pi,
 }
@@ -111,19 +112,5 @@ impl FromStr for Harness {
             let names: Vec<_> = Harness::ALL.iter().map(|harness| harness.name()).collect();
             format!("{name:?} is no harness that rewarm knows: use one of {}", names.join(", "))
         })
-    }
-}
-
-impl TryFrom<String> for Harness {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Harness, String> {
-        name.parse()
-    }
-}
-
-impl From<Harness> for &str {
-    fn from(harness: Harness) -> &'static str {
-        harness.name()
     }
 }

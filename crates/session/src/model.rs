@@ -72,10 +72,12 @@ impl Session {
 
     /// Every billed request, with the time at which its response ended.
     pub fn requests(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &Request)> {
-        self.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Request(request) => Some((event.at, &**request)),
-            _ => None,
-        })
+        self.events.iter().filter_map(|event| Some((event.at, event.request()?)))
+    }
+
+    /// When its last response ended.
+    pub fn last_active(&self) -> Option<Timestamp> {
+        self.requests().next_back().map(|(ended, _)| ended)
     }
 }
 
@@ -98,12 +100,17 @@ impl Event {
         matches!(&self.kind, EventKind::Prompt(prompt) if !prompt.mid_turn)
     }
 
+    pub fn request(&self) -> Option<&Request> {
+        if let EventKind::Request(request) = &self.kind { Some(request) } else { None }
+    }
+
+    pub(crate) fn request_mut(&mut self) -> Option<&mut Request> {
+        if let EventKind::Request(request) = &mut self.kind { Some(request) } else { None }
+    }
+
     /// The request, if this is one that carried the session's own context and moved the work on.
     pub fn work(&self) -> Option<&Request> {
-        match &self.kind {
-            EventKind::Request(request) if request.purpose == Purpose::Work => Some(request),
-            _ => None,
-        }
+        self.request().filter(|request| request.purpose == Purpose::Work)
     }
 }
 
@@ -492,6 +499,13 @@ pub struct ToolResult {
     pub output: Text,
     /// The id of a task or background job that the call made.
     pub handle: Option<String>,
+}
+
+impl ToolResult {
+    /// Whether the call failed or was refused.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.status, ToolStatus::Failed | ToolStatus::Refused { .. })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

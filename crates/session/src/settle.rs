@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet, HashSetExt};
 
-use crate::{Detail, Event, EventKind, Session, Text, Tool, ToolResult, ToolStatus, shell};
+use crate::{Detail, Event, EventKind, Session, Text, Tool, ToolStatus, shell};
 
 /// A shorter id is too short to be unique among all responses.
 const SHORTEST_UNIQUE_ID: usize = 8;
@@ -20,8 +20,7 @@ pub fn settle(mut session: Session, detail: Detail) -> Session {
 /// Some relays give every response the same id. Its time, which copies keep, then tells it from the others.
 fn tell_responses_apart(events: &mut [Event]) {
     let mut seen = HashSet::with_capacity(events.len() / 2);
-    let ids =
-        events.iter().filter_map(|event| if let EventKind::Request(it) = &event.kind { Some(&it.id) } else { None });
+    let ids = events.iter().filter_map(Event::request).map(|request| &request.id);
     let shared: HashSet<String> = ids.filter(|id| !seen.insert(*id)).cloned().collect();
     for Event { at, kind, .. } in events {
         if let EventKind::Request(request) = kind
@@ -64,12 +63,11 @@ fn fail_commits_that_git_refused(events: &mut [Event]) {
 
 /// Without words, a result matters only if it undoes a call that shows a phase.
 fn keep_only_failures(events: &mut Vec<Event>) {
-    let has_failed = |result: &ToolResult| matches!(result.status, ToolStatus::Failed | ToolStatus::Refused { .. });
     let mut calls = HashSet::default();
     events.retain_mut(|event| {
         match &mut event.kind {
             EventKind::Call(call) if call.tool.shows_a_phase() => _ = calls.insert(call.id.clone()),
-            EventKind::ToolResult(result) if has_failed(result) && calls.contains(&result.call) => {
+            EventKind::ToolResult(result) if result.has_failed() && calls.contains(&result.call) => {
                 result.output = Text::default()
             }
             EventKind::ToolResult(_) => return false,

@@ -1,6 +1,6 @@
 //! Who served a session's requests, and the rates that their logged costs show.
 
-use rewarm_session::{Event, EventKind, LoggedCost, Purpose, Request, Tokens, Usage};
+use rewarm_session::{Event, LoggedCost, Purpose, Request, Tokens, Usage};
 
 use super::{Price, Rates};
 
@@ -31,7 +31,7 @@ impl Provider {
     /// The provider of `request`, with what it charged for the latest requests of that kind in `events`.
     pub fn of(request: &Request, events: &[Event]) -> Provider {
         let charge = |event: &Event| {
-            let EventKind::Request(other) = &event.kind else { return None };
+            let other = event.request()?;
             let cost = other.logged_cost.filter(|cost| cost.total > 0.0 && cost.total.is_finite())?;
             let alike =
                 (&other.model, &other.provider, other.service) == (&request.model, &request.provider, request.service);

@@ -66,9 +66,7 @@ fn content(message: &Object, row: &mut Row, detail: Detail) {
     }
     for block in message.children("content") {
         if block["type"].word() == "tool_use" {
-            let (id, name, input) = (block["id"].word(), block["name"].word(), block["input"].raw());
-            row.called(name);
-            row.extend(tools::calls(id, name, input, "", detail).into_iter().map(EventKind::Call));
+            row.call(block["id"].word(), block["name"].word(), block["input"].raw(), "", detail);
         } else {
             row.extend(tools::prose(block, detail));
         }

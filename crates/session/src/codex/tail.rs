@@ -23,7 +23,7 @@ const TURN_SEARCH: usize = 1 << 20;
 
 pub fn read(rollout: Rollout, extent: TailExtent, detail: Detail) -> Result<Session, ErrorKind> {
     let mut thread = Thread::new(rollout.header.clone(), detail, false);
-    let mut gathered = Gathered::new(extent);
+    let mut gathered = Gathered { meter: TailMeter::new(extent), ..Gathered::default() };
     let mut unread = None;
     rollout.lineage(|rollout| {
         let (mut flow, mut file) = (ControlFlow::Continue(()), open_seekable(&rollout.path)?);
@@ -46,6 +46,7 @@ pub fn read(rollout: Rollout, extent: TailExtent, detail: Detail) -> Result<Sess
     Ok(thread.finish())
 }
 
+#[derive(Default)]
 struct Gathered {
     /// Newest first.
     lines: Vec<Line>,
@@ -68,18 +69,6 @@ struct TurnSearch {
 }
 
 impl Gathered {
-    fn new(extent: TailExtent) -> Gathered {
-        Gathered {
-            lines: Vec::new(),
-            meter: TailMeter::new(extent),
-            oldest: None,
-            summary_call: None,
-            prompted: false,
-            taken_back: 0,
-            search: None,
-        }
-    }
-
     fn take(&mut self, bytes: &[u8], parse: impl FnOnce(&[u8]) -> Option<Line>) -> ControlFlow<()> {
         let Some(search) = &mut self.search else {
             if let Some(line) = parse(bytes) {

@@ -97,10 +97,7 @@ impl Thread {
     }
 
     fn last_request(&mut self) -> Option<&mut Request> {
-        let mut events = self.session.events.iter_mut().rev();
-        events.find_map(
-            |event| if let EventKind::Request(request) = &mut event.kind { Some(&mut **request) } else { None },
-        )
+        self.session.events.iter_mut().rev().find_map(Event::request_mut)
     }
 
     fn note_effort(&mut self, key: &'static str, effort: &str) {
@@ -255,7 +252,7 @@ impl Thread {
         let last = events.iter().rposition(|event| event.work().is_some());
         if let Some(at) = last.filter(|&at| events[at].work().is_some_and(|request| request.id == call)) {
             let mut event = events.remove(at);
-            if let EventKind::Request(request) = &mut event.kind {
+            if let Some(request) = event.request_mut() {
                 request.purpose = Purpose::Summary;
             }
             events.push(event);

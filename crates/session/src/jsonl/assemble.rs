@@ -77,7 +77,7 @@ impl Assembly {
     fn continued(&mut self, request: &Request) -> Option<usize> {
         let next = self.events.len();
         let (place, last_row) = self.responses.entry(row_id(&request.id)?).or_insert((next, None));
-        if let Some(Event { kind: EventKind::Request(earlier), .. }) = self.events.get(*place) {
+        if let Some(earlier) = self.events.get(*place).and_then(Event::request) {
             let has_grown = earlier.is_counted() && request.is_counted() && earlier.context != request.context;
             if has_grown && *last_row != self.parent && request.context == request.usage.prompt() {
                 *place = next;

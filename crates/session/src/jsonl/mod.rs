@@ -20,6 +20,7 @@ use crate::{
     file::{is_compressed, open, open_seekable},
     json::Lazy,
     log::Scope,
+    tools,
 };
 
 /// A fork point that is not within this many bytes is taken to be missing.
@@ -87,12 +88,12 @@ impl Row {
         matches!(self.author, Author::Copy { starts_turn: true, .. }) || self.events.iter().any(Event::starts_turn)
     }
 
-    /// Notes that the request in this row called a tool.
-    pub fn called(&mut self, tool: &str) {
-        let request = self.events.iter_mut().rev().find(|event| matches!(event.kind, EventKind::Request(_)));
-        if let Some(Event { kind: EventKind::Request(request), .. }) = request {
-            request.tools.push(tool.into());
+    /// Adds a call, and notes its tool in the row's request.
+    pub fn call(&mut self, id: &str, name: &str, input: &str, folder: &str, detail: Detail) {
+        if let Some(request) = self.events.iter_mut().rev().find_map(Event::request_mut) {
+            request.tools.push(name.into());
         }
+        self.extend(tools::calls(id, name, input, folder, detail).into_iter().map(EventKind::Call));
     }
 
     pub fn extend(&mut self, kinds: impl IntoIterator<Item = EventKind>) {

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    Changed, Compaction, CostParts, Detail, ErrorKind, EventKind, Log, LoggedCost, Purpose, Request, Session, Tier,
-    ToolResult, Usage,
+    Changed, Compaction, CostParts, Detail, ErrorKind, Event, EventKind, Log, LoggedCost, Purpose, Request, Session,
+    Tier, ToolResult, Usage,
     json::{Object, mark},
     jsonl::{AwaitedResults, Branching, Format, Row, SessionFacts, first_line},
     tools,
@@ -120,9 +120,13 @@ impl Entries<'_> {
                 response(entry, message, row);
                 for block in message.children("content") {
                     if block["type"].word() == "toolCall" {
-                        let (id, name, input) = (block["id"].word(), block["name"].word(), block["arguments"].raw());
-                        row.called(name);
-                        row.extend(tools::calls(id, name, input, self.folder, detail).into_iter().map(EventKind::Call));
+                        row.call(
+                            block["id"].word(),
+                            block["name"].word(),
+                            block["arguments"].raw(),
+                            self.folder,
+                            detail,
+                        );
                     } else {
                         row.extend(tools::prose(block, detail));
                     }
@@ -131,7 +135,7 @@ impl Entries<'_> {
             }
             "toolResult" => {
                 side_request(entry, message, Purpose::Aside, row);
-                if let Some(EventKind::Request(total)) = row.events.last_mut().map(|event| &mut event.kind) {
+                if let Some(total) = row.events.last_mut().and_then(Event::request_mut) {
                     total.id.insert_str(0, TOOL_TOTAL);
                 }
                 let failed = message["isError"].is_true();

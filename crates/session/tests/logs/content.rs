@@ -171,7 +171,7 @@ fn a_call_shows_its_lines_its_purpose_and_its_server() {
     let [read, shell, mcp, job] = calls(&session)[..] else { panic!("four calls") };
     assert_eq!(read.lines(), Some(Lines { first: 10, count: Some(5) }));
     assert_eq!((shell.purpose().as_deref(), shell.is_external()), (Some("Build"), false));
-    assert_eq!((mcp.mcp_server(), mcp.is_external()), (Some("tracker"), true));
+    assert!(mcp.is_external() && matches!(&mcp.tool, Tool::Other { name } if name.starts_with("mcp__tracker__")));
     assert!(mcp.arguments().contains(&("title".into(), "A \"bug\"".into())));
     assert_eq!(job.job().as_deref(), Some("b7"));
 }
