@@ -114,6 +114,26 @@ fn a_prompt_whose_brief_is_gone_is_given_back_once() {
 }
 
 #[test]
+fn a_prompt_that_carries_on_from_the_menu_is_given_back_too_if_its_brief_is_gone() {
+    let mut scene = Scene::warm(90_000);
+    scene.slash("handoff", "");
+    scene.switch_to("later");
+    scene.log.turn("Something else.", 250_000).wait(2 * HOUR);
+    scene.slash("pickup", "");
+    scene.briefs().iter().for_each(|brief| fs::remove_file(brief).unwrap());
+    let tell = |event: &str| {
+        let call = json!({
+            "event": event, "text": "Go.", "choice": "continue",
+            "session": scene.log.id, "cwd": scene.project, "transcript": scene.log.path,
+        });
+        scene.hook_with(&call.to_string())["effects"].clone()
+    };
+    assert_eq!(tell("prompt")[0]["do"], "ask");
+    assert!(tell("chose")[0]["text"].as_str().unwrap().contains("could not be"));
+    assert_eq!(tell("prompt"), json!([]));
+}
+
+#[test]
 fn pickup_brings_the_persons_notes_along_with_later_work() {
     let edits: [fn(String) -> String; 2] = [|brief| format!("{brief}\n{NOTE}\n"), |brief| format!("{NOTE}\n{brief}")];
     for edit in edits {

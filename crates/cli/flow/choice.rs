@@ -36,20 +36,19 @@ pub fn carry_out(context: &HookContext, choice: Action) -> Vec<Effect> {
 }
 
 fn effects(context: &HookContext, choice: Action) -> Result<Vec<Effect>> {
-    let takes_brief = choice == Action::Compact && context.offers_brief()?;
-    let (handed_off, summary) = match choice {
-        Action::Handoff => (Delivery::of(context, &pending_brief::own_brief(context)?)?, None),
-        Action::Compact if takes_brief => (Delivery::default(), Some(compaction::asked(context)?)),
-        _ => (Delivery::default(), None),
-    };
-    let delivery = handed_off.and(pending_brief::move_on(context, choice)?);
-    if choice == Action::Handoff {
-        context.lock()?.add_reset(context.reset(choice, By::Person));
-    }
+    let waiting = || pending_brief::move_on(context, choice);
     Ok(match choice {
-        Action::Continue => delivery.effects(),
-        Action::Compact => [vec![Effect::Compact { summary }], delivery.effects()].concat(),
-        Action::Handoff | Action::Fresh => vec![delivery.in_new_session()],
+        Action::Continue => pending_brief::carry_on(context)?,
+        Action::Compact => {
+            let summary = context.offers_brief()?.then(|| compaction::asked(context)).transpose()?;
+            [vec![Effect::Compact { summary }], waiting()?.effects()].concat()
+        }
+        Action::Handoff => {
+            let delivery = Delivery::of(context, &pending_brief::own_brief(context)?)?.and(waiting()?);
+            context.lock()?.add_reset(context.reset(choice, By::Person));
+            vec![delivery.in_new_session()]
+        }
+        Action::Fresh => vec![waiting()?.in_new_session()],
     })
 }
 

@@ -99,10 +99,19 @@ pub fn on_prompt(context: &HookContext, text: &str) -> Result<Vec<Effect>> {
         })?,
         _ => take_all(context, Action::Continue)?,
     };
-    Ok(deliver(context, due).map_or_else(|error| vec![undelivered(context, &error)], Delivery::effects))
+    Ok(go_with_prompt(context, due))
 }
 
-/// The person has `chosen` how to go on, so no `/clear` loads anything now. Gives what waited for their prompt.
+/// The person chose to send a held prompt as it is.
+pub fn carry_on(context: &HookContext) -> Result<Vec<Effect>> {
+    Ok(go_with_prompt(context, take_all(context, Action::Continue)?))
+}
+
+fn go_with_prompt(context: &HookContext, due: TerminalState) -> Vec<Effect> {
+    deliver(context, due).map_or_else(|error| vec![undelivered(context, &error)], Delivery::effects)
+}
+
+/// The person has `chosen` a reset, so no `/clear` loads anything now. Gives what waited for their prompt.
 pub fn move_on(context: &HookContext, chosen: Action) -> Result<Delivery> {
     deliver(context, take_all(context, chosen)?)
 }
