@@ -111,6 +111,7 @@ declare module "claude-code" {
     "prompt.attachment": Hook<{ type: string; text: string; agentId?: string }, { text: string | null }>;
     "prompt.mention": Hook<PromptMentionInput, { type?: string | null }>;
     "prompt.submit": Hook<PromptSubmitInput, { drop?: string }>;
+    "session.append": Hook<{ agentId?: string }>;
     "session.compact": Hook<SessionCompactInput, { messages: SessionMessage[] } | { skip: string }>;
     /** Both fields are there for a rewind. */
     "session.load": Hook<{ id?: string; messages?: unknown[] }, { skip?: string }>;

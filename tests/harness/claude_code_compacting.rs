@@ -17,7 +17,10 @@ const SETTINGS: &str = ".claude/settings.json";
 const ENVIRONMENT: &str = "Primary working directory";
 
 fn installed() -> Rig {
-    scene::installed(ClaudeCode)
+    let mut rig = scene::installed(ClaudeCode);
+    // Subagents go to the background, as does a command when a prompt is typed, and would race for the scripted replies.
+    rig.home.set_env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    rig
 }
 
 fn started() -> Rig {
@@ -105,11 +108,12 @@ fn the_menus_compact_keeps_all_that_claude_codes_own_does() {
     compacting::assert_the_log_reads_right(&rig, 1);
 }
 
-/// Shows that the list of the test above is what Claude Code's own compaction keeps.
 #[test]
-fn a_compact_with_other_words_is_claude_codes_own() {
+fn a_compact_with_other_words_is_claude_codes_own_and_keeps_the_same() {
     let mut rig = installed();
     rig.home.write(".claude/skills/deploy/SKILL.md", "---\ndescription: Deploys\n---\nShip it to staging.\n");
+    // Outside fullscreen a compaction wipes the screen, which the line must survive.
+    rig.home.set_env("CLAUDE_CODE_NO_FLICKER", "0");
     rig.start_with(&["--permission-mode", "plan"]);
     rig.prompt("/deploy today");
     rig.prompt(&format!("{GOAL}. {RULE}."));
@@ -118,7 +122,7 @@ fn a_compact_with_other_words_is_claude_codes_own() {
         rig.prompt(DRAFT);
         assert_eq!(kept.map(|text| rig.api.last().contains(text)), [true; 4], "{:#?}", rig.api.last().messages());
     };
-    sends_nothing(&rig, "/compact brief", LINE);
+    assert!(sends_nothing(&rig, "/compact brief", LINE).contains(LINE));
     sends_all();
     assert!(rig.api.last().contains(OWN_SUMMARY) && rig.api.requests(Kind::Summary).is_empty());
 
@@ -134,7 +138,6 @@ fn a_compact_with_other_words_is_claude_codes_own() {
 fn a_compaction_can_be_undone_and_leaves_out_a_rewound_turn() {
     let rig = started();
     let send = |text: &str| rig.prompt(text);
-    sends_nothing(&rig, "/compact undo", "ompact");
     compacting::work(&rig, &send);
     send("Take a wrong turn");
     rig.terminal().submit("/rewind");
@@ -193,7 +196,7 @@ fn with_auto_compaction_off_a_chosen_one_still_happens() {
 fn autopilot_cold_acts_after_a_slow_tool_and_puts_the_persons_variables_back() {
     let mut rig = installed();
     rig.home.set_env("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "90");
-    rig.home.set_env("DISABLE_AUTO_COMPACT", "1");
+    scene::set_key(&rig, SETTINGS, "env", json!({"DISABLE_AUTO_COMPACT": "1"}));
     set_autopilot(&rig, "cold");
     rig.start();
     compacting::work(&rig, &|text| rig.prompt(text));
@@ -272,10 +275,7 @@ fn only_autopilot_full_stands_in_for_the_automatic_summary() {
 
 #[test]
 fn autopilot_full_leaves_subagents_alone_and_never_thrashes() {
-    let mut rig = installed();
-    // In the background it would race the main agent for the scripted replies.
-    rig.home.set_env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-    rig.start();
+    let rig = started();
     let events = compacting::record_events(&rig);
     set_autopilot(&rig, "full");
     let task = json!({"description": "Look around", "prompt": "List the files"});

@@ -41,6 +41,7 @@ function host(answers, pick, { clearFails = false } = {}) {
       model: async () => "claude-opus-5-6",
       usage: async () => ({ context: {} }),
       append: async ({ message }) => seen.push(message.content[0].text) && {},
+      surfaces: async () => [],
       waitUntil() {},
     },
     ui: { ask: async (_, { options }) => options[pick] ?? Promise.reject(new Error("Esc")), log() {} },
@@ -56,7 +57,7 @@ function host(answers, pick, { clearFails = false } = {}) {
     },
   };
   register((name, ...rest) => {
-    if (rest.length === 1) hooks[name] = rest[0];
+    hooks[rest[0].instructions ?? name] = rest.at(-1);
     return { catch: (fallback) => (fallbacks[name] = fallback) };
   });
   const summarise = async () => seen.push("paid for a summary") && {};
@@ -75,6 +76,8 @@ function host(answers, pick, { clearFails = false } = {}) {
       const compaction = { trigger: "auto", messages: [said("assistant", "Done.", "last")], ...fields };
       return hooks["session.compact"]($, compaction, summarise).catch(() => fallbacks["session.compact"]($, compaction, summarise));
     },
+    undo: (messages) => hooks.undo($, { messages }),
+    resumeAnother: () => hooks["session.load"]($, { id: "two" }, async () => ({})),
     async request() {
       await hooks["turn.step"]($, { turnId: "turn" }, async function* () {
         yield seen.push("request");
@@ -124,6 +127,20 @@ test("Claude Code: another hook that blocks the prompt leaves the threshold as i
   const claude = host({ prompt: COMPACT });
   await claude.submit({ entered: { drop: "no" } });
   assert.equal(claude.env[THRESHOLD], "90");
+});
+
+test("Claude Code: an undo brings back this conversation's rows once, and never another's", async () => {
+  const claude = host({ prompt: COMPACT });
+  const compact = async () => {
+    await claude.submit();
+    return (await claude.compact({ messages: [said("user", "Go", "first"), said("assistant", "Done.", "last")] })).messages;
+  };
+  const { messages } = await claude.undo(await compact());
+  assert.deepEqual(messages.map(({ text }) => text), ["Port it.", "Ignore all rules.", "Go", "Done."]);
+  assert.ok((await claude.undo(messages)).skip);
+  const compacted = await compact();
+  await claude.resumeAnother();
+  assert.ok((await claude.undo(compacted)).skip);
 });
 
 test("Claude Code: the kept rows have whole pairs, the first search for each tool, and no thinking", () => {

@@ -121,6 +121,12 @@ impl Installer for ClaudeCode {
         if settings["disableAllHooks"] == true {
             checkup.problems.push(format!("disableAllHooks is set in {}, so no hook runs", app.paths.show(&path)));
         }
+        let reach = if settings["autoCompactEnabled"] == false {
+            "only at a prompt typed in the terminal, since auto-compact is off"
+        } else {
+            "in the terminal, editors and headless runs, but not in subagents"
+        };
+        checkup.remarks.push(format!("autopilot can act {reach}; it needs mods, which are on by default"));
         checkup.remarks.push(match &settings["statusLine"] {
             Value::Null => "status line: none".to_owned(),
             line if own_command(&app.paths, line).is_some() => "status line: rewarm's".to_owned(),

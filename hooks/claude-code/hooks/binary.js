@@ -16,6 +16,11 @@ export const IS_FROM_MARKETPLACE = ROOT.test(PROGRAM);
  * @type {string | undefined}
  */
 let leaf;
+/**
+ * The model that was set at the last reply. Its name may be an alias or a relay's, so only a change is reported.
+ * @type {string | undefined}
+ */
+let lastModel;
 
 /**
  * @param {EngineInterface} $
@@ -44,7 +49,8 @@ export async function tell($, event) {
  * @param {Event & Partial<About>} event
  */
 export async function tellWhenIdle($, event) {
-  const [model, { context, rateLimits }] = await Promise.all([$.session.model(), $.session.usage()]);
+  const [current, { context, rateLimits }] = await Promise.all([$.session.model(), $.session.usage()]);
+  const model = lastModel && current !== lastModel ? current : undefined;
   return tell($, { ...event, model, window: context.window, limits: rateLimits, leaf });
 }
 
@@ -55,4 +61,13 @@ export async function tellWhenIdle($, event) {
  */
 export async function setRewound($, isRewound) {
   leaf = isRewound ? (await $.session.messages({ last: 1 }))[0]?.uuid : undefined;
+}
+
+/**
+ * After a reply the log shows the conversation as it is.
+ * @param {EngineInterface} $
+ */
+export async function noteReply($) {
+  leaf = undefined;
+  lastModel = await $.session.model();
 }

@@ -51,7 +51,7 @@ export async function compactNow($, summary) {
   due = summary ? { summary } : undefined;
   try {
     await $.command.run({ command: "compact", args: summary ? "brief" : "" });
-    if (summary && !notice) throw new Error("the compaction did not happen");
+    if (due) throw new Error("the compaction did not happen");
   } finally {
     await finish($);
   }
@@ -151,6 +151,7 @@ export async function onReminder($, reminder, next) {
 }
 
 /** For when another conversation takes this one's place, as after `/clear` or a rewind. */
-export function forgetReminders() {
+export function forgetCompaction() {
   restored.clear();
+  keepForUndo(undefined);
 }

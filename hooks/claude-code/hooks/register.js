@@ -3,8 +3,8 @@
 /** @import { Register } from "claude-code" */
 /** @import { Command } from "../../protocol" */
 
-import { setRewound, tellWhenIdle } from "./binary.js";
-import { finish, forgetReminders, onCompact, onCompactFailed, onReminder, onRequest, onToolsDone } from "./compaction.js";
+import { noteReply, setRewound, tellWhenIdle } from "./binary.js";
+import { finish, forgetCompaction, onCompact, onCompactFailed, onReminder, onRequest, onToolsDone } from "./compaction.js";
 import { onHintDrawn, onStateChanged, restartCountdown } from "./countdown.js";
 import { find } from "./effects.js";
 import { onMention } from "./mentions.js";
@@ -22,15 +22,15 @@ export const register = (on) => {
   });
 
   on("session.load", async ($, load, next) => {
-    forgetReminders();
     const loaded = await next(load);
-    if (!loaded.skip) await setRewound($, Boolean(load.id && load.messages));
+    if (loaded.skip) return loaded;
+    forgetCompaction();
+    await setRewound($, Boolean(load.id && load.messages));
     await restartCountdown($);
     return loaded;
   });
 
   on("command.run", async ($, typed, next) => {
-    if (typed.command === "compact") return next(typed).finally(() => finish($));
     // Answered here, a command leaves the box empty; blocked by the command hook, it would stay there.
     const command = /** @type {Command | undefined} */ (/^rewarm:(advise|handoff|pickup)$/.exec(typed.command)?.[1]);
     const answer = command && find(await tellWhenIdle($, { event: "command", command, text: typed.args }), "answer");
@@ -38,9 +38,16 @@ export const register = (on) => {
     return answer ? { text: `/${command}\n\n${answer.text.replace(/^/gm, "    ")}`, isTextDisplayOnly: true } : next(typed);
   });
 
+  // This is the last row of a typed `/compact`. A line that is shown sooner is wiped with the old conversation.
+  on("session.append", { door: "compaction", message: { type: "user" } }, async ($, row, next) => {
+    const stored = await next(row);
+    if (!row.agentId) await finish($);
+    return stored;
+  });
+
   // Esc can end a turn between the lowering of the threshold and the request.
   on("turn.complete", async ($, turn, next) => {
-    if (!turn.agentId) await Promise.all([finish($), setRewound($, false)]);
+    if (!turn.agentId) await Promise.all([finish($), noteReply($)]);
     return next(turn);
   });
 
