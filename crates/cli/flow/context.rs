@@ -96,12 +96,12 @@ impl HookContext<'_> {
         self.log.head(Detail::Counts).ok().and_then(|head| head.project).map_or(self.folder.clone(), PathBuf::from)
     }
 
-    /// What briefs wait under. Where terminals have no id, each session stands for its own.
+    /// The key under which this terminal's waiting briefs are stored. If it has no id, the session's id serves.
     pub fn terminal(&self) -> &str {
         self.terminal.as_ref().unwrap_or(&self.session)
     }
 
-    /// What the sessions of this folder are listed under, where terminals have no id.
+    /// The key under which this folder's sessions are listed, where terminals have no id.
     pub fn folder_name(&self) -> String {
         self.folder.to_string_lossy().into_owned()
     }

@@ -51,7 +51,7 @@ pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     Ok(if first { vec![Effect::Notify { text: line }] } else { vec![] })
 }
 
-/// It leaves the hold for the first prompt, as the line is easily missed.
+/// Warns of a cold cache. The first prompt is still held, since this line is easily missed.
 pub fn on_resume(context: &HookContext) -> Result<Vec<Effect>> {
     let hold_follows_at_once = context.can.reports_start_late && context.app.loudest()? == Level::Hold;
     let Some((_, advice)) =

@@ -67,7 +67,7 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
     }
 }
 
-/// The person's last session here has no brief, or a stale one, if it is still open or its harness was killed.
+/// Writes the brief of the person's last session here. It is missing or stale if that is still open or was killed.
 fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
     let is_a_persons = |found: &rewarm_session::Found| {
         let stored = briefs::of_session(&app.paths, found.log.harness, &found.id).into_iter().next();

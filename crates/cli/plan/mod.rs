@@ -85,7 +85,7 @@ impl<'a> Subscription<'a> {
         Plan(self.windows().into_iter().map(allowance).collect())
     }
 
-    /// True once for each window.
+    /// Whether to warn of this limit, which is so only the first time in each window.
     pub fn claim_warning(&self, limit: &Limit) -> Result<bool> {
         let is_due = |account: &mut Account| {
             account.windows.get_mut(&limit.window_minutes).is_some_and(|it| !std::mem::replace(&mut it.warned, true))

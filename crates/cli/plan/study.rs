@@ -24,6 +24,7 @@ impl Patience {
 
 /// `stored` is the movement that rewarm has been told of. Where the logs hold readings, they show more of it.
 pub fn point(app: &App, tail: &SessionTail, limit: &Limit, stored: Movement, patience: Patience) -> Option<Usd> {
+    // `most` is the largest movement that the logs could show. If even that teaches nothing, none is read.
     let (most, since) = if tail.logs_limits() {
         let empty = Reading { used_percent: 0.0, ..stored.from };
         let start = window_start(&Limit { resets_at: limit.resets_at.or(Some(stored.to.at)), ..*limit })?;
@@ -75,7 +76,7 @@ fn logs_since(app: &App, own: &Log, since: Timestamp, patience: Patience) -> (Ve
         .filter_map(|path| {
             let file = path.metadata().ok()?;
             let touched = Timestamp::try_from(file.modified().ok()?).ok()?;
-            (touched >= since || path == own.path).then(|| (touched, file.len(), path))
+            (touched >= since || path == own.path).then_some((touched, file.len(), path))
         })
         .collect();
     files.sort_unstable_by_key(|(touched, ..)| Reverse(*touched));

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rewarm_session::Tier;
 use serde::Serialize;
 
-use crate::{Provider, Snapshot, canonical};
+use crate::{Provider, canonical};
 
 pub const FIVE_MINUTES: Duration = Duration::from_mins(5);
 const HALF_AN_HOUR: Duration = Duration::from_mins(30);
@@ -115,27 +115,6 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn of(snapshot: &Snapshot, now: Timestamp) -> Cache {
-        let lifetime = snapshot.lifetime;
-        let used = snapshot.cache_used;
-        // The provider's clock runs from the request's start, but only a sure miss is reason to hold a prompt.
-        let idle = used.map(|used| elapsed(used.ended, now)).unwrap_or_default();
-        let expires_at = lifetime.ttl().and_then(|ttl| used?.started.checked_add(ttl).ok());
-        let chance = lifetime.miss_chance(idle);
-        let (state, cause, miss_chance) = match (snapshot.voided, lifetime) {
-            _ if used.is_none() => (CacheState::Unknown, Some(ColdCause::NoCounts), 0.0),
-            (Some(cause), _) => (CacheState::Cold, Some(cause), 1.0),
-            (None, Lifetime::Off) => (CacheState::Cold, Some(ColdCause::CachingOff), 1.0),
-            _ if lifetime.ttl().is_some_and(|ttl| idle > ttl) => (CacheState::Cold, Some(ColdCause::Expired), chance),
-            (None, Lifetime::Fades) if chance > 0.5 => (CacheState::Unknown, Some(ColdCause::Fading), chance),
-            (None, Lifetime::Expires(_)) if expires_at.is_some_and(|at| now > at) => {
-                (CacheState::Unknown, Some(ColdCause::Expiring), 0.5)
-            }
-            _ => (CacheState::Warm, None, chance),
-        };
-        Cache { state, cause, lifetime, expires_at, idle, miss_chance }
-    }
-
     /// Cold by a break or a switch, which a person can answer with a reset.
     pub fn was_lost(&self) -> bool {
         matches!(self.cause, Some(ColdCause::Expired | ColdCause::ModelSwitch))

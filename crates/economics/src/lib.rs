@@ -21,6 +21,7 @@ mod cache;
 pub mod config_values;
 mod cost;
 mod curve;
+mod factor;
 mod forecast;
 mod host;
 mod money;
@@ -41,6 +42,7 @@ pub use crate::{
     cache::{Cache, CacheState, ColdCause, FIVE_MINUTES, Lifetime, ONE_HOUR, elapsed},
     cost::{CostModel, SHARED_PREFIX, Upfront},
     curve::{Curve, Point, Workload, Zone},
+    factor::Factor,
     forecast::Priced,
     host::{BriefFacts, HostFacts, HostSettings, StatusFigures},
     money::Usd,
@@ -50,7 +52,7 @@ pub use crate::{
     phase::{Boundary, Phase},
     plan::{Allowance, Movement, Plan, Reading, same_window, window_start},
     prices::{Cliff, Override, Price, Prices, Provider, Quote, Rates, Serving, canonical, same_model},
-    reason::{Factor, spoken},
+    reason::spoken,
     replay::{Recorded, Replayed, Scenario, Trace},
     simulation::Simulation,
     snapshot::{CacheUse, LARGEST_STARTUP, LastRequest, Pace, Snapshot, USUAL_STARTUP, startup, uncounted},

@@ -128,6 +128,13 @@ impl Offer {
     }
 }
 
+impl Snapshot {
+    /// Whether the brief can be put in the history's place here.
+    pub fn takes_brief(&self) -> bool {
+        takes_brief(self.harness, &self.compactor) && !self.brief.cannot_compact
+    }
+}
+
 /// Whether the harness lets the brief stand in for a summary. Claude Code's log does not show that, since it takes a
 /// mod, but mods are on by default.
 pub fn takes_brief(harness: Harness, compactor: &Compactor) -> bool {

@@ -8,8 +8,8 @@ use rewarm_session::{
 };
 
 use crate::{
-    BriefFacts, ColdCause, HostFacts, HostSettings, Lifetime, Phase, Provider, Serving, StatusFigures, canonical,
-    elapsed, same_model,
+    BriefFacts, Cache, CacheState, ColdCause, HostFacts, HostSettings, Lifetime, Phase, Provider, Serving,
+    StatusFigures, canonical, elapsed, same_model,
 };
 
 /// The median start-up prompt of public sessions.
@@ -163,11 +163,6 @@ impl Snapshot {
         self.counted + self.added
     }
 
-    /// Whether the brief can be put in the history's place here.
-    pub fn takes_brief(&self) -> bool {
-        crate::offer::takes_brief(self.harness, &self.compactor) && !self.brief.cannot_compact
-    }
-
     /// Whether the provider counted the context, apart from a little text since.
     pub fn is_measured(&self) -> bool {
         self.cache_used.is_some() && self.voided != Some(ColdCause::Compacted) && self.added.times(20.0) <= self.counted
@@ -211,6 +206,29 @@ impl Snapshot {
     fn renew(&mut self, at: Timestamp) {
         self.cache_used =
             self.cache_used.map(|used| CacheUse { started: at.max(used.started), ended: at.max(used.ended) });
+    }
+}
+
+impl Cache {
+    pub fn of(snapshot: &Snapshot, now: Timestamp) -> Cache {
+        let lifetime = snapshot.lifetime;
+        let used = snapshot.cache_used;
+        // The provider's clock runs from the request's start, but only a sure miss is reason to hold a prompt.
+        let idle = used.map(|used| elapsed(used.ended, now)).unwrap_or_default();
+        let expires_at = lifetime.ttl().and_then(|ttl| used?.started.checked_add(ttl).ok());
+        let chance = lifetime.miss_chance(idle);
+        let (state, cause, miss_chance) = match (snapshot.voided, lifetime) {
+            _ if used.is_none() => (CacheState::Unknown, Some(ColdCause::NoCounts), 0.0),
+            (Some(cause), _) => (CacheState::Cold, Some(cause), 1.0),
+            (None, Lifetime::Off) => (CacheState::Cold, Some(ColdCause::CachingOff), 1.0),
+            _ if lifetime.ttl().is_some_and(|ttl| idle > ttl) => (CacheState::Cold, Some(ColdCause::Expired), chance),
+            (None, Lifetime::Fades) if chance > 0.5 => (CacheState::Unknown, Some(ColdCause::Fading), chance),
+            (None, Lifetime::Expires(_)) if expires_at.is_some_and(|at| now > at) => {
+                (CacheState::Unknown, Some(ColdCause::Expiring), 0.5)
+            }
+            _ => (CacheState::Warm, None, chance),
+        };
+        Cache { state, cause, lifetime, expires_at, idle, miss_chance }
     }
 }
 
