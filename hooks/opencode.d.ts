@@ -181,7 +181,9 @@ export interface V1 {
   event: {
     on(
       type: string,
-      listen: (event: { properties: { sessionID: string; part?: InSession<{ type: string; auto?: boolean }> } }) => void,
+      listen: (event: {
+        properties: { sessionID: string; part?: InSession<{ type: string; auto?: boolean }> };
+      }) => void,
     ): void;
   };
   keymap: {

@@ -84,7 +84,9 @@ interface Handlers {
   context_with_system: Handler<{ messages: Message[] }, { messages: Message[] | undefined }>;
   session_before_compact: Handler<
     { reason: "manual" | "threshold" | "overflow"; customInstructions?: string; preparation: { tokensBefore: number } },
-    { compaction: { summary: string; firstKeptEntryId: string | null; tokensBefore: number } } | { cancel: true } | undefined
+    | { compaction: { summary: string; firstKeptEntryId: string | null; tokensBefore: number } }
+    | { cancel: true }
+    | undefined
   >;
   session_compact: Handler<{ compactionEntry: Entry }>;
   turn_start: Handler<unknown>;

@@ -32,7 +32,8 @@ export function checkpointOf({ text, parts, kept_from, notice }, history) {
  */
 function portable(part) {
   if (part.type === "reasoning" || part.providerExecuted) return [];
-  if (part.type === "media") return [{ type: "text", text: `[Attached earlier: ${part.filename ?? part.media?.mediaType}]` }];
+  if (part.type === "media")
+    return [{ type: "text", text: `[Attached earlier: ${part.filename ?? part.media?.mediaType}]` }];
   return [{ ...part, providerMetadata: undefined }];
 }
 

@@ -44,7 +44,13 @@ export function connect(host) {
    */
   function call(event) {
     const session = event.session ?? host.session();
-    return { session, cwd: host.folder(session), listed: host.listed(session), takes_summary: host.takesSummary, ...event };
+    return {
+      session,
+      cwd: host.folder(session),
+      listed: host.listed(session),
+      takes_summary: host.takesSummary,
+      ...event,
+    };
   }
 
   /** @param {Event & Partial<About>} event */
@@ -121,7 +127,8 @@ export function connect(host) {
       answer: ({ text }) => host.alert(text),
       notify: ({ text }) => host.toast(text),
       // Not awaited, since it ends only with a running turn.
-      compact: ({ summary }) => void host.compact(session, summary).catch((error) => host.alert(`Nothing was compacted: ${error.message}.`)),
+      compact: ({ summary }) =>
+        void host.compact(session, summary).catch((error) => host.alert(`Nothing was compacted: ${error.message}.`)),
     });
   }
 
@@ -142,7 +149,10 @@ export function connect(host) {
     }
     const session = host.session();
     if (session && (!host.isIdle(session) || host.isSubagent(session))) return undefined;
-    const effects = tellNow("opencode", call({ event: session ? "prompt" : "first-prompt", text, model: host.model() }));
+    const effects = tellNow(
+      "opencode",
+      call({ event: session ? "prompt" : "first-prompt", text, model: host.model() }),
+    );
     return effects?.some((effect) => effect.do !== "watch") || reminders.has(session) ? send(effects) : undefined;
   }
 

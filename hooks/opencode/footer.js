@@ -24,7 +24,8 @@ export function createFooter(screen, colour) {
 
   function render() {
     const line = createElement("text");
-    for (const [name, value] of Object.entries({ fg: colour(), wrapMode: "none", flexShrink: 0 })) setProp(line, name, value);
+    for (const [name, value] of Object.entries({ fg: colour(), wrapMode: "none", flexShrink: 0 }))
+      setProp(line, name, value);
     insert(line, text);
     return line;
   }

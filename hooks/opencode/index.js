@@ -26,7 +26,8 @@ function isAlive(pid) {
  * @template Input
  * @param {(input: Input) => Promise<unknown>} hook
  */
-const harmless = (hook) => (/** @type {Input} */ input) => hook(input).catch((error) => console.error("rewarm:", error));
+const harmless = (hook) => (/** @type {Input} */ input) =>
+  hook(input).catch((error) => console.error("rewarm:", error));
 
 /** @param {Server} ctx */
 async function setup(ctx) {
@@ -102,7 +103,10 @@ async function setup(ctx) {
     "execute.after",
     harmless(async ({ sessionID }) => {
       if (!watched.has(sessionID)) return;
-      await compact(sessionID, find(await report(sessionID, { event: "step" }), "compact")?.summary);
+      const effects = await report(sessionID, { event: "step" });
+      // A binary that hangs would hold up every step.
+      if (!effects) watched.delete(sessionID);
+      await compact(sessionID, find(effects, "compact")?.summary);
     }),
   );
 

@@ -15,7 +15,8 @@ export function planReminders(ctx) {
      * @param {Message[]} history that is about to be compacted
      */
     keep(sessionID, history) {
-      const text = history.findLast(({ role, content }) => role === "user" && content[0]?.text?.startsWith(OPENING))?.content[0].text;
+      const text = history.findLast(({ role, content }) => role === "user" && content[0]?.text?.startsWith(OPENING))
+        ?.content[0].text;
       if (text) lost.set(sessionID, text);
     },
 
@@ -26,7 +27,8 @@ export function planReminders(ctx) {
     async restore(sessionID) {
       const text = lost.get(sessionID);
       lost.delete(sessionID);
-      if (text && (await ctx.session.get({ sessionID })).agent === "plan") await ctx.session.synthetic({ sessionID, text, resume: false });
+      if (text && (await ctx.session.get({ sessionID })).agent === "plan")
+        await ctx.session.synthetic({ sessionID, text, resume: false });
     },
   };
 }

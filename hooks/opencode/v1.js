@@ -99,9 +99,12 @@ export function hostOfV1(api) {
     },
     onEvent(handle) {
       api.event.on("session.idle", ({ properties }) => handle({ event: "stop" }, properties.sessionID));
-      api.event.on("session.compacted", ({ properties }) => handle({ event: "compacted", supplied: false }, properties.sessionID));
+      api.event.on("session.compacted", ({ properties }) =>
+        handle({ event: "compacted", supplied: false }, properties.sessionID),
+      );
       api.event.on("message.part.updated", ({ properties: { part } }) => {
-        if (part?.type === "compaction") handle({ event: "compacting", automatic: Boolean(part.auto), words: "" }, part.sessionID);
+        if (part?.type === "compaction")
+          handle({ event: "compacting", automatic: Boolean(part.auto), words: "" }, part.sessionID);
       });
     },
   };

@@ -25,7 +25,8 @@ export function hostOfV2(ctx) {
    * @param {"attend" | "compact"} method
    * @param {{ sessionID: string, [field: string]: unknown }} input
    */
-  const callServer = (method, input) => client.rpc(CHANNEL)[method](input, { location: { directory: location(input.sessionID).directory } });
+  const callServer = (method, input) =>
+    client.rpc(CHANNEL)[method](input, { location: { directory: location(input.sessionID).directory } });
 
   const footer = createFooter(ctx.renderer, () => ctx.theme.text.muted);
   ui.slot({ append: "prompt.footer.status", render: footer.render });
@@ -83,7 +84,10 @@ export function hostOfV2(ctx) {
       });
       try {
         // A server half that is not there refuses this, where a plain compaction would pay for the model's summary.
-        if (summary) await callServer("compact", { sessionID, summary }).catch(({ message }) => Promise.reject(new Error(message)));
+        if (summary)
+          await callServer("compact", { sessionID, summary }).catch(({ message }) =>
+            Promise.reject(new Error(message)),
+          );
         else await client.session.compact({ sessionID });
         await client.experimental.session.wait({ sessionID });
       } finally {
@@ -111,7 +115,9 @@ export function hostOfV2(ctx) {
     },
     onEvent(handle) {
       data.on("session.execution.succeeded", (event) => handle({ event: "stop" }, event.data.sessionID));
-      data.on("session.compaction.ended", ({ data }) => handle({ event: "compacted", supplied: !data.tokens }, data.sessionID));
+      data.on("session.compaction.ended", ({ data }) =>
+        handle({ event: "compacted", supplied: !data.tokens }, data.sessionID),
+      );
     },
   };
 }

@@ -48,7 +48,10 @@ export function handleCompactions(pi, run) {
   // `ctx.compact` would abort the run, so the compaction is written between two of its requests.
   pi.on("turn_end", async (turn, ctx) => {
     if (!isWatching || turn.toolResults.length === 0 || turn.outcome !== "completed") return undefined;
-    const summary = find(await tell(ctx, { event: "step" }), "compact")?.summary;
+    const effects = await tell(ctx, { event: "step" });
+    // A binary that hangs would hold up every step.
+    if (!effects) isWatching = false;
+    const summary = find(effects, "compact")?.summary;
     if (!summary) return undefined;
     hasCompactedInTurn = true;
     return { entries: [...turn.entries, { type: "compaction", ...entryOf(summary) }] };

@@ -35,9 +35,16 @@ export function withRoles(ctx, messages) {
   const parts = summary && lastCompaction(ctx)?.details?.rewarm?.parts;
   if (!parts) return undefined;
   const { timestamp } = summary;
-  const asReply = { api: ctx.model?.api, provider: ctx.model?.provider, model: OTHER_MODEL, usage: NO_USAGE, stopReason: "stop" };
+  const asReply = {
+    api: ctx.model?.api,
+    provider: ctx.model?.provider,
+    model: OTHER_MODEL,
+    usage: NO_USAGE,
+    stopReason: "stop",
+  };
   return messages.flatMap((message) => {
-    if (message === summary) return messagesOf(parts).map((it) => ({ ...it, ...(it.role === "assistant" && asReply), timestamp }));
+    if (message === summary)
+      return messagesOf(parts).map((it) => ({ ...it, ...(it.role === "assistant" && asReply), timestamp }));
     if (message.role !== "assistant" || message.timestamp >= timestamp) return message;
     return { ...message, model: OTHER_MODEL, content: message.content.filter(({ type }) => type !== "thinking") };
   });

@@ -61,7 +61,8 @@ export function handlePrompts(pi, run) {
     const { text = "", images = [] } = givenBack ?? {};
     givenBack = undefined;
     const isResent = text.trim() ? input.text.includes(text.trim()) : !input.text.trim();
-    if (images.length && !isResent) ctx.ui.notify("rewarm: the held prompt's images were not sent with this one.", "info");
+    if (images.length && !isResent)
+      ctx.ui.notify("rewarm: the held prompt's images were not sent with this one.", "info");
     return [...(isResent ? images : []), ...(input.images ?? [])];
   }
 
@@ -79,7 +80,9 @@ export function handlePrompts(pi, run) {
           if (to.notice) next.ui.notify(to.notice, "info");
           const content = [{ type: /** @type {const} */ ("text"), text: prompt.text }, ...(prompt.images ?? [])];
           // Not awaited, since it settles only when the whole reply has ended.
-          next.sendUserMessage(content, { expandPromptTemplates: true }).catch((error) => giveBack(next, prompt, notSent(error)));
+          next
+            .sendUserMessage(content, { expandPromptTemplates: true })
+            .catch((error) => giveBack(next, prompt, notSent(error)));
         },
       });
       if (cancelled) throw new Error("the new session was cancelled");
@@ -114,7 +117,9 @@ export function handlePrompts(pi, run) {
     );
     const gainedImages = prompt.images.length > (input.images?.length ?? 0);
     /** @type {InputResult} */
-    let result = gainedImages ? { action: "transform", text: prompt.text, images: prompt.images } : { action: "continue" };
+    let result = gainedImages
+      ? { action: "transform", text: prompt.text, images: prompt.images }
+      : { action: "continue" };
     await run(ctx, effects, {
       block: ({ text }) => (result = giveBack(ctx, prompt, text)),
       // Only a command may start a session.

@@ -15,7 +15,15 @@ export function tell(ctx, event) {
   // With no leaf the conversation is empty, whatever branches the file holds.
   const transcript = (leaf && log.getSessionFile()) || "";
   const listed = model && { provider: model.provider, id: model.id, limit: { context: model.contextWindow } };
-  const about = { session: log.getSessionId(), cwd, transcript, leaf, window: model?.contextWindow, listed, unattended: ctx.mode !== "tui" };
+  const about = {
+    session: log.getSessionId(),
+    cwd,
+    transcript,
+    leaf,
+    window: model?.contextWindow,
+    listed,
+    unattended: ctx.mode !== "tui",
+  };
   return tellBinary("pi", { ...event, ...about });
 }
 

@@ -48,6 +48,7 @@ pub fn compact_keeps_the_last_exchange_and_shows_one_line(rig: &mut Rig, attach:
     attach(rig);
     let digit = hold(rig, "compact");
     let first = compacting::assert_compacts(rig, &|_| rig.turn(|terminal| terminal.press(&digit)));
+    assert!(has_result(&first, compacting::LATEST), "the last call is only quoted in {:#?}", first.messages());
     for part in ["system", "tools"] {
         assert!(first.body[part] == rig.api.conversation()[0].body[part], "{part} changed");
     }

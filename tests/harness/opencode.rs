@@ -1,7 +1,5 @@
 //! rewarm in the real OpenCode 1 and 2. What the model was or was not sent is read from the mock's request log.
 
-use std::sync::atomic::{AtomicU16, Ordering};
-
 use serde_json::json;
 
 use crate::{
@@ -9,14 +7,6 @@ use crate::{
     rig::{Kind, OpenCode, Reply, Rig, Usage},
     scene::*,
 };
-
-/// Version 2's service has one fixed port, which tests that run side by side would fight over.
-fn installed(version: OpenCode) -> Rig {
-    static NEXT_PORT: AtomicU16 = AtomicU16::new(20_000);
-    let rig = crate::scene::installed(version);
-    rig.home.write(".config/opencode/service.json", json!({"port": NEXT_PORT.fetch_add(1, Ordering::Relaxed)}));
-    rig
-}
 
 fn started(version: OpenCode) -> Rig {
     let mut rig = installed(version);
@@ -222,6 +212,11 @@ fn the_ceiling_holds_and_a_broken_binary_costs_nothing() {
     compacting::the_ceiling_holds(&rig, &send);
     rig.api.report(Usage::context(compacting::LARGE));
     send("Grow past the ceiling");
+    let alone = |text: &str| {
+        let mut run = rig.home.command(rig.home.harness());
+        rig.home.stdout(run.env("REWARM", "off").args(["run", "--standalone", "--continue", text]));
+    };
+    compacting::assert_extends(&rig, &alone, "rewarm is off for a run with a server of its own");
     for script in [CRASH, HANG] {
         replace_binary(&rig, script);
         compacting::assert_extends(&rig, &send, script);

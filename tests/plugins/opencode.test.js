@@ -48,7 +48,11 @@ test("OpenCode: a brief that cannot be supplied gives the prompt back", async (t
 });
 
 test("OpenCode: the reminder after a compaction goes before the prompt", async (t) => {
-  const answers = { prompt: MENU, chose: [{ do: "compact", summary: null }], compacted: [{ do: "supply", text: "rules" }] };
+  const answers = {
+    prompt: MENU,
+    chose: [{ do: "compact", summary: null }],
+    compacted: [{ do: "supply", text: "rules" }],
+  };
   assert.deepEqual(await submit(t, answers, 1), ["compacted", "rules", "sent"]);
 });
 
@@ -69,7 +73,9 @@ async function fakeServer(t, answers, session = {}) {
   const [hooks, queued] = [{}, []];
   const hook = async (name, run) => (hooks[name] = (event) => run(Object.assign(event, { sessionID: "one" })));
   const running = { id: "queued", type: "compaction", status: "running", reason: "manual" };
-  await (await load(t, "opencode", "index.js", answers)).default.setup({
+  await (
+    await load(t, "opencode", "index.js", answers)
+  ).default.setup({
     location: { directory: "/project" },
     model: { list: async () => ({ data: [] }), default: async () => ({}) },
     rpc: { register: async (_, methods) => (hooks.rpc = methods) },
@@ -120,12 +126,22 @@ test("OpenCode's server: the model gets the brief in roles, then the last exchan
   const call = { type: "tool-call", id: "call" };
   const { metadata } = await compact([
     { id: "old", role: "user", content: [{ type: "text", text: "Old" }] },
-    { id: "last", role: "assistant", content: [{ type: "reasoning", text: "Hm." }, { ...call, providerMetadata: { item: 1 } }] },
+    {
+      id: "last",
+      role: "assistant",
+      content: [
+        { type: "reasoning", text: "Hm." },
+        { ...call, providerMetadata: { item: 1 } },
+      ],
+    },
     { role: "system", content: [{ type: "text", text: "The date changed" }] },
   ]);
   const messages = [new Message({ role: "user", metadata })];
   await hooks.context({ messages });
-  assert.deepEqual(messages.slice(0, -1).map(({ role, content }) => [role, content[0].text]), IN_ROLES);
+  assert.deepEqual(
+    messages.slice(0, -1).map(({ role, content }) => [role, content[0].text]),
+    IN_ROLES,
+  );
   assert.deepEqual(messages.at(-1), new Message({ id: "last", role: "assistant", content: [call] }));
   assert.equal(metadata.recent, SUMMARY.text);
 });

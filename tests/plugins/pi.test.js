@@ -69,7 +69,10 @@ test("Pi: the chosen summary is used even if the binary then fails", async (t) =
 });
 
 test("Pi: the images of a prompt that was given back go only with its words", async (t) => {
-  for (const [next, images] of [["Compare this, please", [IMAGE]], ["Something else", undefined]]) {
+  for (const [next, images] of [
+    ["Compare this, please", [IMAGE]],
+    ["Something else", undefined],
+  ]) {
     const { submit } = await fakePi(t, { prompt: MENU }, [undefined, 0]);
     await submit("Compare this", [IMAGE]);
     assert.deepEqual((await submit(next)).images, images);
@@ -84,7 +87,10 @@ test("Pi: with no answer, /compact brief is cancelled and any other compaction i
 });
 
 test("Pi: a step is reported only in a turn that is watched", async (t) => {
-  for (const [prompt, compactions] of [[[], undefined], [[{ do: "watch" }], 1]]) {
+  for (const [prompt, compactions] of [
+    [[], undefined],
+    [[{ do: "watch" }], 1],
+  ]) {
     const { submit, emit } = await fakePi(t, { prompt, step: [{ do: "compact", summary: SUMMARY }] }, []);
     await submit("Add the tests");
     const result = await emit("turn_end", { outcome: "completed", toolResults: [{}], entries: [] });
@@ -95,8 +101,17 @@ test("Pi: a step is reported only in a turn that is watched", async (t) => {
 test("Pi: the brief is sent in roles, and only the kept replies lose their thinking", async (t) => {
   const { ctx, emit } = await fakePi(t, {}, []);
   ctx.sessionManager.getBranch = () => [{ type: "compaction", details: { rewarm: SUMMARY } }];
-  const reply = (timestamp) => ({ role: "assistant", timestamp, content: [{ type: "thinking", text: "Hm." }, { type: "text", text: "Done." }] });
-  const { messages } = await emit("context_with_system", { messages: [{ role: "compactionSummary", timestamp: 2 }, reply(1), reply(3)] });
+  const reply = (timestamp) => ({
+    role: "assistant",
+    timestamp,
+    content: [
+      { type: "thinking", text: "Hm." },
+      { type: "text", text: "Done." },
+    ],
+  });
+  const { messages } = await emit("context_with_system", {
+    messages: [{ role: "compactionSummary", timestamp: 2 }, reply(1), reply(3)],
+  });
   const sent = messages.map(({ role, content }) => [role, content.map(({ text }) => text).join("")]);
   assert.deepEqual(sent, [...IN_ROLES, ["assistant", "Done."], ["assistant", "Hm.Done."]]);
 });

@@ -1,5 +1,7 @@
 //! OpenCode. Version 2 starts a service, which keeps the environment of the first start.
 
+use std::sync::atomic::{AtomicU16, Ordering};
+
 use serde_json::json;
 
 use super::{Harness, Home, Log, Terminal};
@@ -28,6 +30,9 @@ impl Harness for OpenCode {
             "provider": {"anthropic": {"options": options}},
         });
         home.write(".config/opencode/opencode.json", config);
+        // The service has one fixed port, which tests that run side by side would fight over.
+        static NEXT_PORT: AtomicU16 = AtomicU16::new(20_000);
+        home.write(".config/opencode/service.json", json!({"port": NEXT_PORT.fetch_add(1, Ordering::Relaxed)}));
         if *self == Self::V1 {
             // It would stall on fetching its plugin package, unless that looks installed.
             let package = json!({"dependencies": {"@opencode-ai/plugin": "*"}});
