@@ -103,7 +103,7 @@ fn compacting_with_the_brief_by_hand() {
     // The list starts with the newest prompt, so the third from its end is the last before the compaction.
     (0..3).for_each(|_| rig.terminal().press("Up"));
     rig.terminal().press("Enter");
-    rig.terminal().wait_for("Forked session");
+    rig.terminal().wait_for("(fork #1)");
     rig.home.rewarm(&["pause"]);
     rig.settle();
     rig.turn(|terminal| terminal.press("Enter"));
