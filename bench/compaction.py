@@ -21,7 +21,8 @@ LOG_BYTES = 5_000_000
 ROUNDS = 7
 READS_PER_TURN = 12
 BREAK_SECONDS = 7_200
-BRIEF_TITLE = b"Compacted history from rewarm"
+# As a message of its own, which it is only in the old history.
+FIRST_PROMPT = b'"Read part 0 '
 
 to_read: queue.SimpleQueue[Path] = queue.SimpleQueue()
 # For each request of the conversation, when it had arrived and its body.
@@ -123,7 +124,7 @@ def milliseconds(log: Path, text: str, row: str) -> float:
     pressed = time.perf_counter()
     run("tmux", "send-keys", digit)
     arrived, body = arrivals.get(timeout=60)
-    assert (BRIEF_TITLE in body) == (row == "Compact")
+    assert (FIRST_PROMPT in body) == (row == "Continue")
     run("tmux", "kill-server")
     # It writes its last rows as it ends.
     time.sleep(3)
