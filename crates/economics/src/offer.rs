@@ -66,10 +66,7 @@ impl Offer {
         let full = estimate(params.brief_size, &snapshot.model).min(snapshot.context() - snapshot.startup);
         let text = snapshot.brief.bytes.map_or(full, |bytes| estimate(bytes, &snapshot.model));
         let last_exchange = snapshot.last.map_or(Tokens::ZERO, |last| last.output) + snapshot.added;
-        Offer::brief(
-            text,
-            snapshot.brief.kept.unwrap_or(kept_beside_brief(snapshot.harness, &snapshot.compactor, last_exchange)),
-        )
+        Offer::brief(text, snapshot.brief.kept.unwrap_or(last_exchange))
     }
 
     pub(crate) fn brief(text: Tokens, kept: Tokens) -> Offer {
@@ -139,9 +136,4 @@ impl Snapshot {
 /// mod, but mods are on by default.
 pub fn takes_brief(harness: Harness, compactor: &Compactor) -> bool {
     compactor.takes_summary || harness == Harness::ClaudeCode
-}
-
-/// OpenCode keeps its own tail of the history, whoever writes the summary.
-pub(crate) fn kept_beside_brief(harness: Harness, compactor: &Compactor, last_exchange: Tokens) -> Tokens {
-    if harness == Harness::OpenCode { compactor.tail.max(last_exchange) } else { last_exchange }
 }

@@ -123,7 +123,9 @@ impl Snapshot {
                 EventKind::Request(request) if request.purpose == Purpose::Warming => snapshot.renew(event.at),
                 EventKind::CacheRenewed => snapshot.renew(event.at),
                 EventKind::Compaction(compaction) => {
-                    snapshot.counted = snapshot.startup + compaction.kept.unwrap_or(compactor.tail);
+                    // The harness keeps no tail of its own beside a summary that a plugin supplied.
+                    let tail = if compaction.supplied { Tokens::ZERO } else { compactor.tail };
+                    snapshot.counted = snapshot.startup + compaction.kept.unwrap_or(tail);
                     snapshot.voided = Some(ColdCause::Compacted);
                 }
                 EventKind::Model(model) => snapshot.switch(cached_for, model),

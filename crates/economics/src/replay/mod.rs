@@ -10,10 +10,7 @@ use rewarm_session::{Compaction, Compactor, Harness, Tokens, estimate};
 
 use crate::{
     Action, Advisor, Autopilot, Cache, CostModel, HostSettings, Level, Lifetime, Offer, Params, Phase, Price,
-    SHARED_PREFIX, Snapshot, Usd,
-    forecast::Start,
-    offer::{kept_beside_brief, takes_brief},
-    simulation::Simulation,
+    SHARED_PREFIX, Snapshot, Usd, forecast::Start, offer::takes_brief, simulation::Simulation,
 };
 
 /// How far ahead of a warm context a replay looks for the point at which autopilot would act.
@@ -250,10 +247,9 @@ impl Run<'_> {
             return None;
         }
         let found = if request.switched { 0.0 } else { 1.0 - request.lifetime.miss_chance(request.idle) };
-        let (harness, idle) = (self.harness, request.idle);
+        let idle = request.idle;
         let choice = |before: Tokens, context: Tokens| {
-            let kept = kept_beside_brief(harness, &model.compactor, context - before);
-            let brief = Offer::brief(estimate(model.params.brief_size, request.model), kept);
+            let brief = Offer::brief(estimate(model.params.brief_size, request.model), context - before);
             (Start { context, cached: before.times(found), lost, idle }, brief)
         };
         if !lost {
