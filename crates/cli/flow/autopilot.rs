@@ -6,8 +6,8 @@ use rewarm_session::Tokens;
 
 use super::{
     capabilities::Attendance,
-    compaction::Prepared,
     context::HookContext,
+    own_compaction::Prepared,
     protocol::{Effect, Summary},
 };
 use crate::{

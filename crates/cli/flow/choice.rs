@@ -4,10 +4,9 @@ use anyhow::Result;
 use rewarm_economics::Action;
 
 use super::{
-    compaction,
     context::HookContext,
     delivery::Delivery,
-    pending_brief,
+    own_compaction, pending_brief,
     protocol::{Effect, MenuOption},
 };
 use crate::show::{
@@ -40,7 +39,7 @@ fn effects(context: &HookContext, choice: Action) -> Result<Vec<Effect>> {
     Ok(match choice {
         Action::Continue => pending_brief::carry_on(context)?,
         Action::Compact => {
-            let summary = context.offers_brief()?.then(|| compaction::asked(context)).transpose()?;
+            let summary = context.offers_brief()?.then(|| own_compaction::asked(context)).transpose()?;
             [vec![Effect::Compact { summary }], waiting()?.effects()].concat()
         }
         Action::Handoff => {

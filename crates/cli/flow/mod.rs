@@ -9,6 +9,7 @@ mod delivery;
 mod hold;
 mod limits;
 mod note;
+mod own_compaction;
 mod pending_brief;
 pub mod pickup;
 mod protocol;

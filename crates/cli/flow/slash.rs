@@ -4,9 +4,8 @@ use anyhow::{Context, Result, anyhow};
 use rewarm_session::estimate;
 
 use super::{
-    compaction,
     context::HookContext,
-    pending_brief,
+    own_compaction, pending_brief,
     pickup::{self, Choice},
     protocol::{Command, Effect},
 };
@@ -28,7 +27,7 @@ pub fn answer(context: &HookContext, command: Command, words: &str) -> Effect {
         Command::Handoff => handoff(context, words).map(shown),
         Command::Pickup => pick_up(context, words).map(shown),
         Command::Compact if context.can.compacts => {
-            compaction::asked(context).map(|summary| Effect::Compact { summary: Some(summary) })
+            own_compaction::asked(context).map(|summary| Effect::Compact { summary: Some(summary) })
         }
         Command::Compact => Err(anyhow!("this harness cannot compact with the brief; {}", context.can.keys.handoff)),
     };
