@@ -90,6 +90,9 @@ impl Secrets {
 }
 
 pub fn first(text: &str, characters: usize) -> &str {
+    if text.len() <= characters {
+        return text;
+    }
     &text[..text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at)]
 }
 

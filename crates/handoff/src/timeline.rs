@@ -1,6 +1,6 @@
 //! Puts a session, and those that handed off to it, into one row of steps. Nothing here is redacted yet.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rewarm_session::{Call, Event, EventKind, Prompt, Session, Tool, ToolResult, ToolStatus};
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
 
 /// The steps of `events`, which are those of `session` or the first of them.
 pub fn steps<'a>(session: &'a Session, events: &'a [Event], earlier: &'a [Session]) -> Vec<Step<'a>> {
-    let mut timeline = Timeline { earlier, ..Timeline::default() };
+    let mut timeline = Timeline { steps: Vec::with_capacity(events.len()), earlier, ..Timeline::default() };
     timeline.read(session, events, true);
     timeline.steps
 }
@@ -30,7 +30,7 @@ struct Timeline<'a> {
 impl<'a> Timeline<'a> {
     fn read(&mut self, session: &'a Session, events: &'a [Event], is_last: bool) {
         self.drawn_from.insert(&session.id);
-        let mut results = HashMap::default();
+        let mut results = HashMap::with_capacity(events.len() / 4);
         for event in events {
             if let EventKind::ToolResult(result) = &event.kind {
                 results.insert(result.call.as_str(), result);

@@ -103,7 +103,8 @@ fn patched<'a>(patch: &'a str, folder: &str) -> Vec<(Tool, &'a str)> {
 
 /// A command as it would be typed, from a string or from the arguments that started a shell.
 pub fn command_line(command: Lazy) -> String {
-    let words: Vec<String> = command.parse::<Vec<Lazy>>().into_iter().flatten().map(Lazy::string).collect();
+    let list = (!command.is_string()).then(|| command.parse::<Vec<Lazy>>()).flatten();
+    let words: Vec<String> = list.into_iter().flatten().map(Lazy::string).collect();
     match &words[..] {
         [] => command.string(),
         [_shell, .., flag, script] if matches!(&**flag, "-lc" | "-c" | "-Command" | "/c") => script.clone(),

@@ -1,6 +1,6 @@
 //! Ranks the person's messages, for when not all of them fit.
 
-use std::cmp::Reverse;
+use std::{cell::OnceCell, cmp::Reverse};
 
 use foldhash::HashMap;
 
@@ -17,9 +17,17 @@ const FILLER: [&str; 10] = ["that", "this", "with", "from", "have", "then", "ple
 
 struct Message {
     step: usize,
-    sound: Sound,
+    /// In lower case.
+    ends: String,
+    sound: OnceCell<Sound>,
     /// The numbers of its words. Only a word's start counts, so that "pushing" meets "push".
     words: Vec<usize>,
+}
+
+impl Message {
+    fn sound(&self) -> Sound {
+        *self.sound.get_or_init(|| sound(&self.ends))
+    }
 }
 
 #[derive(Default)]
@@ -33,23 +41,23 @@ pub struct Messages {
 
 impl Messages {
     pub fn of(steps: &[Step]) -> Messages {
-        let (mut all, mut holders, mut numbers) =
-            (Vec::new(), Vec::<Vec<usize>>::new(), HashMap::<String, usize>::default());
+        let (mut all, mut holders, mut numbers) = (Vec::new(), Vec::<Vec<usize>>::new(), HashMap::default());
         for (at, step) in steps.iter().enumerate().filter(|(_, it)| it.kind.is_persons() && it.kind != Kind::Added) {
             let start = first(&step.text, ENDS);
             let ends = [start, last(&step.text[start.len()..], ENDS)].concat().to_lowercase();
-            let mut words = Vec::new();
+            let mut words = Vec::with_capacity(ends.len() / 6);
             for word in ends.split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3 && !FILLER.contains(it)) {
-                let stem = first(word, 4);
-                let number =
-                    numbers.get(stem).copied().unwrap_or_else(|| *numbers.entry(stem.into()).or_insert(holders.len()));
-                holders.resize(holders.len().max(number + 1), Vec::new());
+                let stem = word.chars().take(4).fold(0, |stem, letter| stem << 32 | u128::from(letter));
+                let number = *numbers.entry(stem).or_insert_with(|| {
+                    holders.push(Vec::new());
+                    holders.len() - 1
+                });
                 if holders[number].last() != Some(&all.len()) {
                     holders[number].push(all.len());
                     words.push(number);
                 }
             }
-            all.push(Message { step: at, sound: sound(&ends), words });
+            all.push(Message { step: at, ends, sound: OnceCell::new(), words });
         }
         let says_enough = |text: &str| text.len() >= 12 && (!text.starts_with('/') || text.contains(' '));
         let first = all.iter().take(3).find(|it| says_enough(&steps[it.step].text)).or(all.first()).map(|it| it.step);
@@ -69,15 +77,16 @@ impl Messages {
     /// The later messages that come back to the words of a rule, and so may lift or change it.
     fn sequels(&self, rule: usize) -> Vec<usize> {
         let mut shared: HashMap<usize, usize> = HashMap::default();
-        for later in self.rare_words(rule).filter(|_| self.all[rule].sound.rule).flatten().filter(|at| **at > rule) {
+        for later in self.rare_words(rule).filter(|_| self.all[rule].sound().rule).flatten().filter(|at| **at > rule) {
             *shared.entry(*later).or_default() += 1;
         }
         // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave.
         let own = self.rare_words(rule).count();
-        let needed =
-            |it: &Message| if it.sound.lift { own.min(it.words.len()).div_ceil(6) } else { 2.max(it.words.len() / 3) };
+        let needed = |it: &Message| {
+            if it.sound().lift { own.min(it.words.len()).div_ceil(6) } else { 2.max(it.words.len() / 3) }
+        };
         let mut near: Vec<_> = shared.into_iter().filter(|(at, shared)| *shared >= needed(&self.all[*at])).collect();
-        near.sort_by_key(|(at, shared)| Reverse((self.all[*at].sound.lift, *shared, *at)));
+        near.sort_by_key(|(at, shared)| Reverse((self.all[*at].sound().lift, *shared, *at)));
         near.into_iter().take(3).map(|(at, _)| at).collect()
     }
 
@@ -85,9 +94,9 @@ impl Messages {
     pub fn ranked(&self, recent: usize) -> impl Iterator<Item = Vec<usize>> {
         let newest = (0..self.all.len()).rev();
         let own = newest.clone().filter(|at| !self.is_stock(*at));
-        let rules: Vec<usize> = own.clone().filter(|at| self.all[*at].sound.rule).collect();
+        let rules: Vec<usize> = own.clone().filter(|at| self.all[*at].sound().rule).collect();
         // "Forget what I said" shares no word with its rule, so what sounds like leave goes before all rules.
-        let lifts = own.clone().filter(|at| self.all[*at].sound.lift).take(8);
+        let lifts = own.clone().filter(|at| self.all[*at].sound().lift).take(8);
         // The first rules were meant for the whole work, and the last are the freshest.
         let from_both_ends =
             (0..rules.len()).map(move |at| rules[if at % 2 == 0 { at / 2 } else { rules.len() - 1 - at / 2 }]);
@@ -99,8 +108,8 @@ impl Messages {
 
     /// The steps of the messages that sound like a lasting rule which nothing lifted, oldest first.
     pub fn standing(&self) -> Vec<usize> {
-        let is_lifted = |at| self.sequels(at).into_iter().any(|later| self.all[later].sound.lift);
-        let rules = (0..self.all.len()).filter(|at| self.all[*at].sound.lasting && !self.is_stock(*at));
+        let is_lifted = |at| self.sequels(at).into_iter().any(|later| self.all[later].sound().lift);
+        let rules = (0..self.all.len()).filter(|at| !self.is_stock(*at) && self.all[*at].sound().lasting);
         rules.take(100).filter(|at| !is_lifted(*at)).map(|at| self.all[at].step).collect()
     }
 }

@@ -6,7 +6,7 @@ mod facts;
 mod ledger;
 pub mod lines;
 
-use std::{borrow::Cow, hash::BuildHasher, ops::ControlFlow, path::Path};
+use std::{borrow::Cow, hash::BuildHasher, hint::black_box, ops::ControlFlow, path::Path};
 
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -27,7 +27,9 @@ use crate::{
 const FORK_SEARCH: usize = 8 << 20;
 /// A whole read of this many bytes is shared among threads, in that many stretches.
 const WORTH_THREADS: u64 = 2 << 20;
-const STRETCHES: u64 = 8;
+const STRETCHES: u64 = 16;
+/// In bytes. The rows of most stretches need less.
+const HEAP_STEP: usize = 4 << 20;
 
 pub trait Format: Sync {
     const BRANCHING: Branching;
@@ -199,6 +201,8 @@ impl<'a, F: Format> Scan<'a, F> {
         }
         let stretch = length.div_ceil(STRETCHES);
         let read = |start: u64| {
+            // glibc grows a thread's heap with a system call for each page, unless it has once been that large.
+            drop(black_box(Vec::<u8>::with_capacity(HEAP_STEP)));
             let mut scan = Scan::new(self.format, log, self.detail, false);
             lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line, position| {
                 scan.detail = self.detail.at(length.saturating_sub(position));
