@@ -10,8 +10,9 @@ const SAMPLE_BYTES: usize = 256 << 10;
 /// Measured over all that sessions add: Claude models from Opus 4.7 on split text more finely.
 fn bytes_per_token(model: &str) -> f64 {
     const OLDER: [&str; 7] = ["claude-3", "-4-0", "-4-1", "-4-2", "-4-5", "-4-6", "-4@"];
+    let is_older = |id: String| OLDER.iter().any(|mark| id.contains(mark));
     match model.contains("claude") {
-        true if OLDER.iter().any(|mark| model.replace('.', "-").contains(mark)) => 2.95,
+        true if is_older(model.replace('.', "-")) => 2.95,
         true => 2.4,
         false => TOKENIZER_BYTES,
     }

@@ -58,6 +58,9 @@ pub(crate) enum Scope {
     Live,
 }
 
+/// Is given each session of a file with its place among them, in any order and on any thread.
+pub(crate) type TakeLedger<'a> = &'a (dyn Fn(usize, Session) + Sync);
+
 /// What each harness's module provides. Nothing outside that module knows its format.
 pub(crate) trait Reader: Sync {
     /// Whether the file, which starts with `head`, is this harness's.
@@ -65,7 +68,7 @@ pub(crate) trait Reader: Sync {
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind>;
 
-    fn ledgers(&self, log: &Log, since: Option<Timestamp>) -> Result<Vec<Session>, ErrorKind>;
+    fn ledgers(&self, log: &Log, since: Option<Timestamp>, take: TakeLedger) -> Result<(), ErrorKind>;
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found>;
 

@@ -1,8 +1,10 @@
 //! The ways to find and read logs. Each call goes to the reader of its harness.
 
 use std::{
+    collections::BTreeMap,
     io::Read,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use jiff::Timestamp;
@@ -80,13 +82,23 @@ impl Log {
     /// Every session in the file at [`Detail::Counts`], with every request that was billed, on whichever branch.
     /// Copies of one response in several sessions share their `id`.
     pub fn ledgers(&self) -> Result<Vec<Session>, Error> {
-        self.ledgers_since(None)
+        self.reduce_ledgers(None, |session| session)
     }
 
-    /// [`Log::ledgers`], perhaps without the sessions in a database that were last used before `since`.
-    pub fn ledgers_since(&self, since: Option<Timestamp>) -> Result<Vec<Session>, Error> {
-        let sessions = self.harness.reader().ledgers(self, since).map_err(|cause| cause.at(&self.path))?;
-        Ok(sessions.into_iter().map(|session| settle(session, Detail::Counts)).collect())
+    /// What `reduce` makes of each of [`Log::ledgers`] on the thread that read it, so that a database is never in
+    /// memory whole. Its sessions that were last used before `since` may be left out.
+    pub fn reduce_ledgers<T: Send>(
+        &self,
+        since: Option<Timestamp>,
+        reduce: impl Fn(Session) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let reduced = Mutex::new(BTreeMap::new());
+        let take = |place, session| {
+            let own = reduce(settle(session, Detail::Counts));
+            reduced.lock().unwrap_or_else(PoisonError::into_inner).insert(place, own);
+        };
+        self.harness.reader().ledgers(self, since, &take).map_err(|cause| cause.at(&self.path))?;
+        Ok(reduced.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect())
     }
 
     fn read(&self, scope: Scope, detail: Detail) -> Result<Session, Error> {

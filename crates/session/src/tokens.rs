@@ -12,24 +12,29 @@ pub struct Tokens(pub u64);
 impl Tokens {
     pub const ZERO: Tokens = Tokens(0);
 
+    #[inline]
     pub fn as_f64(self) -> f64 {
         self.0 as f64
     }
 
+    /// To the nearest token. `f64::round` is a library call, and a forecast does this at every step.
+    #[inline]
     pub fn times(self, factor: f64) -> Tokens {
-        Tokens((self.as_f64() * factor).round() as u64)
+        Tokens((self.as_f64() * factor + 0.5) as u64)
     }
 }
 
 impl ops::Add for Tokens {
     type Output = Tokens;
 
+    #[inline]
     fn add(self, other: Tokens) -> Tokens {
         Tokens(self.0.saturating_add(other.0))
     }
 }
 
 impl ops::AddAssign for Tokens {
+    #[inline]
     fn add_assign(&mut self, other: Tokens) {
         *self = *self + other;
     }
@@ -38,6 +43,7 @@ impl ops::AddAssign for Tokens {
 impl ops::Sub for Tokens {
     type Output = Tokens;
 
+    #[inline]
     fn sub(self, other: Tokens) -> Tokens {
         Tokens(self.0.saturating_sub(other.0))
     }

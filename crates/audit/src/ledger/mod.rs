@@ -59,7 +59,8 @@ pub struct Filter {
 impl Ledger {
     /// The ledger of sessions that are already read.
     pub fn of(sessions: Vec<Session>, advisor: &Advisor, facts_of: FactsOf) -> Ledger {
-        let mut threads = reduce_all(sessions, advisor, facts_of);
+        let mut threads: Vec<_> =
+            sessions.iter().flat_map(|session| reduce::threads(session, advisor, facts_of)).collect();
         dedupe::count_once(&mut threads);
         Ledger { threads, ..Ledger::default() }
     }
@@ -98,10 +99,6 @@ impl Ledger {
             (thread, top.parent.as_deref().unwrap_or(&top.id), top.project.as_deref())
         })
     }
-}
-
-fn reduce_all(sessions: Vec<Session>, advisor: &Advisor, facts_of: FactsOf) -> Vec<Thread> {
-    sessions.into_iter().flat_map(|session| reduce::threads(&session, advisor, facts_of)).collect()
 }
 
 impl Filter {

@@ -4,9 +4,9 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use rayon::prelude::*;
 use rewarm_economics::Advisor;
-use rewarm_session::{Error, ErrorKind, Harness, Log};
+use rewarm_session::{Error, ErrorKind, Harness, Log, Session};
 
-use super::{FactsOf, Files, Ledger, Thread, Unreadable, dedupe, files::File, reduce_all};
+use super::{FactsOf, Files, Ledger, Thread, Unreadable, dedupe, files::File, reduce};
 
 pub struct Reading<'a> {
     pub advisor: &'a Advisor,
@@ -60,12 +60,15 @@ impl Reading<'_> {
 
     /// The files come largest first and are taken in turn, so that no core is left with a large one at the end.
     fn all(&self, files: Vec<File>, since: Option<Timestamp>) -> Vec<(File, Content)> {
+        let reduce = |mut session: Session| {
+            session.title.take_if(|_| !self.titles);
+            (reduce::threads(&session, self.advisor, self.facts_of), session.skipped_lines)
+        };
         let read = |file: File| {
-            let mut sessions = Log::recognise(&file.path).and_then(|log| log.ledgers_since(since));
-            sessions.iter_mut().flatten().for_each(|session| _ = session.title.take_if(|_| !self.titles));
+            let sessions = Log::recognise(&file.path).and_then(|log| log.reduce_ledgers(since, reduce));
             (self.progress)(file.bytes);
-            let skipped = sessions.iter().flatten().map(|session| session.skipped_lines).sum();
-            (file, sessions.map(|sessions| (reduce_all(sessions, self.advisor, self.facts_of), skipped)))
+            let skipped = sessions.iter().flatten().map(|(_, skipped)| skipped).sum();
+            (file, sessions.map(|sessions| (sessions.into_iter().flat_map(|(threads, _)| threads).collect(), skipped)))
         };
         files.into_iter().par_bridge().map(read).collect()
     }

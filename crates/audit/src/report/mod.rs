@@ -71,29 +71,41 @@ pub struct Report {
 
 impl Report {
     pub fn of(ledger: &Ledger, records: &Records, settings: &Settings, setup: &dyn Setup) -> Report {
-        let (mut sessions, mut compactions) = (Vec::new(), Vec::new());
-        for thread in ledger.active() {
-            let own = compactions::of(thread, None);
-            sessions.push(SessionCost::of(thread, &own));
-            compactions.extend(own);
-        }
+        let replays = || {
+            let sessions = Baseline::all(ledger, settings.advisor.params);
+            rayon::join(|| Modelled::of(&sessions, &settings.advisor), || SettingTrials::of(&sessions, setup))
+        };
+        let of_sessions = || {
+            let (mut sessions, mut compactions) = (Vec::new(), Vec::new());
+            for thread in ledger.active() {
+                let own = compactions::of(thread, None);
+                sessions.push(SessionCost::of(thread, &own));
+                compactions.extend(own);
+            }
+            let by_project = groups::by_project(ledger, &sessions, settings.home.as_deref());
+            let subagents = Subagents::of(ledger, settings.worker_ceiling);
+            (
+                Overall::of(ledger, &compactions),
+                sessions,
+                compactions,
+                by_project,
+                subagents,
+                Output::of(ledger.sessions()),
+            )
+        };
+        let of_requests = || {
+            let (days, by_model) = (Day::all(ledger, &settings.zone), groups::by_model(ledger));
+            let (misses, cliffs) = (misses::by_cause_and_dearest(ledger), totals::over_cliffs(ledger));
+            (Totals::of(ledger), days, by_model, Carried::all(ledger), misses, cliffs, Unpriced::all(ledger))
+        };
         // The replays take longest, and the plain sums are done beside them.
-        let ((modelled, trials), (totals, overall, days, by_model, carried, output)) = rayon::join(
-            || {
-                let sessions = Baseline::all(ledger, settings.advisor.params);
-                rayon::join(|| Modelled::of(&sessions, &settings.advisor), || SettingTrials::of(&sessions, setup))
-            },
-            || {
-                let (totals, overall) = (Totals::of(ledger), Overall::of(ledger, &compactions));
-                let (days, by_model) = (Day::all(ledger, &settings.zone), groups::by_model(ledger));
-                (totals, overall, days, by_model, Carried::all(ledger), Output::of(ledger.sessions()))
-            },
-        );
-        let (misses, dearest_misses) = misses::by_cause_and_dearest(ledger);
+        let ((modelled, trials), (of_sessions, of_requests)) = rayon::join(replays, || (of_sessions(), of_requests()));
+        let (overall, sessions, compactions, by_project, subagents, output) = of_sessions;
+        let (totals, days, by_model, carried, (misses, dearest_misses), cliffs, unpriced) = of_requests;
         let report = Report {
             currency: settings.currency,
             totals,
-            by_project: groups::by_project(ledger, &sessions, settings.home.as_deref()),
+            by_project,
             by_model,
             by_week: groups::by_week(&days),
             carried,
@@ -104,15 +116,15 @@ impl Report {
             compactions,
             misses,
             dearest_misses,
-            cliffs: totals::over_cliffs(ledger),
-            subagents: Subagents::of(ledger, settings.worker_ceiling),
+            cliffs,
+            subagents,
             output,
             modelled,
             trials,
             holds: Holds::of(ledger, &records.holds),
             sessions,
             days,
-            unpriced: Unpriced::all(ledger),
+            unpriced,
             files: ledger.files,
             problems: ledger.problems.clone(),
         };

@@ -1,5 +1,6 @@
 //! What `audit`, `curve` and `tune` share: which logs to read, and how to price them.
 
+mod facts;
 mod machine;
 mod when;
 
@@ -17,7 +18,7 @@ use rewarm_economics::Prices;
 use rewarm_session::Harness;
 
 pub use self::machine::Machine;
-use self::when::When;
+use self::{facts::KnownFacts, when::When};
 use crate::{app::App, hosts, locate, paths, show::wrapped};
 
 /// Less is read before a bar could be seen.
@@ -71,7 +72,10 @@ impl History {
         let files = Files::under(&self.roots(app)?, filter.since);
         let bar = if files.bytes() < BAR_FROM_BYTES { ProgressBar::hidden() } else { ProgressBar::new(files.bytes()) };
         bar.set_style(ProgressStyle::with_template("Reading logs {bar:40} {bytes} of {total_bytes}")?);
-        let facts_of = |session: &_, events: &_| app.complete(&Default::default(), session, events);
+        let known = KnownFacts::default();
+        let facts_of = |session: &_, events: &_| {
+            known.get_or_ask(session, events, || app.complete(&Default::default(), session, events))
+        };
         let (advisor, progress) = (&settings.advisor, &|bytes| bar.inc(bytes));
         let mut ledger = Reading { advisor, facts_of: &facts_of, sessions, titles, progress }.ledger(files);
         bar.finish_and_clear();

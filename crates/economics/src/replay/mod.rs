@@ -227,8 +227,12 @@ impl Run<'_> {
                 // Only a lost cache is held for, which spares most prompts the forecast.
                 let (now, seen) =
                     request.prompt.filter(|(now, seen)| heeds < Level::Hold || Cache::of(seen, *now).was_lost())?;
-                let advice =
-                    advisor.advise(&Snapshot { counted: self.shifted(seen.counted, model), ..seen.clone() }, *now);
+                let counted = self.shifted(seen.counted, model);
+                // Nor is anything said below the floor, where a reset leaves the context for a while.
+                if counted + seen.added < advisor.params.floor {
+                    return None;
+                }
+                let advice = advisor.advise(&Snapshot { counted, ..seen.clone() }, *now);
                 (advice.level >= heeds).then_some(advice.best().offer)
             }
         }

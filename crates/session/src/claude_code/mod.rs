@@ -19,7 +19,7 @@ use crate::{
     find::{Naming, children},
     json::peek,
     jsonl::{self, lines, stop_if},
-    log::{Reader, Scope},
+    log::{Reader, Scope, TakeLedger},
 };
 
 /// Claude Code cuts a longer folder name here and adds a hash.
@@ -50,8 +50,8 @@ impl Reader for ClaudeCode {
         Ok(session)
     }
 
-    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
-        Ok(vec![jsonl::ledger(&row::Rows, log)?])
+    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>, take: TakeLedger) -> Result<(), ErrorKind> {
+        jsonl::ledger(&row::Rows, log).map(|session| take(0, session))
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {

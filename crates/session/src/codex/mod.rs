@@ -20,7 +20,7 @@ use crate::{
     find::{LogFile, Naming, began_in, children, one_for_each_id},
     json::peek,
     jsonl::{self, lines, stop_if},
-    log::{Reader, Scope},
+    log::{Reader, Scope, TakeLedger},
 };
 
 /// A file is named `rollout-2027-01-02T04-49-27-<thread>.jsonl`. Taking a prompt back starts another file of the same
@@ -46,8 +46,8 @@ impl Reader for Codex {
         }
     }
 
-    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
-        Ok(vec![Rollout::open(&log.path)?.ledger()?])
+    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>, take: TakeLedger) -> Result<(), ErrorKind> {
+        Rollout::open(&log.path)?.ledger().map(|session| take(0, session))
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {

@@ -18,31 +18,13 @@ pub fn plausible_start(input: Option<Timestamp>, ended: Timestamp) -> Option<Tim
 pub fn assemble(rows: impl Iterator<Item = Row>, size: usize, is_subagent_log: bool, detail: Detail) -> Vec<Event> {
     let (events, responses) = (Vec::with_capacity(size), HashMap::with_capacity(size / 3));
     let mut assembly = Assembly { events, responses, ..Assembly::default() };
-    for mut row in rows {
-        if row.author != Author::Harness {
-            assembly.note_supplied(&mut row);
-        }
-        (assembly.row, assembly.parent) = (row.id, row.parent);
-        let guest = row.subagent.filter(|_| !is_subagent_log);
-        for mut event in row.events {
-            match (&guest, &mut event.kind) {
-                (Some(agent), EventKind::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
-                (Some(_), _) => continue,
-                (None, _) => {}
-            }
-            match event.kind {
-                // Such a read has only some results, so none of them dates a request.
-                EventKind::ToolResult(_) if !detail.keeps_words() => assembly.events.push(event),
-                _ => assembly.add(event),
-            }
-        }
-    }
+    rows.for_each(|row| assembly.add_row(row, is_subagent_log, detail));
     assembly.events
 }
 
 #[derive(Default)]
-struct Assembly {
-    events: Vec<Event>,
+pub struct Assembly {
+    pub events: Vec<Event>,
     /// By a response's id: its place in the events, and its latest row.
     responses: HashMap<u64, (usize, Option<u64>)>,
     row: Option<u64>,
@@ -56,6 +38,26 @@ struct Assembly {
 }
 
 impl Assembly {
+    pub fn add_row(&mut self, mut row: Row, is_subagent_log: bool, detail: Detail) {
+        if row.author != Author::Harness {
+            self.note_supplied(&mut row);
+        }
+        (self.row, self.parent) = (row.id, row.parent);
+        let guest = row.subagent.filter(|_| !is_subagent_log);
+        for mut event in row.events {
+            match (&guest, &mut event.kind) {
+                (Some(agent), EventKind::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
+                (Some(_), _) => continue,
+                (None, _) => {}
+            }
+            match event.kind {
+                // Such a read has only some results, so none of them dates a request.
+                EventKind::ToolResult(_) if !detail.keeps_words() => self.events.push(event),
+                _ => self.add(event),
+            }
+        }
+    }
+
     /// Copies and a plugin's rows just after a compaction show that the plugin supplied it. Its text is the summary.
     fn note_supplied(&mut self, row: &mut Row) {
         let open = self.open_compaction.map(|at| &mut self.events[at].kind);

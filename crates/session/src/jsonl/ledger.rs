@@ -2,18 +2,23 @@
 
 use std::{mem, ops::ControlFlow};
 
-use foldhash::{HashSet, HashSetExt};
+use foldhash::HashSet;
 
-use super::{AwaitedResults, Format, Scan, lines, row_id};
+use super::{AwaitedResults, Format, Row, Scan, assemble::Assembly, lines, row_id};
 use crate::{Detail, ErrorKind, EventKind, Log, Purpose, Session, changes::LatestValues, file::open};
 
 pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
     let mut scan = Scan::new(format, log, Detail::Counts, false);
     scan.facts.values = Some(LatestValues::default());
     let (mut awaited, mut response) = (AwaitedResults::None, None);
+    let mut written = HashSet::default();
+    let mut is_new = |row: &Row| row.id.is_none_or(|id| written.insert(id));
+    // Rows wait only until one shows that this is no subagent's log. Merged at once, they reuse the same memory.
+    let mut assembly = None;
     let mut take = |line: &[u8]| {
         scan.ledger = Some(awaited);
-        for event in scan.take(line).into_iter().flat_map(|row| &row.events) {
+        let Some(row) = scan.take(line) else { return };
+        for event in &row.events {
             match &event.kind {
                 EventKind::Request(request) if request.purpose == Purpose::Work => {
                     let id = row_id(&request.id);
@@ -23,6 +28,12 @@ pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
                 EventKind::Call(_) => awaited = awaited.max(AwaitedResults::Failed),
                 _ => {}
             }
+        }
+        if row.id.is_some() && row.subagent.is_none() {
+            assembly.get_or_insert_with(Assembly::default);
+        }
+        if let Some(assembly) = &mut assembly {
+            scan.rows.drain(..).filter(&mut is_new).for_each(|row| assembly.add_row(row, false, Detail::Counts));
         }
     };
     // A line with no call adds nothing if the next one is whole and of the same response, so it waits for that one.
@@ -43,6 +54,6 @@ pub fn ledger<F: Format>(format: &F, log: &Log) -> Result<Session, ErrorKind> {
         ControlFlow::Continue(())
     })?;
     take(&held);
-    let mut written = HashSet::with_capacity(scan.rows.len());
-    Ok(scan.finish(log, |_, row| row.id.is_none_or(|id| written.insert(id))))
+    let session = scan.finish(log, |_, row| is_new(row));
+    Ok(Session { events: assembly.map_or(session.events, |assembly| assembly.events), ..session })
 }

@@ -1,6 +1,7 @@
 //! Opening the database beside a running OpenCode, and its tables of sessions.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     fs, io,
     path::Path,
@@ -40,13 +41,14 @@ pub struct Database {
     generations: Vec<Generation>,
 }
 
-pub struct MessageRow {
-    pub id: String,
+/// It borrows SQLite's own copy of the row.
+pub struct MessageRow<'a> {
+    pub id: Cow<'a, str>,
     pub at: Timestamp,
     pub generation: Generation,
     /// Empty in 1.x.
-    pub kind: String,
-    pub data: String,
+    pub kind: Cow<'a, str>,
+    pub data: Cow<'a, str>,
 }
 
 pub struct SessionRow {

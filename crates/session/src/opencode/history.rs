@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use jiff::Timestamp;
-use rusqlite::{CachedStatement, Rows};
+use rusqlite::{CachedStatement, Rows, fallible_streaming_iterator::FallibleStreamingIterator};
 
 use super::{
     database::{Database, Generation, MessageRow, bytes, instant},
@@ -30,52 +30,48 @@ pub fn visit(
     let (mut v1, mut v2) = (prepare(Generation::V1)?, prepare(Generation::V2)?);
     let v1 = v1.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
     let v2 = v2.as_mut().map(|statement| statement.query([&session.id])).transpose()?;
-    let (mut v1, mut v2, mut damaged) = (Cursor::new(v1, Generation::V1), Cursor::new(v2, Generation::V2), 0);
+    let mut v1 = Cursor { rows: v1, generation: Generation::V1 };
+    let mut v2 = Cursor { rows: v2, generation: Generation::V2 };
+    let mut damaged = 0;
+    v1.advance()?;
+    v2.advance()?;
     loop {
-        let cursor = match (v1.peek()?, v2.peek()?) {
-            (None, None) => return Ok(damaged),
-            (Some(a), Some(b)) if (a < b) != (order == Order::OldestFirst) => &mut v2,
-            (Some(_), _) => &mut v1,
-            (None, _) => &mut v2,
+        let cursor = match v1.at() {
+            Some(a) if v2.at().is_none_or(|b| (a < b) == (order == Order::OldestFirst)) => &mut v1,
+            _ => &mut v2,
         };
-        cursor.is_unread = false;
-        let row = &cursor.message;
-        if !keep(row) || (session.migrated && is_copy(database, row)?) {
-            continue;
+        let Some(row) = cursor.message() else { return Ok(damaged) };
+        if keep(&row) && !(session.migrated && is_copy(database, &row)?) {
+            match reader.events(&row)?.map(&mut visit) {
+                None => damaged += 1,
+                Some(ControlFlow::Break(())) => return Ok(damaged),
+                Some(ControlFlow::Continue(())) => {}
+            }
         }
-        match reader.events(row)?.map(&mut visit) {
-            None => damaged += 1,
-            Some(ControlFlow::Break(())) => return Ok(damaged),
-            Some(ControlFlow::Continue(())) => {}
-        }
+        cursor.advance()?;
     }
 }
 
-/// The messages of one generation. Each is read into the memory of the one before.
+/// The messages of one generation.
 struct Cursor<'a> {
     rows: Option<Rows<'a>>,
-    message: MessageRow,
-    is_unread: bool,
+    generation: Generation,
 }
 
-impl<'a> Cursor<'a> {
-    fn new(rows: Option<Rows<'a>>, generation: Generation) -> Cursor<'a> {
-        let [id, kind, data] = Default::default();
-        Cursor { rows, message: MessageRow { id, at: Timestamp::UNIX_EPOCH, generation, kind, data }, is_unread: false }
+impl Cursor<'_> {
+    fn advance(&mut self) -> rusqlite::Result<()> {
+        self.rows.as_mut().map_or(Ok(()), Rows::advance)
     }
 
-    /// When the next message was made.
-    fn peek(&mut self) -> rusqlite::Result<Option<Timestamp>> {
-        if let (false, Some(rows)) = (self.is_unread, &mut self.rows)
-            && let Some(row) = rows.next()?
-        {
-            let MessageRow { id, at, kind, data, .. } = &mut self.message;
-            for (field, column) in [(id, 0), (kind, 2), (data, 3)] {
-                text(bytes(row, column)).as_ref().clone_into(field);
-            }
-            (*at, self.is_unread) = (instant(row.get(1).unwrap_or_default()), true);
-        }
-        Ok(self.is_unread.then_some(self.message.at))
+    /// When the message at the cursor was made.
+    fn at(&self) -> Option<Timestamp> {
+        Some(instant(self.rows.as_ref()?.get()?.get(1).unwrap_or_default()))
+    }
+
+    fn message(&self) -> Option<MessageRow<'_>> {
+        let row = self.rows.as_ref()?.get()?;
+        let [id, kind, data] = [0, 2, 3].map(|column| text(bytes(row, column)));
+        Some(MessageRow { id, at: self.at()?, generation: self.generation, kind, data })
     }
 }
 
@@ -94,5 +90,5 @@ fn messages(database: &Database, generation: Generation, order: Order) -> rusqli
 /// A migrated message is read from the old tables, since its copy lacks the usage of summary calls and of steps.
 fn is_copy(database: &Database, message: &MessageRow) -> rusqlite::Result<bool> {
     Ok(message.generation == Generation::V2
-        && database.sql.prepare_cached("SELECT 1 FROM message WHERE id = ?1")?.exists([&message.id])?)
+        && database.sql.prepare_cached("SELECT 1 FROM message WHERE id = ?1")?.exists([&*message.id])?)
 }

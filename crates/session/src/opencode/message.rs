@@ -90,7 +90,7 @@ impl<'a> MessageReader<'a> {
             "system" => events.push(EventKind::Injected(message["text"].sized(words))),
             "skill" if words => {
                 let name = message["name"].string();
-                events.push(EventKind::Call(Call::new(row.id.clone(), Tool::Skill { name: name.clone() })));
+                events.push(EventKind::Call(Call::new(row.id.to_string(), Tool::Skill { name: name.clone() })));
                 events.push(EventKind::Skill { name, text: message["text"].sized(true) });
             }
             "shell" => events

@@ -26,7 +26,7 @@ use crate::{
     extent::TailMeter,
     find::{FEW, children, one_for_each_id},
     jsonl::stop_if,
-    log::{Reader, Scope},
+    log::{Reader, Scope, TakeLedger},
 };
 
 /// One file holds all of a person's sessions, so they are read side by side. Each batch pays for a connection.
@@ -54,7 +54,7 @@ impl Reader for OpenCode {
             Scope::Head | Scope::Live => (None, Order::OldestFirst),
         };
         let mut session = blank(&own);
-        let is_live = |row: &MessageRow| undone.as_ref().is_none_or(|(at, id)| (row.at, &row.id) < (*at, id));
+        let is_live = |row: &MessageRow| undone.as_ref().is_none_or(|(at, id)| (row.at, &*row.id) < (*at, id.as_str()));
         let reader = MessageReader::new(&database, &own, detail);
         session.skipped_lines = history::visit(reader, order, is_live, |mut events| {
             let enough = match &mut meter {
@@ -73,15 +73,15 @@ impl Reader for OpenCode {
         Ok(session)
     }
 
-    fn ledgers(&self, log: &Log, since: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
-        let ids = Vec::from_iter(Database::open(&log.path)?.family(log.session.as_deref(), since)?);
-        let batches = ids.par_chunks(SESSIONS_PER_CONNECTION.max(ids.len() / BATCHES)).map(|ids| {
+    fn ledgers(&self, log: &Log, since: Option<jiff::Timestamp>, take: TakeLedger) -> Result<(), ErrorKind> {
+        let ids =
+            Vec::from_iter(Database::open(&log.path)?.family(log.session.as_deref(), since)?.into_iter().enumerate());
+        ids.par_chunks(SESSIONS_PER_CONNECTION.max(ids.len() / BATCHES)).with_max_len(1).try_for_each(|ids| {
             let database = Database::open(&log.path)?;
             // Mapping the file spares a call to the system for each page.
             database.sql.pragma_update(None, "mmap_size", i32::MAX)?;
-            ids.iter().map(|id| ledger(&database, id)).collect::<Result<Vec<Session>, ErrorKind>>()
-        });
-        Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+            ids.iter().try_for_each(|(place, id)| ledger(&database, id).map(|session| take(*place, session)))
+        })
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {

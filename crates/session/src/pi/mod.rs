@@ -13,7 +13,7 @@ use crate::{
     Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
     find::{Naming, began_in, children},
     jsonl,
-    log::{Reader, Scope},
+    log::{Reader, Scope, TakeLedger},
 };
 
 const NAMING: Naming =
@@ -32,8 +32,9 @@ impl Reader for Pi {
         Ok(header.describe(session))
     }
 
-    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>) -> Result<Vec<Session>, ErrorKind> {
-        subagents::ledgers(log)
+    fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>, take: TakeLedger) -> Result<(), ErrorKind> {
+        subagents::ledgers(log)?.into_iter().enumerate().for_each(|(place, session)| take(place, session));
+        Ok(())
     }
 
     fn find(&self, home: &Path, wanted: Wanted) -> Vec<Found> {

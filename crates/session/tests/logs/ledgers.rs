@@ -103,7 +103,9 @@ fn the_persons_title_outranks_the_harnesss() {
 #[test]
 fn old_sessions_of_a_database_can_be_left_out() {
     let log = Saved::by(|path| database(&[Prompt, Idle { minutes: 14_400 }, respond(1, 1)], false, path));
-    let sessions = |days: i64| log.ledgers_since(Timestamp::from_millisecond(START + days * 86_400_000).ok()).unwrap();
+    let sessions = |days: i64| {
+        log.reduce_ledgers(Timestamp::from_millisecond(START + days * 86_400_000).ok(), |session| session).unwrap()
+    };
     assert_eq!((sessions(10).len(), sessions(12).len()), (1, 0));
     assert_eq!(sessions(10), log.ledgers().unwrap());
 }
