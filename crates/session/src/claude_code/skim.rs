@@ -15,19 +15,23 @@ pub fn is_unbilled_bulk(line: &[u8], awaited: AwaitedResults) -> bool {
     let opening = &line[..line.len().min(MARGIN)];
     let Some(at) = mark!(r#"type":""#).find(opening) else { return false };
     let kind = &line[at + r#"type":""#.len()..];
+    let is_no_resume = || mark!("SessionStart:resume").find(kind).is_none();
     if let Some(data) = kind.strip_prefix(br#"progress","data":{"#) {
         return data.starts_with(br#""message":{"type":"user""#)
             || data.starts_with(br#""type":"bash_progress""#)
-            || data.starts_with(br#""type":"hook_progress""#) && mark!("SessionStart:resume").find(data).is_none();
+            || data.starts_with(br#""type":"hook_progress""#) && is_no_resume();
     }
-    let notices: [&[u8]; 5] = [
+    let notices: [&[u8]; 8] = [
+        b"mode\"",
+        b"permission-mode\"",
+        b"queue-operation\"",
         b"task_reminder\"",
         b"edited_text_file\"",
         b"diagnostics\"",
         br#"system","subtype":"turn_duration""#,
         br#"system","subtype":"stop_hook_summary""#,
     ];
-    if notices.iter().any(|notice| kind.starts_with(notice)) {
+    if notices.iter().any(|notice| kind.starts_with(notice)) || kind.starts_with(b"hook_success\"") && is_no_resume() {
         return true;
     }
     let is_result =

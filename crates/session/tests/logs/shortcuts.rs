@@ -75,3 +75,14 @@ fn a_large_log_read_in_stretches_loses_and_repeats_no_line() {
         assert_eq!((session.project.unwrap(), session.folder.unwrap()), ("/0".to_owned(), format!("/{}", lines - 1)));
     }
 }
+
+#[test]
+fn a_ledger_passes_over_a_hooks_success_unless_it_shows_a_resume() {
+    let clean = fs::read_to_string(fixture_path("claude-code/plain-1h.jsonl")).unwrap();
+    let restarts = |hook: &str| {
+        let row = format!(r#"{{"attachment":{{"type":"hook_success","hookName":"{hook}"}},"type":"attachment"}}"#);
+        let events = ledger(&Saved::bytes(format!("{clean}{row}\n"))).events;
+        events.iter().filter(|event| event.kind == EventKind::Restarted).count()
+    };
+    assert_eq!(restarts("SessionStart:resume"), restarts("Stop") + 1);
+}
