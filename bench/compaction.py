@@ -18,7 +18,7 @@ from logs import PROJECT, ending_at
 REPO, REWARM = Path(sys.argv[1]), sys.argv[2]
 HOME, KEY = Path.home(), "not-a-real-key"
 LOG_BYTES = 5_000_000
-ROUNDS = 7
+ROUNDS = 5
 READS_PER_TURN = 12
 BREAK_SECONDS = 7_200
 # As a message of its own, which it is only in the old history.

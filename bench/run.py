@@ -85,6 +85,20 @@ def prompt() -> None:
     table("The hook, on a prompt that it lets through", heading, map(row, KINDS))
 
 
+def step() -> None:
+    def row(kind: str) -> list[object]:
+        of = session(kind, LARGE)
+        event = json.dumps({"event": "step", "session": of.id, "transcript": str(of.path), "cwd": PROJECT})
+        job = Job([REWARM, "hook", of.harness], of.home, event, clock(of, cold=False))
+        rewarm(of.home, "autopilot", "cold").run()
+        assert job.run().stdout.strip() == '{"effects":[]}'
+        true, taken = milliseconds(TRUE, job)
+        rewarm(of.home, "autopilot", "off").run()
+        return [kind, taken / true]
+
+    table("A request that the autopilot leaves alone", ["Log", "× true, 50 MB"], map(row, ("claude-code", "pi", "opencode-v2")))
+
+
 def pair(small: Job, large: Job) -> str:
     return " / ".join(f"{taken:.1f}" for taken in milliseconds(small, large))
 
@@ -181,7 +195,7 @@ def crowd() -> None:
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (prompt, events, commands, peers, briefs, audit, crowd)}
+    groups = {group.__name__: group for group in (prompt, step, events, commands, peers, briefs, audit, crowd)}
     shutil.rmtree(HOMES, ignore_errors=True)
     try:
         print(f"/usr/bin/true takes {milliseconds(TRUE)[0]:.2f} ms")
