@@ -56,7 +56,7 @@ pub fn point(app: &App, tail: &SessionTail, limit: &Limit, stored: Movement, pat
     let requests: HashMap<&str, (Timestamp, &Request)> =
         sessions.iter().flat_map(Session::requests).map(|(at, request)| (&*request.id, (at, request))).collect();
     movement.point(requests.into_values().filter_map(|(at, request)| {
-        let serving = Serving { service: request.service, regional: request.regional };
+        let serving = Serving::of(request);
         Some((at, prices.of(&request.model, at, serving)?.cost(&request.usage)))
     }))
 }

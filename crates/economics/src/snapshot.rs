@@ -109,7 +109,7 @@ impl Snapshot {
                     }
                     cached_for = &request.model;
                     snapshot.model.clone_from(&request.model);
-                    snapshot.serving = Serving { service: request.service, regional: request.regional };
+                    snapshot.serving = Serving::of(request);
                     (snapshot.cache_used, snapshot.voided) = (None, None);
                     if request.is_counted() {
                         tier = if request.tier == Tier::AsBefore { tier } else { request.tier };

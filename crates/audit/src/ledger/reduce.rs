@@ -261,7 +261,7 @@ impl<'a> Builder<'a> {
         if request.tier != Tier::AsBefore && matches!(request.purpose, Purpose::Work | Purpose::Subagent(_)) {
             self.tier = request.tier;
         }
-        let serving = Serving { service: request.service, regional: request.regional };
+        let serving = Serving::of(request);
         let charged = request.logged_cost.is_some_and(|cost| cost.total > 0.0);
         let key = (serving, self.tier, at.as_second() / 3_600, request.provider.clone(), charged);
         self.tariff.take_if(|(known, tariff)| *known != key || tariff.model != request.model);

@@ -8,7 +8,7 @@ mod table;
 use std::collections::BTreeMap;
 
 use jiff::{Timestamp, civil::Date};
-use rewarm_session::{Service, Tokens};
+use rewarm_session::{Request, Service, Tokens};
 use serde::Deserialize;
 
 use self::table::listed;
@@ -59,6 +59,12 @@ pub struct Override {
 pub struct Serving {
     pub service: Service,
     pub regional: bool,
+}
+
+impl Serving {
+    pub fn of(request: &Request) -> Serving {
+        Serving { service: request.service, regional: request.regional }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
