@@ -43,7 +43,12 @@ export function hostOfV1(api) {
     runsInUi: () => false,
 
     dispatch: (command) => keymap.dispatchCommand(command),
-    toast: (message) => ui.toast({ message, duration: 10_000 }),
+    toast(message) {
+      // A toast that is up while a session opens can end up beneath its messages, and the next one reuses its box.
+      // Letting it lapse first gives this one a new box, on top.
+      ui.toast({ message, duration: 0 });
+      setTimeout(() => ui.toast({ message, duration: 10_000 }), 5);
+    },
     setFooter: footer.show,
     alert(message) {
       ui.dialog.replace(() => ui.DialogAlert({ title: "rewarm", message }));

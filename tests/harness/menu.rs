@@ -135,9 +135,7 @@ pub fn a_large_warm_session_gets_a_note(rig: &Rig) {
     // A toast may be gone by the time that the screen has settled.
     rig.turn(|terminal| {
         terminal.submit("Second step");
-        // OpenCode 1 may draw a prompt over the toast's first line.
-        let is_shown = |screen: &str| screen.contains("rewarm: ") || screen.contains("if you type");
-        println!("{}", terminal.wait_until("the note", is_shown).trim_end());
+        println!("{}", terminal.wait_for("rewarm: ").trim_end());
     });
     rig.api.report(Usage::default());
     rig.prompt("Third step");
