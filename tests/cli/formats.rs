@@ -84,3 +84,17 @@ fn the_record_of_resets() {
     assert!(tell(json!({"event": "compacted", "supplied": true})).contains("rewarm autopilot cold"));
     assert!(fs::read_to_string(scene.data().join("resets.json")).unwrap().contains(r#""before":212000"#));
 }
+
+#[test]
+fn the_readings_of_a_plan_and_what_a_point_costs() {
+    let mut scene = Scene::empty();
+    scene.switch_to("stored");
+    scene.log.turn("Hello.", 100_000);
+    // Its name ends with a digest of the folder of logs that it is for.
+    let digest = xxhash_rust::xxh3::xxh3_64(scene.home.join(".claude").as_os_str().as_encoded_bytes());
+    let stored = fs::read(fixture("format-1/plan.json")).unwrap();
+    write(&scene.state().join(format!("plans/claude-code-{digest:016x}.json")), stored);
+    let advice = scene.json(&["advise", "--session", "stored"]);
+    let [dollars, percent] = ["next_usd", "next_limit_percent"].map(|it| advice["options"][0][it].as_f64().unwrap());
+    assert_eq!((&advice["limits"][0]["used_percent"], (100.0 * dollars / percent).round()), (&json!(40.0), 25.0));
+}
