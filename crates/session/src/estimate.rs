@@ -9,10 +9,12 @@ const SAMPLE_BYTES: usize = 256 << 10;
 
 /// Measured over all that sessions add: Claude models from Opus 4.7 on split text more finely.
 fn bytes_per_token(model: &str) -> f64 {
-    const OLDER: [&str; 7] = ["claude-3", "-4-0", "-4-1", "-4-2", "-4-5", "-4-6", "-4@"];
-    let is_older = |id: String| OLDER.iter().any(|mark| id.contains(mark));
+    let is_older = |from: usize| match model.as_bytes()[from..] {
+        [b'-' | b'.', b'4', b'@', ..] | [b'-' | b'.', b'4', b'-' | b'.', b'0'..=b'2' | b'5' | b'6', ..] => true,
+        ref rest => rest.starts_with(b"claude-3"),
+    };
     match model.contains("claude") {
-        true if is_older(model.replace('.', "-")) => 2.95,
+        true if (0..model.len()).any(is_older) => 2.95,
         true => 2.4,
         false => TOKENIZER_BYTES,
     }

@@ -56,7 +56,8 @@ impl TailMeter {
             // A response may be logged as several rows, and a relay may give all responses one id.
             if self.requests == 0 || request.id != self.newer_request.0 || request.context != self.newer_request.1 {
                 self.requests += 1;
-                self.newer_request = (request.id.clone(), request.context);
+                self.newer_request.0.clone_from(&request.id);
+                self.newer_request.1 = request.context;
             }
             self.model_known |= !request.model.is_empty();
             self.tier_known |= request.tier != Tier::AsBefore;

@@ -10,6 +10,8 @@ const WRAPPERS: &[&str] = &[
     "npx", "pixi", "pnpm", "poetry", "rtk", "stdbuf", "sudo", "time", "timeout", "uv", "xargs",
 ];
 const SHELLS: &[&str] = &["bash", "dash", "eval", "powershell", "pwsh", "sh", "zsh"];
+/// With one of these options, `git commit` only prints.
+const NO_COMMIT: [&str; 4] = ["--dry-run", "--short", "--porcelain", "--help"];
 
 /// The parser recurses, so a script that could nest deeper than this gets a thread with a large stack.
 const SAFE_NESTING: usize = 40;
@@ -17,9 +19,17 @@ const SAFE_NESTING: usize = 40;
 const DEEPEST_BRACKETS: usize = 10;
 
 pub fn commits(script: &str) -> bool {
-    if script == "git commit" {
-        return true;
-    } else if !may_commit(script) || bracket_depth(script) > DEEPEST_BRACKETS {
+    // The message is most of such a script and the slowest part to parse, so what stands before it is tried first.
+    let opening = || {
+        let (start, rest) = script.split_at(script.find(" commit -")? + " commit".len());
+        (!NO_COMMIT.iter().chain(&[" -h"]).any(|option| rest.contains(option))).then_some(start)
+    };
+    script == "git commit"
+        || may_commit(script) && (opening().is_some_and(parses_to_a_commit) || parses_to_a_commit(script))
+}
+
+fn parses_to_a_commit(script: &str) -> bool {
+    if bracket_depth(script) > DEEPEST_BRACKETS {
         return false;
     }
     let parse = || rable::parse(script, false).is_ok_and(|nodes| nodes.iter().any(runs_a_commit));
@@ -131,7 +141,8 @@ fn is_git_commit(arguments: &[String]) -> bool {
         match word {
             // These take a value.
             "-C" | "-c" | "--git-dir" | "--work-tree" | "-m" | "-am" | "--message" | "-F" => _ = words.next(),
-            "--dry-run" | "--short" | "--porcelain" | "--help" | "-h" => return false,
+            "-h" => return false,
+            _ if NO_COMMIT.contains(&word) => return false,
             _ if is_commit || word.starts_with('-') => {}
             "commit" => is_commit = true,
             _ => return false,

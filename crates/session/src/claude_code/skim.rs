@@ -59,9 +59,9 @@ pub fn names_a_job(extra: &str) -> bool {
 
 /// Whether a row can end at this field: it is Claude Code's own long copy of a file or of a command's output, and
 /// other rows repeat the fields after it.
-pub fn is_long_copy(key: &str, rest: &str) -> bool {
+pub fn is_long_copy(key: &[u8], rest: &str) -> bool {
     let has = |mark: &Finder| mark.find(ending(rest, MARGIN)).is_some();
-    key == "toolUseResult"
+    key == b"toolUseResult"
         && rest.len() > 2 * MARGIN
         && rest.ends_with('}')
         && (is_about_files(rest) || rest.starts_with(r#"{"stdout":"#) && !names_a_job(rest))
@@ -75,10 +75,11 @@ fn ending(text: &str, bytes: usize) -> &[u8] {
 
 /// For a row of a response: its id, and whether the row holds only text or reasoning.
 pub fn response(line: &[u8]) -> Option<(&[u8], bool)> {
-    let role = mark!(r#""role":"assistant","#).find(&line[..line.len().min(MARGIN)])?;
+    let role = mark!(r#""role":""#).find(&line[..line.len().min(MARGIN)])?;
+    let content = line[role..].strip_prefix(br#""role":"assistant","#)?;
     let before = line[..role].strip_suffix(br#"","type":"message","#)?;
     let (before, id) = before.split_at(memchr::memrchr(b'"', before)? + 1);
     // The row's own message is its only inner object so far. A subagent's response lies deeper.
     let is_own = before.ends_with(br#""id":""#) && memchr::memchr_iter(b'{', before).count() == 2;
-    is_own.then(|| (id, mark!(r#""type":"tool_use""#).find(&line[role..]).is_none()))
+    is_own.then(|| (id, mark!(r#""type":"tool_use""#).find(content).is_none()))
 }

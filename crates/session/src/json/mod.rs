@@ -4,6 +4,10 @@ mod object;
 
 use std::{borrow::Cow, fmt};
 
+use memchr::{
+    arch::all::packedpair::HeuristicFrequencyRank,
+    memmem::{Finder, FinderBuilder},
+};
 use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
@@ -17,11 +21,22 @@ const IMAGE_AS_TEXT: usize = 4_000;
 macro_rules! mark {
     ($text:literal) => {{
         static MARK: std::sync::LazyLock<memchr::memmem::Finder> =
-            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($text));
+            std::sync::LazyLock::new(|| $crate::json::finder($text));
         &*MARK
     }};
 }
 pub(crate) use mark;
+
+/// A search stops wherever the two rarest bytes of its text stand, and by default takes quotes and colons to be rare.
+pub fn finder(text: &'static str) -> Finder<'static> {
+    struct InLogs;
+    impl HeuristicFrequencyRank for InLogs {
+        fn rank(&self, byte: u8) -> u8 {
+            br#"ywvkbg_hmfpuldc:,sinraot e""#.iter().position(|&common| common == byte).map_or(0, |at| at as u8 + 1)
+        }
+    }
+    FinderBuilder::new().build_forward_with_ranker(InLogs, text)
+}
 
 /// Any JSON value, left as it was written. A value of an unexpected type reads as empty.
 #[derive(Clone, Copy, Default)]

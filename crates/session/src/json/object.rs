@@ -14,8 +14,8 @@ const DEEPEST: usize = 12;
 #[derive(Default)]
 pub struct Object<'a> {
     /// The key that it stands under in its parent.
-    key: &'a str,
-    fields: Vec<(&'a str, Lazy<'a>)>,
+    key: &'a [u8],
+    fields: Vec<(&'a [u8], Lazy<'a>)>,
     /// The `key_bit` of every field. Most look-ups are for a field that is not there.
     key_bits: u64,
     children: Vec<Object<'a>>,
@@ -29,16 +29,16 @@ impl<'a> Object<'a> {
     }
 
     /// Ends at the first field of the outermost object that `is_last` accepts, given its key and the rest of the text.
-    pub fn parse_until(json: &'a str, nested: &[&str], is_last: fn(&str, &str) -> bool) -> Option<Object<'a>> {
-        let mut splitter = Splitter { json, at: 0, nested, is_last };
-        let object = splitter.object("", 0)?;
-        splitter.peek().is_none().then_some(object)
+    pub fn parse_until(json: &'a str, nested: &[&str], is_last: fn(&[u8], &str) -> bool) -> Option<Object<'a>> {
+        let (splitter, mut object) = (Splitter { json, nested, is_last }, Object::default());
+        let end = splitter.object(0, 0, &mut object)?;
+        splitter.token(end).is_none().then_some(object)
     }
 
     /// The objects in an array.
     pub fn list(json: &'a str) -> Vec<Object<'a>> {
-        let (mut splitter, mut found) = (Splitter { json, at: 0, nested: &[], is_last: |_, _| false }, Vec::new());
-        json.starts_with('[').then(|| splitter.objects("", 1, &mut found));
+        let (splitter, mut found) = (Splitter { json, nested: &[], is_last: |_, _| false }, Vec::new());
+        json.starts_with('[').then(|| splitter.objects(0, b"", 1, &mut found));
         found
     }
 
@@ -49,22 +49,28 @@ impl<'a> Object<'a> {
 
     /// Each field's decoded name, and its value.
     pub fn entries(&self) -> impl Iterator<Item = (String, Lazy<'a>)> {
-        self.fields.iter().map(|(key, value)| (Lazy(&format!("\"{key}\"")).string(), *value))
+        self.fields.iter().map(|(key, value)| (Lazy(&format!("\"{}\"", String::from_utf8_lossy(key))).string(), *value))
     }
 
     pub fn child(&self, key: &'static str) -> &Object<'a> {
-        static EMPTY: Object = Object { key: "", fields: Vec::new(), key_bits: 0, children: Vec::new() };
+        static EMPTY: Object = Object { key: b"", fields: Vec::new(), key_bits: 0, children: Vec::new() };
         self.children(key).next().unwrap_or(&EMPTY)
     }
 
     pub fn children(&self, key: &'static str) -> impl Iterator<Item = &Object<'a>> + Clone {
-        self.children.iter().filter(move |child| child.key == key)
+        self.children.iter().filter(move |child| child.key == key.as_bytes())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: &'a [u8], value: &'a str) {
+        self.key_bits |= key_bit(key);
+        self.fields.push((key, Lazy::of(value)));
     }
 }
 
 #[inline]
-fn key_bit(key: &str) -> u64 {
-    1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
+fn key_bit(key: &[u8]) -> u64 {
+    1 << ((key.len() * 7 + usize::from(*key.first().unwrap_or(&0))) % 64)
 }
 
 impl<'a> Index<&str> for Object<'a> {
@@ -72,124 +78,116 @@ impl<'a> Index<&str> for Object<'a> {
 
     #[inline]
     fn index(&self, key: &str) -> &Lazy<'a> {
+        let key = key.as_bytes();
         let fields = if self.key_bits & key_bit(key) == 0 { &[][..] } else { &self.fields };
         fields.iter().find(|(name, _)| *name == key).map_or(&Lazy(""), |(_, value)| value)
     }
 }
 
+/// Each method is given the place where something starts, and gives the place just after its end.
 struct Splitter<'a, 'b> {
     json: &'a str,
-    at: usize,
     nested: &'b [&'b str],
-    is_last: fn(&str, &str) -> bool,
+    is_last: fn(&[u8], &str) -> bool,
 }
 
 impl<'a> Splitter<'a, '_> {
-    /// The next byte that is no white space.
-    #[inline]
-    fn peek(&mut self) -> Option<u8> {
+    /// The next byte that is no white space, and its place.
+    #[inline(always)]
+    fn token(&self, mut at: usize) -> Option<(u8, usize)> {
         loop {
-            match *self.json.as_bytes().get(self.at)? {
-                ..=b' ' => self.at += 1,
-                byte => return Some(byte),
+            match *self.json.as_bytes().get(at)? {
+                ..=b' ' => at += 1,
+                byte => return Some((byte, at)),
             }
         }
     }
 
-    #[inline]
-    fn take(&mut self, byte: u8) -> Option<()> {
-        (self.json.as_bytes().get(self.at) == Some(&byte) || self.peek()? == byte).then(|| self.at += 1)
+    #[inline(always)]
+    fn take(&self, at: usize, byte: u8) -> Option<usize> {
+        let is_next = self.json.as_bytes().get(at) == Some(&byte);
+        if is_next { Some(at + 1) } else { self.token(at).filter(|next| next.0 == byte).map(|next| next.1 + 1) }
     }
 
-    fn object(&mut self, key: &'a str, depth: usize) -> Option<Object<'a>> {
-        self.take(b'{')?;
-        let mut object =
-            Object { key, fields: Vec::with_capacity(if depth == 0 { 24 } else { 12 }), ..Object::default() };
-        while self.take(b'}').is_none() {
-            if !object.fields.is_empty() {
-                self.take(b',')?;
-            }
-            self.take(b'"')?;
-            let start = self.at;
-            self.pass_string()?;
-            let key = &self.json[start..self.at - 1];
-            self.take(b':')?;
-            let (first, start) = (self.peek()?, self.at);
-            let is_container = matches!(first, b'{' | b'[');
-            let is_last = is_container && depth == 0 && (self.is_last)(key, &self.json[start..]);
-            if is_last {
-                self.at = self.json.len();
-            } else if is_container && depth < DEEPEST && self.nested.contains(&key) {
-                self.objects(key, depth + 1, &mut object.children)?;
-            } else {
-                self.pass_value(first)?;
-            }
-            object.key_bits |= key_bit(key);
-            object.fields.push((key, Lazy::of(&self.json[start..self.at])));
-            if is_last {
-                break;
+    fn object(&self, at: usize, depth: usize, object: &mut Object<'a>) -> Option<usize> {
+        let (bytes, mut at) = (self.json.as_bytes(), self.take(at, b'{')?);
+        if let Some(end) = self.take(at, b'}') {
+            return Some(end);
+        }
+        object.fields = Vec::with_capacity(if depth == 0 { 24 } else { 12 });
+        loop {
+            let key_start = self.take(at, b'"')?;
+            let key_end = string_end(bytes, key_start)?;
+            let key = bytes.get(key_start..key_end - 1)?;
+            let (first, start) = self.token(self.take(key_end, b':')?)?;
+            let end = match first {
+                b'{' | b'[' if depth == 0 && (self.is_last)(key, &self.json[start..]) => {
+                    object.add(key, &self.json[start..]);
+                    return Some(bytes.len());
+                }
+                b'{' | b'[' if depth < DEEPEST && self.nested.iter().any(|it| it.as_bytes() == key) => {
+                    self.objects(start, key, depth + 1, &mut object.children)?
+                }
+                _ => value_end(bytes, start)?,
+            };
+            object.add(key, self.json.get(start..end)?);
+            match self.take(end, b',') {
+                Some(next) => at = next,
+                None => return self.take(end, b'}'),
             }
         }
-        Some(object)
     }
 
     /// Adds an object, or each one in an array, to `found`.
-    fn objects(&mut self, key: &'a str, depth: usize, found: &mut Vec<Object<'a>>) -> Option<()> {
-        if self.take(b'[').is_none() {
-            return self.object(key, depth).map(|object| found.push(object));
-        }
-        while self.take(b']').is_none() {
-            match self.peek()? {
-                b',' => self.at += 1,
-                b'{' => found.push(self.object(key, depth)?),
-                first => self.pass_value(first)?,
-            }
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn pass_value(&mut self, first: u8) -> Option<()> {
-        match first {
-            b'"' => {
-                self.at += 1;
-                self.pass_string()
-            }
-            b'{' | b'[' => self.pass_container(),
-            _ => {
-                let is_scalar = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+');
-                let length = self.json.as_bytes()[self.at..].iter().position(|byte| !is_scalar(byte))?;
-                (length > 0).then(|| self.at += length)
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn pass_container(&mut self) -> Option<()> {
-        let mut depth = 0usize;
+    fn objects(&self, at: usize, key: &'a [u8], depth: usize, found: &mut Vec<Object<'a>>) -> Option<usize> {
+        let mut object = |at| self.object(at, depth, found.push_mut(Object { key, ..Object::default() }));
+        let Some(mut at) = self.take(at, b'[') else { return object(at) };
         loop {
-            self.at += 1;
-            match self.json.as_bytes().get(self.at - 1)? {
-                b'"' => self.pass_string()?,
-                b'{' | b'[' => depth += 1,
-                b'}' | b']' if depth == 1 => return Some(()),
-                b'}' | b']' => depth -= 1,
-                _ => {}
-            }
+            at = match self.token(at)? {
+                (b']', at) => return Some(at + 1),
+                (b',', at) => at + 1,
+                (b'{', at) => object(at)?,
+                (_, at) => value_end(self.json.as_bytes(), at)?,
+            };
         }
     }
+}
 
-    /// Goes from inside a string to just after its closing quote.
-    #[inline(always)]
-    fn pass_string(&mut self) -> Option<()> {
-        let bytes = self.json.as_bytes();
-        loop {
-            let quote = next_quote(bytes, self.at)?;
-            self.at = quote + 1;
-            if bytes[quote - 1] != b'\\' || bytes[..quote].iter().rev().take_while(|&&it| it == b'\\').count() % 2 == 0
-            {
-                return Some(());
-            }
+#[inline(always)]
+fn value_end(bytes: &[u8], at: usize) -> Option<usize> {
+    match bytes[at] {
+        b'"' => string_end(bytes, at + 1),
+        b'{' | b'[' => container_end(bytes, at),
+        _ => {
+            let is_end = |byte: &u8| matches!(byte, b',' | b'}' | b']' | ..=b'"');
+            bytes[at..].iter().position(is_end).filter(|length| *length > 0).map(|length| at + length)
+        }
+    }
+}
+
+#[inline(never)]
+fn container_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let mut depth = 0usize;
+    loop {
+        at += 1;
+        match bytes.get(at - 1)? {
+            b'"' => at = string_end(bytes, at)?,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 1 => return Some(at),
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+    }
+}
+
+/// From inside a string to just after its closing quote.
+#[inline(always)]
+fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        let quote = next_quote(bytes, at)?;
+        at = quote + 1;
+        if bytes[quote - 1] != b'\\' || bytes[..quote].iter().rev().take_while(|&&it| it == b'\\').count() % 2 == 0 {
+            return Some(at);
         }
     }
 }

@@ -34,6 +34,8 @@ fn a_commit_is_found_wherever_the_shell_would_run_it() {
         "ls # and then; git commit",
         "save() { git commit -m x; }",
         "git commit --dry-run",
+        "git commit -m x --dry-run",
+        "echo \"then git commit -m x\"",
         "git log --grep commit",
         "git help commit",
         "sudo echo git commit",
