@@ -101,14 +101,21 @@ impl Advisor {
     }
 
     pub fn advise(&self, snapshot: &Snapshot, now: Timestamp) -> Advice {
+        let (advice, (model, _)) = (self.decide(snapshot, now), self.cost_model(snapshot, now));
+        let forecast = Forecast::new(&model, Start::of(snapshot, &advice.cache), &snapshot.pace);
+        let by_model = || forecast.price(Offer::model_summary(&model.compactor).in_phase(snapshot.phase));
+        let alternative = advice.option(Action::Compact).offer.with_brief().then(by_model);
+        Advice { alternative, autopilot: autopilot(&model, snapshot, &advice.cache), ..advice }
+    }
+
+    /// The advice without `alternative` and `autopilot`, which bear on no choice and take half of the time.
+    pub(crate) fn decide(&self, snapshot: &Snapshot, now: Timestamp) -> Advice {
         let (model, in_dollars) = self.cost_model(snapshot, now);
         let (cache, context) = (Cache::of(snapshot, now), snapshot.context());
         let forecast = Forecast::new(&model, Start::of(snapshot, &cache), &snapshot.pace);
         let by_brief = forecast.price(Offer::brief_of(snapshot, &self.params).in_phase(snapshot.phase));
         let price = |offer: Offer| if offer.with_brief() { by_brief } else { forecast.price(offer) };
         let mut options = Offer::all(snapshot, &self.params).map(price).to_vec();
-        let by_model = || forecast.price(Offer::model_summary(&model.compactor).in_phase(snapshot.phase));
-        let alternative = options.iter().any(|option| option.offer.with_brief()).then(by_model);
         options.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
 
         let leave_alone = context < self.params.floor || cache.cause == Some(ColdCause::Compacted);
@@ -127,9 +134,9 @@ impl Advisor {
             context,
             cache,
             options,
-            alternative,
+            alternative: None,
             by_brief,
-            autopilot: autopilot(&model, snapshot, &cache),
+            autopilot: None,
             in_dollars,
             miss_penalty: model.miss_penalty(context),
             factor: Factor::of(snapshot, &model, &forecast, action, cache.idle).filter(|_| !leave_alone),
@@ -167,7 +174,7 @@ impl Advisor {
         keenest.brief.kept = Some(Tokens::ZERO);
         // The smaller size is tried too, since the larger may lie past an auto-compaction that is just ahead.
         let speaks = |unseen| {
-            self.advise(&Snapshot { added: glance.added + unseen, ..keenest.clone() }, now).level > Level::Silent
+            self.decide(&Snapshot { added: glance.added + unseen, ..keenest.clone() }, now).level > Level::Silent
         };
         glance.last.is_none() || self.is_guessing(glance, now) || speaks(UNSEEN) || speaks(Tokens::ZERO)
     }

@@ -41,7 +41,7 @@ impl Phase {
                 EventKind::Call(call) if !undone.contains(&*call.id) => match &call.tool {
                     Tool::Edit { path, whole } => {
                         latest.insert(path);
-                        only_tests &= call.tool.edits_a_test();
+                        only_tests = only_tests && call.tool.edits_a_test();
                         let scaffolded = only_tests && (*whole || boundary == Some(Boundary::TestsScaffolded));
                         boundary = scaffolded.then_some(Boundary::TestsScaffolded);
                     }

@@ -85,11 +85,12 @@ impl Trace<'_> {
             ahead: None,
         };
         let mut friction = Usd::ZERO;
+        let mut model =
+            CostModel { price: Price::UNITS, lifetime: Lifetime::Off, compactor, settings, startup, params };
         for request in &self.requests {
             let request = if let Scenario::Tier(ttl) = scenario { request.on_tier(ttl) } else { *request };
-            let Recorded { price: &price, lifetime, .. } = request;
-            let (model, resets) =
-                (CostModel { price, lifetime, compactor, settings, startup, params }, run.session.resets);
+            (model.price, model.lifetime) = (*request.price, request.lifetime);
+            let resets = run.session.resets;
             run.send(&model, &request);
             if run.session.resets > resets {
                 friction += model.margin(request.lost_the_cache());
@@ -232,7 +233,7 @@ impl Run<'_> {
                 if counted + seen.added < advisor.params.floor {
                     return None;
                 }
-                let advice = advisor.advise(&Snapshot { counted, ..seen.clone() }, *now);
+                let advice = advisor.decide(&Snapshot { counted, ..seen.clone() }, *now);
                 (advice.level >= heeds).then_some(advice.best().offer)
             }
         }
