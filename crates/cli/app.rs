@@ -4,7 +4,7 @@ use std::{env, path::PathBuf, sync::OnceLock};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_economics::{HostFacts, Level, same_model};
+use rewarm_economics::{HostFacts, Level, UsedModel, same_model};
 use rewarm_session::{Event, Harness, Session};
 
 use crate::{config::Config, hosts, paths::Paths, store, times};
@@ -46,7 +46,7 @@ impl App {
         // The last request says nothing of another model's provider or window.
         let last = last.filter(|last| same_model(&last.model, id));
         let (provider, context) = last.map(|last| (last.provider.as_deref(), last.context)).unwrap_or_default();
-        let model = hosts::Model { id, provider, compactor: &session.compactor, context };
+        let model = UsedModel { harness: session.harness, id, provider, compactor: &session.compactor, context };
         HostFacts {
             settings: hosts::of(session.harness).settings_for(&self.paths, folder.as_ref(), &model),
             ..facts.clone()

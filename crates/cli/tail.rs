@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rewarm_economics::{Advice, Advisor, Autopilot, BriefFacts, Cache, HostFacts, Snapshot, startup, uncounted};
+use rewarm_economics::{Advice, Advisor, Autopilot, Cache, HostFacts, Snapshot, startup, uncounted};
 use rewarm_session::{Detail, Error, Limit, Log, Session, TailExtent, Tokens, tokenize};
 
 use crate::{app::App, config::Config};
 
 /// The latest part of a session, and the snapshot that it gives.
+#[derive(Clone)]
 pub struct SessionTail {
     pub log: Log,
     pub session: Session,
@@ -53,11 +54,6 @@ impl SessionTail {
         let glance = self.with_settings(app);
         let could = |startup| advisor.could_compact(&Snapshot { startup, ..glance.clone() }, app.now);
         Ok(could(Tokens::ZERO) && could(startup(self.log.head(Detail::Counts)?.first_context())))
-    }
-
-    /// Prices the real brief from here on. `kept` is what a compaction keeps beside it, where the harness says.
-    pub fn measure(&mut self, brief: &str, kept: Option<Tokens>) {
-        self.snapshot.brief = BriefFacts { bytes: Some(brief.len()), kept, ..self.snapshot.brief };
     }
 
     fn with_settings(&self, app: &App) -> Snapshot {

@@ -38,7 +38,7 @@ pub use crate::{
     replays::{Gain, Saving},
     report::*,
     settings::{Currency, Settings, WORKER_CEILING},
-    setup::{Instruction, NothingSet, Setup, UsedModel},
+    setup::{Instruction, NothingSet, Setup},
     trials::{AutoCompact, AutopilotTrial, SettingTrials, Tiers, Trial},
     tune::{Fit, History, Tuning},
 };

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use rewarm_economics::Autopilot;
-use rewarm_session::{Compactor, Harness, Tokens};
+use rewarm_economics::{Autopilot, UsedModel};
+use rewarm_session::{Harness, Tokens};
 
 /// The caller knows these things. Each default is that of a machine on which nothing is set or known.
 pub trait Setup: Sync {
@@ -44,17 +44,6 @@ pub trait Setup: Sync {
 pub struct NothingSet;
 
 impl Setup for NothingSet {}
-
-/// A model as the logs show it.
-#[derive(Clone, Copy, Debug)]
-pub struct UsedModel<'a> {
-    pub harness: Harness,
-    pub id: &'a str,
-    pub provider: Option<&'a str>,
-    pub compactor: &'a Compactor,
-    /// The largest context that it has taken.
-    pub context: Tokens,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Instruction {

@@ -3,12 +3,12 @@
 //! Every saving is that of all the sessions, so that they can be compared. A threshold is chosen on the older two
 //! thirds, and is recommended only if it also saves on the rest.
 
-use rewarm_economics::{Autopilot, FIVE_MINUTES, ONE_HOUR, Recorded, Scenario, Usd, takes_brief};
+use rewarm_economics::{Autopilot, FIVE_MINUTES, ONE_HOUR, Recorded, Scenario, Usd, UsedModel, takes_brief};
 use rewarm_session::{Harness, Tokens};
 use serde::Serialize;
 
 use crate::{
-    Gain, Instruction, Saving, Setup, UsedModel,
+    Gain, Instruction, Saving, Setup,
     habits::most_common,
     replays::{Baseline, Replays},
     stats::share,

@@ -77,6 +77,7 @@ impl Payload {
                 window: self.context_window.and_then(|it| it.context_window_size),
                 ..HostFacts::default()
             },
+            glanced: Default::default(),
         };
         Some(Call { context, event, hook_name: self.hook_event_name })
     }

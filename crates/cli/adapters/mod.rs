@@ -30,8 +30,8 @@ pub fn answer(app: &App, harness: Harness, payload: &str) -> Result<Option<Strin
         Harness::Codex => codex::decode(app, payload)?,
         Harness::OpenCode | Harness::Pi => Some(plugin::decode(app, harness, payload)?),
     };
-    let Some(call) = call else { return Ok(None) };
-    let effects: Vec<Effect> = flow::handle(&call.context, &call.event);
+    let Some(mut call) = call else { return Ok(None) };
+    let effects: Vec<Effect> = flow::handle(&mut call.context, &call.event);
     Ok(match &call.hook_name {
         Some(name) => command_hook::encode(name, &call.context, effects),
         None => Some(plugin::encode(effects)),

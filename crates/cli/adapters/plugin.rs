@@ -114,7 +114,7 @@ pub(super) fn decode<'a>(app: &'a App, harness: Harness, payload: &str) -> Resul
     let terminal = Some(terminal.unwrap_or_else(|| session.clone()));
     let limits = limits.iter().flatten().filter_map(reported_limit).collect();
     let facts = HostFacts { next_model: model, window, limits, ..HostFacts::default() };
-    let context = HookContext { app, can, log, session, folder: cwd, terminal, facts };
+    let context = HookContext { app, can, log, session, folder: cwd, terminal, facts, glanced: Default::default() };
     Ok(Call { context, event: parse(payload)?, hook_name: None })
 }
 

@@ -24,15 +24,8 @@ impl Args {
             pause::set(&app.paths, None)?;
             return Ok(writeln!(out, "rewarm is on again.")?);
         }
-        pause::set(
-            &app.paths,
-            Some(
-                app.now
-                    .checked_add(self.time)
-                    .ok()
-                    .context("that is too long; to stop for good, run `rewarm uninstall`")?,
-            ),
-        )?;
+        let until = app.now.checked_add(self.time).ok();
+        pause::set(&app.paths, Some(until.context("that is too long; to stop for good, run `rewarm uninstall`")?))?;
         Ok(writeln!(out, "rewarm is silent for {}. `rewarm pause off` ends that sooner.", spoken(self.time))?)
     }
 }

@@ -1,8 +1,9 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use rewarm_audit::{Fit, Setup, Tuning, UsedModel, render};
-use rewarm_session::{Detail, Harness, Session, TailExtent, Tokens, Wanted};
+use rewarm_audit::{Fit, Setup, Tuning, render};
+use rewarm_economics::UsedModel;
+use rewarm_session::{Detail, Event, Harness, Session, TailExtent, Tokens, Wanted};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use super::{
     history::{History, Machine},
     print_json,
 };
-use crate::{app::App, config, hosts::Model, locate, show::printable};
+use crate::{app::App, config, locate, show::printable};
 
 /// How many of the newest sessions are searched for one with a request.
 const MOST_LOOKED_AT: usize = 200;
@@ -86,9 +87,9 @@ impl Args {
         );
         let (machine, mut settings) = (Machine::new(app)?, Vec::new());
         for harness in locate::harnesses(self.history.harness) {
-            let session = newest_session(app, harness);
-            let model = session.as_ref().and_then(Model::of);
-            settings.extend(model.map(|model| Setting::of(&machine, harness, model, threshold)));
+            let found = locate::sessions(app, Some(harness), Wanted::All).into_iter().take(MOST_LOOKED_AT);
+            let mut ends = found.filter_map(|found| found.log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok());
+            settings.extend(ends.find_map(|session| Setting::of(&machine, &session, threshold)));
         }
         ensure!(!settings.is_empty(), "found no session to take a model from: send your agent a prompt first");
         if self.json {
@@ -106,22 +107,17 @@ impl Args {
 }
 
 impl Setting {
-    fn of(machine: &Machine, harness: Harness, model: Model, threshold: Tokens) -> Setting {
-        let Model { id, provider, compactor, context } = model;
-        let used = UsedModel { harness, id, provider, compactor, context };
+    /// For the model of the session's last request, if it has one.
+    fn of(machine: &Machine, session: &Session, threshold: Tokens) -> Option<Setting> {
+        let (harness, last) = (session.harness, session.events.iter().rev().find_map(Event::work)?);
+        let (id, provider) = (&*last.model, last.provider.as_deref());
+        let used = UsedModel { harness, id, provider, compactor: &session.compactor, context: last.context };
         let (setting, remark, why_not) = match machine.setting(&used, threshold) {
             Ok((setting, remark)) => (Some(setting), remark, None),
             Err(why) => (None, None, Some(why.to_string())),
         };
-        Setting { harness, model: id.to_owned(), now: machine.threshold(&used), setting, remark, why_not }
+        Some(Setting { harness, model: id.to_owned(), now: machine.threshold(&used), setting, remark, why_not })
     }
-}
-
-/// The end of the newest session with a request, which shows the model, the provider and the harness's version.
-fn newest_session(app: &App, harness: Harness) -> Option<Session> {
-    let found = locate::sessions(app, Some(harness), Wanted::All).into_iter().take(MOST_LOOKED_AT);
-    let mut sessions = found.filter_map(|found| found.log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok());
-    sessions.find(|session| Model::of(session).is_some())
 }
 
 fn keys(fit: Fit) -> [(&'static str, Value); 4] {

@@ -26,7 +26,7 @@ pub fn before(context: &HookContext, automatic: bool, words: &str) -> Result<Vec
         return Ok(vec![effect.unwrap_or_else(|error| Effect::Block { text: refusal(error) })]);
     }
     // Nobody picks up a subagent's brief.
-    let is_own = |tail: &SessionTail| tail.session.parent.is_none() && !is_switched_off();
+    let is_own = |tail: &&SessionTail| tail.session.parent.is_none() && !is_switched_off();
     let Some(glance) = context.glance()?.filter(is_own) else { return Ok(vec![]) };
     if automatic && let Some(summary) = autopilot::instead_of_summary(context)? {
         return Ok(vec![Effect::Summarise { summary }]);

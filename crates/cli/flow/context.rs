@@ -1,10 +1,10 @@
 //! The session that one call from a harness is about, and the ways to look at it.
 
-use std::path::PathBuf;
+use std::{cell::OnceCell, path::PathBuf};
 
 use anyhow::Result;
 use rewarm_economics::{Action, Advice, BriefFacts, Cache, HostFacts, Level};
-use rewarm_session::{Detail, Log, TailExtent, Tokens};
+use rewarm_session::{Detail, Log, Tokens};
 
 use super::capabilities::{Attendance, Capabilities};
 use crate::{
@@ -32,21 +32,25 @@ pub struct HookContext<'a> {
     pub terminal: Option<String>,
     /// What the harness says in this call, which the log may not show.
     pub facts: HostFacts,
+    /// Empty at first. Most events look at the last usage several times.
+    pub glanced: OnceCell<Option<SessionTail>>,
 }
 
 impl HookContext<'_> {
-    /// Reads only the last usage. `None` while the session has no log.
-    pub fn glance(&self) -> Result<Option<SessionTail>> {
+    /// The last usage, as it was when this call first looked. `None` while the session has no log.
+    pub fn glance(&self) -> Result<Option<&SessionTail>> {
+        match self.glanced.get() {
+            Some(glance) => Ok(glance.as_ref()),
+            None => self.glance_again().map(|glance| self.glanced.get_or_init(|| glance).as_ref()),
+        }
+    }
+
+    pub fn glance_again(&self) -> Result<Option<SessionTail>> {
         unless_missing(SessionTail::glance(&self.log, &self.facts()))
     }
 
     pub fn tail(&self) -> Result<Option<SessionTail>> {
         unless_missing(SessionTail::read(self.app, &self.log, &self.facts()))
-    }
-
-    /// The same session, whose reply has just used the cache. The log may not show that yet.
-    pub fn after_reply(&self) -> Self {
-        HookContext { facts: HostFacts { replied_at: Some(self.app.now), ..self.facts.clone() }, ..self.clone() }
     }
 
     pub fn facts(&self) -> HostFacts {
@@ -62,7 +66,7 @@ impl HookContext<'_> {
 
     /// The advice, if the cache is lost and the advice is to hold. On a warm cache it reads only the last usage.
     pub fn cold_advice(&self, allowed: Level) -> Result<Option<(SessionTail, Advice)>> {
-        let is_lost = |glance: &SessionTail| Cache::of(&glance.snapshot, self.app.now).was_lost();
+        let is_lost = |glance: &&SessionTail| Cache::of(&glance.snapshot, self.app.now).was_lost();
         let Some(glance) = self.glance()?.filter(is_lost) else { return Ok(None) };
         if self.app.loudest()? < allowed || !glance.could_speak(self.app)? {
             return Ok(None);
@@ -84,9 +88,7 @@ impl HookContext<'_> {
 
     pub fn is_attended(&self) -> bool {
         match self.can.attendance {
-            Attendance::AsLogged => {
-                self.log.tail(TailExtent::LAST_USAGE, Detail::Counts).is_ok_and(|session| !session.unattended)
-            }
+            Attendance::AsLogged => matches!(self.glance(), Ok(Some(glance)) if !glance.session.unattended),
             known => known == Attendance::Person,
         }
     }

@@ -47,7 +47,7 @@ pub fn check(context: &HookContext, text: &str, id: &str) -> Result<Option<Effec
     }
     if let Some(style) = in_text.filter(|style| !style.log_lag.is_zero() && !is_quiet(context, &state, &tail)) {
         std::thread::sleep(style.log_lag);
-        if context.glance()?.is_none_or(|later| is_exempt(&later)) {
+        if context.glance_again()?.is_none_or(|later| is_exempt(&later)) {
             return Ok(None);
         }
     }

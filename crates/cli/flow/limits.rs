@@ -14,7 +14,7 @@ pub fn record(context: &HookContext) -> Result<()> {
     if !context.facts.limits.is_empty()
         && let Some(glance) = context.glance()?
     {
-        Subscription::of(context.app, &glance).record();
+        Subscription::of(context.app, glance).record();
     }
     Ok(())
 }
@@ -23,12 +23,12 @@ pub fn record(context: &HookContext) -> Result<()> {
 pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     let (app, now) = (context.app, context.app.now);
     let Some(glance) = context.glance()? else { return Ok(vec![]) };
-    let subscription = Subscription::of(app, &glance).record().keep_learning(Patience::Long);
+    let subscription = Subscription::of(app, glance).record().keep_learning(Patience::Long);
     let plan = subscription.plan();
     if plan.current(now).all(|it| it.point.is_none()) || app.loudest()? < Level::Note || !context.is_attended() {
         return Ok(vec![]);
     }
-    let Some(tail) = context.after_reply().tail()? else { return Ok(vec![]) };
+    let Some(tail) = context.tail()? else { return Ok(vec![]) };
     let advice = app.config()?.advisor.advise(&tail.snapshot, now);
     let (text, mut warnings) = (PlanText { plan, now }, Vec::new());
     for reached in text.plan.reached_by(advice.continuing().expected, now).filter(|_| advice.in_dollars) {

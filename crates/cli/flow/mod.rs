@@ -30,7 +30,9 @@ pub use self::{
 use crate::app::is_switched_off;
 
 /// It never fails: an error is logged, and leaves the prompt to go through.
-pub fn handle(context: &HookContext, event: &Event) -> Vec<Effect> {
+pub fn handle(context: &mut HookContext, event: &Event) -> Vec<Effect> {
+    // A reply has just used the cache, which the log may not show yet.
+    context.facts.replied_at = matches!(event, Event::Stop { .. }).then_some(context.app.now);
     if !is_switched_off() {
         logged(limits::record(context));
     }

@@ -18,7 +18,6 @@ const MUCH: f64 = 1.25;
 
 pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
     let now = context.app.now;
-    let context = &context.after_reply();
     let Some(glance) = context.glance()? else { return Ok(vec![]) };
     if !glance.could_speak(context.app)? || context.app.loudest()? < Level::Note || !context.is_attended() {
         return Ok(vec![]);
@@ -54,9 +53,10 @@ pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
 /// Warns of a cold cache. The first prompt is still held, since this line is easily missed.
 pub fn on_resume(context: &HookContext) -> Result<Vec<Effect>> {
     let hold_follows_at_once = context.can.reports_start_late && context.app.loudest()? == Level::Hold;
-    let Some((_, advice)) =
-        context.cold_advice(Level::Note)?.filter(|_| !hold_follows_at_once && context.is_attended())
-    else {
+    if hold_follows_at_once {
+        return Ok(vec![]);
+    }
+    let Some((_, advice)) = context.cold_advice(Level::Note)?.filter(|_| context.is_attended()) else {
         return Ok(vec![]);
     };
     Ok(vec![Effect::Notify { text: context.wording(&advice)?.note(&context.can.keys) }])

@@ -33,8 +33,7 @@ impl Prepared {
         let calls = last_calls(&tail.session.events);
         let end = calls.as_ref().map_or(End::BeforeLastExchange, |calls| End::BeforeRow(&calls.row));
         let (briefing, summary) = Briefing::compaction(context.app, &context.log, config.brief_size, end)?;
-        tail.measure(&summary.text(), None);
-        tail.snapshot.brief.bytes = tail.snapshot.brief.bytes.map(|brief| brief + calls.map_or(0, |calls| calls.bytes));
+        tail.snapshot.brief.bytes = Some(summary.text().len() + calls.map_or(0, |calls| calls.bytes));
         let advice = tail.advise(&config.advisor, context.app.now)?;
         Ok(Prepared {
             briefing: briefing.unless_empty()?,

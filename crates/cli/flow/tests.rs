@@ -53,7 +53,7 @@ fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
             Event::Command { text, .. } => text.clear(),
             _ => {}
         }
-        let context = HookContext {
+        let mut context = HookContext {
             app: &app,
             can,
             log: Log::new(Harness::ClaudeCode, at(session)),
@@ -61,8 +61,9 @@ fn play(can: Capabilities, idle: Duration, steps: &str) -> String {
             folder: at(""),
             terminal: Some("7".to_owned()),
             facts: Default::default(),
+            glanced: Default::default(),
         };
-        effects = handle(&context, &event);
+        effects = handle(&mut context, &event);
     }
     let name = |effect: &Effect| match (effect, &json!(effect)["do"]) {
         (Effect::NewSession { context: Some(_), .. }, _) => "new-session with a brief".to_owned(),

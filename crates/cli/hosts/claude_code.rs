@@ -7,12 +7,12 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use rewarm_economics::{FIVE_MINUTES, HostSettings, ONE_HOUR, canonical};
+use rewarm_economics::{FIVE_MINUTES, HostSettings, ONE_HOUR, UsedModel, canonical};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde_json::Value;
 
 use super::{
-    Host, Model, NEVER, Target, in_and_above, is_on,
+    Host, NEVER, Target, in_and_above, is_on,
     layers::{Layers, system_folder},
 };
 use crate::{
@@ -70,7 +70,7 @@ impl Host for ClaudeCode {
         files
     }
 
-    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings {
         let settings = Settings::read(paths, folder);
         let (window, is_enabled) = (settings.window(model), settings.is_enabled());
         let rule = if is_enabled { settings.rule(model, window) } else { NEVER };
@@ -178,7 +178,7 @@ impl Settings {
     }
 
     /// `None` where it takes the model's whole window.
-    fn window(&self, model: &Model) -> Option<Tokens> {
+    fn window(&self, model: &UsedModel) -> Option<Tokens> {
         let id = canonical(model.id);
         if !id.starts_with("claude") {
             return self.tokens("CLAUDE_CODE_MAX_CONTEXT_TOKENS");
@@ -193,7 +193,7 @@ impl Settings {
     }
 
     /// The `autoCompactWindow` in force, which is `Some(None)` for "auto". Within one file the model's own goes first.
-    fn size(&self, model: &Model) -> Option<Option<Tokens>> {
+    fn size(&self, model: &UsedModel) -> Option<Option<Tokens>> {
         let id = canonical(model.id);
         let size_in = |settings: &Value| match &settings["autoCompactWindow"] {
             auto if auto == "auto" => Some(None),
@@ -211,7 +211,7 @@ impl Settings {
         self.tokens("CLAUDE_CODE_MAX_OUTPUT_TOKENS").map_or(REPLY_ROOM, |most| most.min(REPLY_ROOM))
     }
 
-    fn rule(&self, model: &Model, window: Option<Tokens>) -> AutoCompaction {
+    fn rule(&self, model: &UsedModel, window: Option<Tokens>) -> AutoCompaction {
         let percent = self.variable(PERCENT_VARIABLE).and_then(|set| set.trim().parse::<f64>().ok());
         let share = percent.filter(|&percent| percent > 0.0 && percent <= 100.0).map(|percent| percent / 100.0);
         let set = self.tokens(SIZE_VARIABLE).map(|size| size.max(SMALLEST_SIZE)).or_else(|| self.size(model)?);

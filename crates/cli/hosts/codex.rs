@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use rewarm_economics::HostSettings;
+use rewarm_economics::{HostSettings, UsedModel};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 
 use super::{
-    Host, Model, NEVER, Target, in_and_above,
+    Host, NEVER, Target, in_and_above,
     layers::{Layers, system_folder},
     up_to_top,
 };
@@ -44,7 +44,7 @@ impl Host for Codex {
         files
     }
 
-    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings {
         let config = Config::read(paths, folder);
         let layers = config.stronger.over(config.own);
         let window = window(&layers, model);
@@ -89,7 +89,7 @@ impl Config {
 }
 
 /// The log has the window in force, whichever file, profile or option set it. Older logs leave the default.
-fn window(layers: &Layers, model: &Model) -> Option<Tokens> {
+fn window(layers: &Layers, model: &UsedModel) -> Option<Tokens> {
     let usual = Harness::Codex.compactor().auto.window;
     let logged = model.compactor.auto.window.filter(|&window| Some(window) != usual);
     logged.or_else(|| layers.get(&["model_context_window"])).or(usual)

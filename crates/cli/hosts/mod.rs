@@ -12,34 +12,14 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use rewarm_economics::HostSettings;
-use rewarm_session::{AutoCompaction, Compactor, Event, Harness, Session, Tokens};
+use rewarm_economics::{HostSettings, UsedModel};
+use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde_json::Value;
 
 use crate::{git, paths::Paths};
 
 /// With auto-compaction off, only the window ends a session.
 const NEVER: AutoCompaction = AutoCompaction { window: None, share: 1.0, reserve: Tokens::ZERO };
-
-/// A model as a session's log shows it.
-#[derive(Clone, Copy)]
-pub struct Model<'a> {
-    pub id: &'a str,
-    pub provider: Option<&'a str>,
-    /// It tells the harness's version, and in Codex the window.
-    pub compactor: &'a Compactor,
-    /// A context that it has taken, which its window therefore holds.
-    pub context: Tokens,
-}
-
-impl Model<'_> {
-    /// That of the session's last request.
-    pub fn of(session: &Session) -> Option<Model<'_>> {
-        let request = session.events.iter().rev().find_map(Event::work)?;
-        let provider = request.provider.as_deref();
-        Some(Model { id: &request.model, provider, compactor: &session.compactor, context: request.context })
-    }
-}
 
 pub fn of(harness: Harness) -> &'static dyn Host {
     match harness {
@@ -63,7 +43,7 @@ pub trait Host {
     fn instruction_files(&self, paths: &Paths, folder: &Path) -> Vec<PathBuf>;
 
     /// What holds for a session on `model` that was started in `folder`.
-    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings;
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings;
 
     /// The smallest context at which it can be set to compact.
     fn lowest_auto_compaction(&self) -> Tokens {
@@ -92,7 +72,7 @@ pub trait Host {
 /// Where someone wants a harness to compact.
 pub struct Target<'a> {
     pub threshold: Tokens,
-    pub model: Model<'a>,
+    pub model: UsedModel<'a>,
     /// The window in the price table, which may be more than the harness uses.
     pub listed_window: Option<Tokens>,
     /// The project whose settings count.

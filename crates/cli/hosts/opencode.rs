@@ -6,13 +6,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use rewarm_economics::HostSettings;
+use rewarm_economics::{HostSettings, UsedModel};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Host, Model, NEVER, Target, in_and_above, is_on, json_setting,
+    Host, NEVER, Target, in_and_above, is_on, json_setting,
     layers::{Layers, system_folder, value_at},
 };
 use crate::{
@@ -55,7 +55,7 @@ impl Host for OpenCode {
         files
     }
 
-    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings {
         let config = Config::read(paths, folder, model);
         let limits = config.limits().or(reported(paths, model));
         HostSettings { window: window(limits), auto_compaction: Some(config.rule(limits)), compacts_when_idle: false }
@@ -101,11 +101,11 @@ struct Config<'a> {
     /// Strongest first.
     files: Vec<PathBuf>,
     layers: Layers,
-    model: &'a Model<'a>,
+    model: &'a UsedModel<'a>,
 }
 
 impl<'a> Config<'a> {
-    fn read(paths: &Paths, folder: &Path, model: &'a Model) -> Config<'a> {
+    fn read(paths: &Paths, folder: &Path, model: &'a UsedModel) -> Config<'a> {
         let in_folder = |folder: PathBuf| CONFIG_NAMES.map(|name| folder.join(name));
         // Version 1 stops at the top of a work tree.
         let top = git::root(folder).filter(|_| is_v1(model));
@@ -164,12 +164,12 @@ impl<'a> Config<'a> {
 }
 
 /// Only version 2 lets a plugin supply a summary.
-fn is_v1(model: &Model) -> bool {
+fn is_v1(model: &UsedModel) -> bool {
     !model.compactor.takes_summary
 }
 
 /// A limit of 0 means that none is known.
-fn limit_in(layers: &Layers, model: &Model, name: &str) -> Option<Tokens> {
+fn limit_in(layers: &Layers, model: &UsedModel, name: &str) -> Option<Tokens> {
     let forms: &[&str] = if is_v1(model) { &["provider"] } else { &["providers", "provider"] };
     let in_form = |layer: &Value, form| value_at(layer, &[form, model.provider?, "models", model.id, "limit", name]);
     layers.find(|layer| forms.iter().find_map(|form| in_form(layer, form))).filter(|&limit| limit > Tokens::ZERO)
@@ -179,7 +179,7 @@ fn window(limits: Limits) -> Option<Tokens> {
     [limits.input, limits.context].into_iter().flatten().filter(|&limit| limit > Tokens::ZERO).min()
 }
 
-fn reported(paths: &Paths, model: &Model) -> Limits {
+fn reported(paths: &Paths, model: &UsedModel) -> Limits {
     model.provider.and_then(|it| windows::recall(paths, Harness::OpenCode, it, model.id)).unwrap_or_default()
 }
 

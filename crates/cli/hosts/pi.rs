@@ -7,12 +7,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use rewarm_economics::{HostSettings, ONE_HOUR};
+use rewarm_economics::{HostSettings, ONE_HOUR, UsedModel};
 use rewarm_session::{AutoCompaction, Harness, Tokens};
 use serde_json::{Value, json};
 
 use super::{
-    Host, Model, NEVER, Target, in_and_above, json_setting,
+    Host, NEVER, Target, in_and_above, json_setting,
     layers::{Layers, value_at},
 };
 use crate::{
@@ -53,7 +53,7 @@ impl Host for Pi {
         files
     }
 
-    fn settings_for(&self, paths: &Paths, folder: &Path, model: &Model) -> HostSettings {
+    fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings {
         let layers = layers(paths, folder);
         let reserve = reserve_for(&layers, model).or_else(|| layers.get(&["compaction", "reserveTokens"]));
         let rule = reserve.map(|reserve| AutoCompaction { reserve, ..NEVER });
@@ -118,16 +118,16 @@ fn is_enabled(layers: &Layers) -> bool {
     layers.get(&["compaction", "enabled"]) != Some(false)
 }
 
-fn key(model: &Model) -> Option<String> {
+fn key(model: &UsedModel) -> Option<String> {
     Some(format!("{}/{}", model.provider?, model.id))
 }
 
-fn reserve_for(layers: &Layers, model: &Model) -> Option<Tokens> {
+fn reserve_for(layers: &Layers, model: &UsedModel) -> Option<Tokens> {
     layers.get(&["compaction", "modelOverrides", &key(model)?, "reserveTokens"])
 }
 
 /// Pi's window for a model is often far below what the provider allows.
-fn window(paths: &Paths, model: &Model) -> Option<Tokens> {
+fn window(paths: &Paths, model: &UsedModel) -> Option<Tokens> {
     let provider = model.provider?;
     let set = Layers::json([home(paths).join("models.json")]).find(|file| {
         let entry = &file["providers"][provider];
@@ -139,7 +139,7 @@ fn window(paths: &Paths, model: &Model) -> Option<Tokens> {
 }
 
 /// From the catalogue that npm installed beside the `pi` on PATH. It has one file for each provider.
-fn catalogued(provider: &str, model: &Model) -> Option<Tokens> {
+fn catalogued(provider: &str, model: &UsedModel) -> Option<Tokens> {
     let name = Path::new(provider).file_name()?.to_str()?;
     let file = format!("node_modules/@earendil-works/pi-ai/dist/providers/data/{name}.json");
     let program = setup::on_path("pi")?.canonicalize().ok()?;
@@ -149,7 +149,7 @@ fn catalogued(provider: &str, model: &Model) -> Option<Tokens> {
 }
 
 /// An image or decision model may share a chat model's id.
-fn window_among<'a>(entries: impl IntoIterator<Item = &'a Value>, model: &Model) -> Option<Tokens> {
+fn window_among<'a>(entries: impl IntoIterator<Item = &'a Value>, model: &UsedModel) -> Option<Tokens> {
     let is_it = |entry: &&Value| entry["id"] == model.id && entry.get("type").is_none_or(|kind| kind == "chat");
     value_at(entries.into_iter().find(is_it)?, &["contextWindow"])
 }

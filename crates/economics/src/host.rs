@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rewarm_session::{AutoCompaction, Limit, Tokens};
+use rewarm_session::{AutoCompaction, Compactor, Harness, Limit, Tokens};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HostFacts {
@@ -32,6 +32,18 @@ pub struct BriefFacts {
     pub bytes: Option<usize>,
     /// What a compaction keeps beside the brief.
     pub kept: Option<Tokens>,
+}
+
+/// A model as the logs show it, which is what a harness's settings depend on.
+#[derive(Clone, Copy, Debug)]
+pub struct UsedModel<'a> {
+    pub harness: Harness,
+    pub id: &'a str,
+    pub provider: Option<&'a str>,
+    /// It tells the harness's version, and in Codex the window.
+    pub compactor: &'a Compactor,
+    /// A context that it has taken, which its window therefore holds.
+    pub context: Tokens,
 }
 
 /// The settings that hold for one model in one project. `None` leaves the log's value or the default.

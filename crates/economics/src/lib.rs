@@ -44,7 +44,7 @@ pub use crate::{
     curve::{Curve, Point, Workload, Zone},
     factor::Factor,
     forecast::Priced,
-    host::{BriefFacts, HostFacts, HostSettings, StatusFigures},
+    host::{BriefFacts, HostFacts, HostSettings, StatusFigures, UsedModel},
     money::Usd,
     offer::{Action, Offer, Summary, takes_brief},
     params::Params,

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use rewarm_audit::{Instruction, Setup, UsedModel};
+use rewarm_audit::{Instruction, Setup};
 use rewarm_economics::Autopilot;
+use rewarm_economics::UsedModel;
 use rewarm_session::{Harness, Tokens};
 
 #[derive(Clone, Copy, Default)]

@@ -3,14 +3,14 @@
 use std::{env, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
-use rewarm_audit::{Instruction, Setup, UsedModel};
-use rewarm_economics::{Autopilot, Serving};
+use rewarm_audit::{Instruction, Setup};
+use rewarm_economics::{Autopilot, Serving, UsedModel};
 use rewarm_session::{Harness, Tokens};
 
 use crate::{
     app::App,
     config::Config,
-    hosts::{self, Model, Target},
+    hosts::{self, Target},
     install,
     show::printable,
 };
@@ -34,7 +34,7 @@ impl<'a> Machine<'a> {
     /// What to type or save, and what explains the number in it. The error says why nothing would do.
     pub fn setting(&self, used: &UsedModel, threshold: Tokens) -> Result<(String, Option<String>)> {
         let (host, listed_window) = (hosts::of(used.harness), self.listed_window(used));
-        let target = Target { threshold, model: model(used), listed_window, folder: &self.folder };
+        let target = Target { threshold, model: *used, listed_window, folder: &self.folder };
         let setting = host.auto_compact_setting(&self.app.paths, &target)?;
         Ok((printable(&setting), host.auto_compact_remark(&self.app.paths, &target)))
     }
@@ -42,10 +42,6 @@ impl<'a> Machine<'a> {
     fn listed_window(&self, used: &UsedModel) -> Option<Tokens> {
         self.config.advisor.prices.of(used.id, self.app.now, Serving::default())?.window
     }
-}
-
-fn model<'a>(&UsedModel { id, provider, compactor, context, .. }: &UsedModel<'a>) -> Model<'a> {
-    Model { id, provider, compactor, context }
 }
 
 impl Setup for Machine<'_> {
@@ -62,7 +58,7 @@ impl Setup for Machine<'_> {
     }
 
     fn threshold(&self, used: &UsedModel) -> Option<Tokens> {
-        let present = hosts::of(used.harness).settings_for(&self.app.paths, &self.folder, &model(used));
+        let present = hosts::of(used.harness).settings_for(&self.app.paths, &self.folder, used);
         let rule = present.auto_compaction.unwrap_or(used.compactor.auto);
         present.window.or(self.listed_window(used)).map(|window| rule.threshold(window))
     }
