@@ -1,6 +1,6 @@
 //! Ranks the person's messages, for when not all of them fit.
 
-use std::{cell::OnceCell, cmp::Reverse};
+use std::{borrow::Cow, cell::OnceCell, cmp::Reverse, ops::Range};
 
 use foldhash::HashMap;
 
@@ -20,8 +20,8 @@ struct Message {
     /// In lower case.
     ends: String,
     sound: OnceCell<Sound>,
-    /// The numbers of its words. Only a word's start counts, so that "pushing" meets "push".
-    words: Vec<usize>,
+    /// Its part of [`Messages::words`].
+    words: Range<usize>,
 }
 
 impl Message {
@@ -33,39 +33,42 @@ impl Message {
 #[derive(Default)]
 pub struct Messages {
     all: Vec<Message>,
+    /// The numbers of each message's words in turn. Only a word's start counts, so that "pushing" meets "push".
+    words: Vec<u32>,
     /// For each word, the messages that hold it, oldest first.
-    holders: Vec<Vec<usize>>,
+    holders: Vec<Vec<u32>>,
     /// The step of the first prompt, or of the real request if that follows a greeting or a bare command.
     pub first: Option<usize>,
 }
 
 impl Messages {
     pub fn of(steps: &[Step]) -> Messages {
-        let (mut all, mut holders, mut numbers) = (Vec::new(), Vec::<Vec<usize>>::new(), HashMap::default());
+        let (mut all, mut words) = (Vec::new(), Vec::new());
+        let (mut holders, mut numbers) = (Vec::<Vec<u32>>::new(), HashMap::default());
         for (at, step) in steps.iter().enumerate().filter(|(_, it)| it.kind.is_persons() && it.kind != Kind::Added) {
             let start = first(&step.text, ENDS);
-            let ends = [start, last(&step.text[start.len()..], ENDS)].concat().to_lowercase();
-            let mut words = Vec::with_capacity(ends.len() / 6);
+            let ends = (Cow::from(start) + last(&step.text[start.len()..], ENDS)).to_lowercase();
+            let from = words.len();
             for word in ends.split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3 && !FILLER.contains(it)) {
                 let stem = word.chars().take(4).fold(0, |stem, letter| stem << 32 | u128::from(letter));
                 let number = *numbers.entry(stem).or_insert_with(|| {
                     holders.push(Vec::new());
                     holders.len() - 1
                 });
-                if holders[number].last() != Some(&all.len()) {
-                    holders[number].push(all.len());
-                    words.push(number);
+                if holders[number].last() != Some(&(all.len() as u32)) {
+                    holders[number].push(all.len() as u32);
+                    words.push(number as u32);
                 }
             }
-            all.push(Message { step: at, ends, sound: OnceCell::new(), words });
+            all.push(Message { step: at, ends, sound: OnceCell::new(), words: from..words.len() });
         }
         let says_enough = |text: &str| text.len() >= 12 && (!text.starts_with('/') || text.contains(' '));
         let first = all.iter().take(3).find(|it| says_enough(&steps[it.step].text)).or(all.first()).map(|it| it.step);
-        Messages { all, holders, first }
+        Messages { all, words, holders, first }
     }
 
-    fn rare_words(&self, at: usize) -> impl Iterator<Item = &Vec<usize>> {
-        let holders = self.all[at].words.iter().map(|word| &self.holders[*word]);
+    fn rare_words(&self, at: usize) -> impl Iterator<Item = &Vec<u32>> {
+        let holders = self.words[self.all[at].words.clone()].iter().map(|word| &self.holders[*word as usize]);
         holders.filter(|holders| holders.len() <= 8.max(self.all.len() / 10))
     }
 
@@ -77,8 +80,9 @@ impl Messages {
     /// The later messages that come back to the words of a rule, and so may lift or change it.
     fn sequels(&self, rule: usize) -> Vec<usize> {
         let mut shared: HashMap<usize, usize> = HashMap::default();
-        for later in self.rare_words(rule).filter(|_| self.all[rule].sound().rule).flatten().filter(|at| **at > rule) {
-            *shared.entry(*later).or_default() += 1;
+        let holders = self.rare_words(rule).filter(|_| self.all[rule].sound().rule).flatten();
+        for later in holders.map(|at| *at as usize).filter(|at| *at > rule) {
+            *shared.entry(later).or_default() += 1;
         }
         // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave.
         let own = self.rare_words(rule).count();

@@ -20,6 +20,9 @@ const BESIDE: usize = 45;
 const REACH: usize = 30;
 const LONGEST_TEXT: usize = 30_000;
 
+/// Texts are redacted in parts of this many bytes, each once for all the lines that are taken from it.
+const CLEANED_PART: usize = 2_000;
+
 /// What a name gains where the agent only saw it. Where the agent wrote it, it gains 1.
 const SEEN: f32 = 0.3;
 
@@ -77,6 +80,7 @@ impl Source<'_> {
         let mut shown: HashSet<&str> = told.flat_map(|(_, text)| names_in(text)).collect();
         let (mut ranked, mut lines): (Vec<_>, _) = (names.iter().collect(), Vec::new());
         ranked.sort_unstable_by(|a, b| b.1.0.total_cmp(&a.1.0).then(a.0.cmp(b.0)));
+        let mut cleaned = HashMap::default();
         for (name, (_, places)) in ranked {
             // The best line holds other missing names too, and is neither long nor bare.
             let worth = |line: &str| {
@@ -92,7 +96,11 @@ impl Source<'_> {
             let overlaps = |old: &str| !old.is_empty() && (old.contains(line) || line.contains(old));
             let replaces = |it: &Text| it.origin == *origin && overlaps(it.replaced.trim()) && !it.body.contains(line);
             // A line that redaction changes, once its surroundings are in view, holds a secret.
-            if !texts[..number].iter().any(replaces) && self.secrets.clean_around(body, at..at).contains(line) {
+            let part = at - at % CLEANED_PART;
+            let clean = || self.secrets.clean_around(body, part..part + CLEANED_PART);
+            if !texts[..number].iter().any(replaces)
+                && cleaned.entry((number, part)).or_insert_with(clean).contains(line)
+            {
                 let entry = format!("{}: {}\n", fold(origin), fold(line));
                 let Some(left) = room.checked_sub(entry.len() + 2) else { break };
                 room = left;
@@ -120,15 +128,26 @@ fn around<'a>(text: &'a str, at: usize, name: &str) -> &'a str {
 
 /// The identifiers of several words, the file names and the hashes in a text.
 fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    const ENDINGS: &str =
-        "rs go py js jsx ts tsx md mdx json yaml yml toml sh sql css html swift java kt rb php cs c h cpp";
-    let is_ending = |end: &str| end.len() < 6 && ENDINGS.split(' ').any(|it| it == end);
-    let is_file = move |word: &&str| word.rsplit_once('.').is_some_and(|(stem, end)| stem.len() > 1 && is_ending(end));
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
+    let words = text.as_bytes().split(move |byte| !in_word(byte)).filter(|word| word.len() > 3);
+    // Most words are plain ones.
+    let words = words.filter(|word| !word.iter().all(u8::is_ascii_lowercase) || word.iter().all(u8::is_ascii_hexdigit));
+    let words = words.filter_map(|word| Some(str::from_utf8(word).ok()?.trim_end_matches('.')));
+    words.flat_map(|word| {
+        is_file(word).then_some(word).into_iter().chain(word.split(['.', '-']).filter(|it| is_name(it)))
+    })
+}
+
+fn is_file(word: &str) -> bool {
+    const ENDINGS: [&str; 26] = [
+        "rs", "go", "py", "js", "jsx", "ts", "tsx", "md", "mdx", "json", "yaml", "yml", "toml", "sh", "sql", "css",
+        "html", "swift", "java", "kt", "rb", "php", "cs", "c", "h", "cpp",
+    ];
+    word.rsplit_once('.').is_some_and(|(stem, end)| stem.len() > 1 && ENDINGS.contains(&end))
+}
+
+fn is_name(word: &str) -> bool {
     let joins = |pair: &[u8]| matches!(pair, [b'a'..=b'z', b'A'..=b'Z' | b'_'] | [b'A'..=b'Z', b'_']);
-    let is_hash = |word: &str| word.bytes().all(|it| it.is_ascii_hexdigit()) && word.parse::<u64>().is_err();
-    let is_name =
-        move |word: &&str| matches!(word.len(), 6..=64) && (word.as_bytes().windows(2).any(joins) || is_hash(word));
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.' | '-'));
-    let words = words.filter(|word| word.len() > 3).map(|word| word.trim_end_matches('.'));
-    words.flat_map(move |word| Some(word).filter(is_file).into_iter().chain(word.split(['.', '-']).filter(is_name)))
+    let is_hash = || word.bytes().all(|it| it.is_ascii_hexdigit()) && word.parse::<u64>().is_err();
+    matches!(word.len(), 6..=64) && (word.as_bytes().windows(2).any(joins) || is_hash())
 }

@@ -1,10 +1,8 @@
 //! The word lists, and the search for places where a secret may be near.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-    sync::LazyLock,
-};
+use std::{ops::Range, sync::LazyLock};
+
+use foldhash::{HashMap, HashSet};
 
 use super::shapes::Shape;
 
@@ -68,28 +66,38 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let programs = PROGRAMS.split(',').filter_map(|it| it.split_once(' ')).map(|it| (it.0, Cue::Program(it.1)));
     let tokens = Shape::all().map(|shape| (shape.prefix, Cue::Token(shape)));
     let pipes = PIPES.split(',').map(|it| (it, Cue::Pipe)).chain(CALLS.split(',').map(|it| (it, Cue::Call)));
-    let mut index = Index { is_used: vec![false; 1 << 16], cues: HashMap::new() };
+    let mut index = Index { is_used: vec![false; 1 << 16], cues: HashMap::default() };
     for (text, cue) in tokens.chain([("-----BEGIN", Cue::KeyBlock)]).chain(programs).chain(pipes).chain(telling) {
         let text = text.replace('+', " ");
-        index.is_used[usize::from(hash(text.as_bytes()))] = true;
-        index.cues.entry(hash(text.as_bytes())).or_default().push((text, cue));
+        let start = hash(text.bytes().take(3).fold(0, slide));
+        index.is_used[usize::from(start)] = true;
+        index.cues.entry(start).or_default().push((text, cue));
     }
     index
 });
 
-fn hash(bytes: &[u8]) -> u16 {
-    let caseless = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) & 0x005f_5f5f;
-    (caseless.wrapping_mul(0x9e37_79b1) >> 16) as u16
+/// The last three bytes, without their case.
+fn slide(window: u32, byte: u8) -> u32 {
+    (window << 8 | u32::from(byte)) & 0x005f_5f5f
+}
+
+fn hash(window: u32) -> u16 {
+    (window.wrapping_mul(0x9e37_79b1) >> 16) as u16
 }
 
 /// Where each cue stands, in the order of the text. The case of ASCII letters is ignored.
 pub fn all(text: &str) -> Vec<(Range<usize>, Cue)> {
-    let (index, bytes, mut found) = (&*INDEX, text.as_bytes(), Vec::new());
-    for (at, hash) in bytes.windows(3).map(hash).enumerate().filter(|it| index.is_used[usize::from(it.1)]) {
-        for (word, cue) in &index.cues[&hash] {
-            if bytes.get(at..at + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes())) {
-                found.push((at..at + word.len(), *cue));
-            }
+    let (index, bytes, mut found, mut window) = (&*INDEX, text.as_bytes(), Vec::new(), 0);
+    for (last, byte) in bytes.iter().enumerate() {
+        window = slide(window, *byte);
+        if index.is_used[usize::from(hash(window))]
+            && let Some(at) = last.checked_sub(2)
+        {
+            let fits =
+                |word: &str| bytes.get(at..at + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+            found.extend(
+                index.cues[&hash(window)].iter().filter(|it| fits(&it.0)).map(|it| (at..at + it.0.len(), it.1)),
+            );
         }
     }
     found

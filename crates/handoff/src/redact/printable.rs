@@ -16,7 +16,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             '\x1b' if rest.starts_with('[') => rest = past_sequence(&rest[1..], true),
             '\x1b' if rest.starts_with([']', 'P', 'X', '^', '_']) => rest = past_string(rest),
             '\x1b' => rest = past_sequence(rest, false),
-            '\u{9b}' => rest = past_sequence(rest, true),
+            '\u{9b}' if rest.starts_with(|c| matches!(c, '0'..='?')) => rest = past_sequence(rest, true),
             '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}' => rest = terminated(rest).unwrap_or(rest),
             _ => {}
         }
@@ -25,7 +25,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn first_unprintable(text: &str) -> Option<(usize, char)> {
-    let starts = text.bytes().enumerate().filter(|(_, byte)| !matches!(byte, b' '..=b'~' | 0x80..=0xbf));
+    let may_start = |byte: u8| !matches!(byte, b' '..=b'~' | b'\n' | b'\t' | 0x80..=0xbf);
+    // With no early exit, the compiler tests a whole block at once.
+    let is_plain = |block: &[u8; 32]| !block.iter().fold(false, |found, byte| found | may_start(*byte));
+    let blocks = text.as_bytes().chunks(32).enumerate().filter(|(_, it)| !it.first_chunk().is_some_and(is_plain));
+    let starts = blocks.flat_map(|(number, block)| (number * 32..).zip(block)).filter(|(_, byte)| may_start(**byte));
     starts.filter_map(|(at, _)| Some((at, text[at..].chars().next()?))).find(|(_, c)| is_unprintable(*c))
 }
 

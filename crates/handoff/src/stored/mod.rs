@@ -127,12 +127,7 @@ pub fn given(events: &[Event]) -> Vec<(usize, &str)> {
         tools_ran |= matches!(event.kind, EventKind::Call(_));
         tools_ran &= !matches!(event.kind, EventKind::Prompt(_) | EventKind::Compaction(_));
         let (briefs, rest) = match &event.kind {
-            // Long pastes can be most of a log, so a brief is looked for only near a prompt's start.
-            EventKind::Prompt(Prompt { text, .. })
-                if locate(&text.body[..text.body.floor_char_boundary(16_000)]).is_some() =>
-            {
-                split(&text.body)
-            }
+            EventKind::Prompt(Prompt { text, .. }) if opens_with_brief(&text.body) => split(&text.body),
             EventKind::Supplied(text) | EventKind::Summary(text) => split(&text.body),
             EventKind::Injected(text) if !tools_ran => split(&text.body),
             _ => continue,
@@ -141,6 +136,11 @@ pub fn given(events: &[Event]) -> Vec<(usize, &str)> {
         found.extend(briefs.into_iter().take_while(is_trusted).map(|brief| (at, brief)));
     }
     found
+}
+
+/// Most prompts are shorter than a brief's opening. Long pastes can be most of a log, so only their start is searched.
+fn opens_with_brief(prompt: &str) -> bool {
+    prompt.len() > 200 && locate(&prompt[..prompt.floor_char_boundary(16_000)]).is_some()
 }
 
 /// The sessions behind the briefs that were given to this one, newest first, through the whole chain.

@@ -247,6 +247,7 @@ fn settings_names_hashes_and_code_stay() {
 #[test]
 fn control_characters_and_escapes_leave_nothing_but_tabs_stay() {
     assert_eq!(redact("\x1b[31mred\x1b(B\x1b[m\x07\0\u{202e}\r\nnext\tcolumn"), "red\nnext\tcolumn");
+    assert_eq!(redact("/[\u{9b}]x/"), "/[]x/");
     let escapes = "\x1b[?25l|\x1b[2 q|\x1b7|\x1b=|\x1bM|\x1b#8|\x1b]0;títle\x07|\x1b]8;;a\x1b\\|\x1bPq#0\x1b\\|\u{9b}1m|\u{200e}\u{ad}";
     for escape in escapes.split('|') {
         assert_eq!(redact(&format!("a{escape}b")), "ab", "{escape:?}");
