@@ -43,7 +43,7 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     let (mut hits, mut searched, mut calls) = (Vec::new(), 0.0, HashMap::default());
     for (session, event) in sessions.iter().flat_map(|it| it.events.iter().map(move |event| (it, event))) {
         let call = match &event.kind {
-            EventKind::Call(call) => Some(*calls.entry(&call.id).insert_entry(call).get()),
+            EventKind::Call(call) => Some(*calls.entry(&call.id).insert_entry(&**call).get()),
             EventKind::ToolResult(result) => calls.get(&result.call).copied(),
             _ => None,
         };

@@ -33,7 +33,7 @@ impl<'a> Timeline<'a> {
         let mut results = HashMap::with_capacity(events.len() / 4);
         for event in events {
             if let EventKind::ToolResult(result) = &event.kind {
-                results.insert(result.call.as_str(), result);
+                results.insert(result.call.as_str(), &**result);
             }
         }
         // Some models narrate only in their thinking, so its end is kept where the work broke off.
@@ -119,7 +119,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn say(&mut self, kind: Kind, text: &'a str) {
-        self.steps.extend((!text.trim().is_empty()).then(|| Step::said(kind, text)));
+        self.steps.extend((!text.trim_start().is_empty()).then(|| Step::said(kind, text)));
     }
 
     fn note(&mut self, lead: &'static str) {

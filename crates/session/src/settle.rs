@@ -1,6 +1,8 @@
 //! The last step of every read: what only the events together can show, in any harness.
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::{Detail, Event, EventKind, Session, Text, Tool, ToolStatus, shell};
 
@@ -19,14 +21,15 @@ pub fn settle(mut session: Session, detail: Detail) -> Session {
 
 /// Some relays give every response the same id. Its time, which copies keep, then tells it from the others.
 fn tell_responses_apart(events: &mut [Event]) {
-    let mut seen = HashSet::with_capacity(events.len() / 2);
-    let ids = events.iter().filter_map(Event::request).map(|request| &request.id);
-    let shared: HashSet<String> = ids.filter(|id| !seen.insert(*id)).cloned().collect();
-    for Event { at, kind, .. } in events {
-        if let EventKind::Request(request) = kind
-            && (request.id.len() < SHORTEST_UNIQUE_ID || shared.contains(&request.id))
-            && !request.id.is_empty()
-        {
+    let (mut latest, mut doubtful) = (HashMap::with_capacity(events.len() / 3), BTreeSet::new());
+    let ids = events.iter().enumerate().filter_map(|(place, event)| Some((place, &*event.request()?.id)));
+    for (place, id) in ids.filter(|(_, id)| !id.is_empty()) {
+        if let Some(earlier) = latest.insert(id, place).or((id.len() < SHORTEST_UNIQUE_ID).then_some(place)) {
+            doubtful.extend([earlier, place]);
+        }
+    }
+    for place in doubtful {
+        if let Event { at, kind: EventKind::Request(request), .. } = &mut events[place] {
             request.id = format!("{}@{}:{}", request.id, at.as_millisecond(), request.context.0);
         }
     }
@@ -49,7 +52,7 @@ fn fail_commits_that_git_refused(events: &mut [Event]) {
                     commands.insert(&call.id, command);
                 }
             }
-            EventKind::ToolResult(result) if result.status == ToolStatus::Done => {
+            EventKind::ToolResult(result) if !commands.is_empty() && result.status == ToolStatus::Done => {
                 let command = commands.remove(&result.call);
                 if command.is_some_and(|command| shell::shows_no_commit(&result.output.body) && shell::commits(command))
                 {

@@ -150,9 +150,9 @@ pub fn with_result(calls: Vec<Call>, mut result: Option<ToolResult>) -> impl Ite
     calls.into_iter().flat_map(move |call| {
         let own = result.as_mut().map(|shared| {
             let output = std::mem::take(&mut shared.output);
-            EventKind::ToolResult(ToolResult { call: call.id.clone(), output, ..shared.clone() })
+            ToolResult { call: call.id.clone(), output, ..shared.clone() }.into()
         });
-        [Some(EventKind::Call(call)), own].into_iter().flatten()
+        [Some(call.into()), own].into_iter().flatten()
     })
 }
 

@@ -100,7 +100,7 @@ impl Script {
 
     pub fn commit(&mut self) -> &mut Script {
         let tool = Tool::Shell { command: "git commit -m done".to_owned(), background: false };
-        self.event(EventKind::Call(Call::new("commit".to_owned(), tool)))
+        self.event(Call::new("commit".to_owned(), tool).into())
     }
 }
 

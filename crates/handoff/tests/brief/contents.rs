@@ -60,13 +60,10 @@ fn reports_are_quoted_from_the_foreground_and_the_background() {
     let delegate = |background| Tool::Delegate { description: "Find the cause".into(), background };
     let mut script = Script::asking(GOAL);
     script.call(delegate(false), ToolStatus::Done, "The limit is 4096.");
-    script.push(EventKind::Call(Call::new("bg".into(), delegate(true))));
+    script.push(Call::new("bg".into(), delegate(true)).into());
     let started =
         ToolResult { call: "bg".into(), status: ToolStatus::Done, output: "".into(), handle: Some("a7".into()) };
-    assert_holds(
-        &script.push(EventKind::ToolResult(started)).brief(),
-        &["no end logged: Asked a subagent: Find the cause (a7)"],
-    );
+    assert_holds(&script.push(started.into()).brief(), &["no end logged: Asked a subagent: Find the cause (a7)"]);
     let text =
         script.push(EventKind::Report { agent: "a7".into(), text: "The cache is stale.".into() }).routine(99).brief();
     assert_in_order(&text, &["A subagent reported (Find the cause)", "The limit is 4096.", "The cache is stale."]);

@@ -39,8 +39,8 @@ impl Script {
     pub fn call_with(&mut self, tool: Tool, input: Value, status: ToolStatus, output: &str) -> &mut Script {
         let id = format!("call{}", self.0.events.len());
         let name = if let Tool::Other { name } = &tool { name.clone() } else { String::new() };
-        self.push(EventKind::Call(Call { name, input: input.to_string(), ..Call::new(id.clone(), tool) }));
-        self.push(EventKind::ToolResult(ToolResult { call: id, status, output: output.into(), handle: None }))
+        self.push(Call { name, input: input.to_string(), ..Call::new(id.clone(), tool) }.into());
+        self.push(ToolResult { call: id, status, output: output.into(), handle: None }.into())
     }
 
     pub fn run(&mut self, command: &str, status: ToolStatus, output: &str) -> &mut Script {

@@ -1,6 +1,6 @@
 //! Words that the person typed during a turn, which older versions log only as they enter the queue.
 
-use crate::{Event, EventKind, Prompt, ToolResult};
+use crate::{Event, EventKind, Prompt};
 
 /// How many events a queued text may wait before it turns up again.
 const LONGEST_WAIT: usize = 1_500;
@@ -16,7 +16,7 @@ pub fn recover_prompts(events: &mut [Event]) {
             EventKind::Prompt(_) => (has_begun, in_turn) = (true, true),
             EventKind::Call(_) => in_turn = true,
             EventKind::Reply(_) | EventKind::Interrupted => in_turn = false,
-            EventKind::ToolResult(ToolResult { handle: Some(handle), .. }) => {
+            EventKind::ToolResult(result) if let Some(handle) = &result.handle => {
                 // Tasks are numbered, and only jobs have longer handles.
                 has_background_work |= handle.parse::<u32>().is_err();
             }

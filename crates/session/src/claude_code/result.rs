@@ -34,6 +34,6 @@ pub fn read(block: &Object, extra: Lazy, is_routine: bool, row: &mut Row, detail
         let text = whole.narrowed(inside(&whole.body, "output").unwrap_or(&whole.body));
         EventKind::Report { agent: task["task_id"].string(), text }
     });
-    row.push(EventKind::ToolResult(ToolResult { call: block["tool_use_id"].string(), handle, ..result }));
+    row.push(ToolResult { call: block["tool_use_id"].string(), handle, ..result }.into());
     row.extend(report);
 }

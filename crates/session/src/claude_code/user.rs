@@ -61,7 +61,7 @@ pub fn name_skills(events: &mut [Event]) {
     for event in events {
         match &mut event.kind {
             EventKind::Request(_) => invoked.clear(),
-            EventKind::Call(Call { tool: Tool::Skill { name }, .. }) => invoked.push_back(name.clone()),
+            EventKind::Call(call) if let Tool::Skill { name } = &call.tool => invoked.push_back(name.clone()),
             EventKind::Prompt(Prompt { text, .. }) => {
                 invoked.extend(text.body.strip_prefix('/').and_then(|it| it.split_whitespace().next().map(Into::into)))
             }
@@ -111,7 +111,7 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
         // Accepting a plan with "clear context" starts a session whose first prompt the harness writes.
         let plan = || plan_in(&whole.said.body).map_or_else(|| line["planContent"].string(), str::to_owned);
         let text = if words { plan() } else { String::new() };
-        row.push(EventKind::Call(Call::new(line["uuid"].string(), Tool::Plan { text })));
+        row.push(Call::new(line["uuid"].string(), Tool::Plan { text }).into());
         whole.said.body = "Implement the accepted plan.".to_owned();
     }
     let typed = line["promptSource"].word() != "sdk"

@@ -154,7 +154,7 @@ impl Calls {
 
     /// The calls whose results have not come, or are not being read.
     pub fn close(&mut self, folder: &str) -> Vec<EventKind> {
-        self.open.drain(..).flat_map(|(_, calls)| rooted(calls, folder)).map(EventKind::Call).collect()
+        self.open.drain(..).flat_map(|(_, calls)| rooted(calls, folder)).map(EventKind::from).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the lines that have been read so far show of the whole session.
 
 use super::{Row, row_id};
-use crate::{Call, EventKind, Harness, Session, Tool, changes::LatestValues, json::Lazy, shell};
+use crate::{EventKind, Harness, Session, Tool, changes::LatestValues, json::Lazy, shell};
 
 /// A response makes no more calls than this, so older ones will have no result.
 const MOST_OPEN_CALLS: usize = 64;
@@ -37,7 +37,7 @@ impl SessionFacts {
     pub fn note_routine_calls(&mut self, row: &Row) {
         self.routine_calls.drain(..self.routine_calls.len().saturating_sub(MOST_OPEN_CALLS));
         self.routine_calls.extend(row.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Call(Call { tool: Tool::Shell { command, .. }, .. }) if shell::may_commit(command) => None,
+            EventKind::Call(call) if matches!(&call.tool, Tool::Shell { command, .. } if shell::may_commit(command)) => None,
             EventKind::Call(call) if !matches!(call.tool, Tool::Delegate { .. }) && call.job().is_none() => {
                 Some(row_id(&call.id))
             }

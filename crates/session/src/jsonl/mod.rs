@@ -27,7 +27,7 @@ use crate::{
 const FORK_SEARCH: usize = 8 << 20;
 /// A whole read of this many bytes is shared among threads, in that many stretches.
 const WORTH_THREADS: u64 = 2 << 20;
-const STRETCHES: u64 = 16;
+const STRETCHES: u64 = 32;
 /// In bytes. The rows of most stretches need less.
 const HEAP_STEP: usize = 4 << 20;
 
@@ -95,7 +95,7 @@ impl Row {
         if let Some(request) = self.events.iter_mut().rev().find_map(Event::request_mut) {
             request.tools.push(name.into());
         }
-        self.extend(tools::calls(id, name, input, folder, detail).into_iter().map(EventKind::Call));
+        self.extend(tools::calls(id, name, input, folder, detail).into_iter().map(EventKind::from));
     }
 
     pub fn extend(&mut self, kinds: impl IntoIterator<Item = EventKind>) {

@@ -118,6 +118,7 @@ impl Event {
     }
 }
 
+/// The large kinds are boxed, since a long log has a hundred thousand events.
 #[derive(Clone, Debug, PartialEq)]
 pub enum EventKind {
     /// One call to the model. It stands before the replies and calls that it produced.
@@ -127,8 +128,8 @@ pub enum EventKind {
     Reply(Text),
     /// What the agent reasoned to itself, where the log has that in plain words.
     Thought(Text),
-    Call(Call),
-    ToolResult(ToolResult),
+    Call(Box<Call>),
+    ToolResult(Box<ToolResult>),
     /// The report of a subagent that ran in the background. `agent` is the `handle` in its call's result.
     Report {
         agent: String,
@@ -171,6 +172,18 @@ pub enum EventKind {
     Restarted,
     /// A pull request or the like, which the harness tied to the session.
     Link(String),
+}
+
+impl From<Call> for EventKind {
+    fn from(call: Call) -> EventKind {
+        EventKind::Call(Box::new(call))
+    }
+}
+
+impl From<ToolResult> for EventKind {
+    fn from(result: ToolResult) -> EventKind {
+        EventKind::ToolResult(Box::new(result))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,13 +16,15 @@ const NESTED: &[&str] = &["time", "model", "tokens", "cache", "content", "state"
 pub struct MessageReader<'a> {
     pub database: &'a Database,
     pub session: &'a SessionRow,
-    pub detail: Detail,
+    detail: Detail,
+    /// Of the messages so far. A read whose detail depends on that goes newest first.
+    bytes: usize,
     values: Option<LatestValues>,
 }
 
 impl<'a> MessageReader<'a> {
     pub fn new(database: &'a Database, session: &'a SessionRow, detail: Detail) -> Self {
-        MessageReader { database, session, detail, values: None }
+        MessageReader { database, session, detail, bytes: 0, values: None }
     }
 
     /// For a read of all messages, oldest first.
@@ -36,6 +38,8 @@ impl<'a> MessageReader<'a> {
         let is_v1 = row.generation == Generation::V1;
         let is_inline = !is_v1 && (row.kind != "assistant" || message.children("content").next().is_some());
         let stored = if is_inline { Vec::new() } else { self.database.parts(&row.id, row.generation, self.detail)? };
+        self.detail = self.detail.at(self.bytes as u64);
+        self.bytes += row.data.len() + stored.iter().map(String::len).sum::<usize>();
         let stored: Vec<Object> = stored.iter().filter_map(|part| Object::parse(part, NESTED)).collect();
         let parts: Vec<&Object> = message.children("content").chain(&stored).collect();
 
@@ -90,7 +94,7 @@ impl<'a> MessageReader<'a> {
             "system" => events.push(EventKind::Injected(message["text"].sized(words))),
             "skill" if words => {
                 let name = message["name"].string();
-                events.push(EventKind::Call(Call::new(row.id.to_string(), Tool::Skill { name: name.clone() })));
+                events.push(Call::new(row.id.to_string(), Tool::Skill { name: name.clone() }).into());
                 events.push(EventKind::Skill { name, text: message["text"].sized(true) });
             }
             "shell" => events

@@ -51,17 +51,18 @@ impl Reader for OpenCode {
         let undone = database.undone_from(&own)?;
         let (mut meter, order) = match scope {
             Scope::Tail(extent) => (Some(TailMeter::new(extent)), Order::NewestFirst),
-            Scope::Head | Scope::Live => (None, Order::OldestFirst),
+            Scope::Live => (None, Order::NewestFirst),
+            Scope::Head => (None, Order::OldestFirst),
         };
         let mut session = blank(&own);
         let is_live = |row: &MessageRow| undone.as_ref().is_none_or(|(at, id)| (row.at, &*row.id) < (*at, id.as_str()));
         let reader = MessageReader::new(&database, &own, detail);
         session.skipped_lines = history::visit(reader, order, is_live, |mut events| {
+            if order == Order::NewestFirst {
+                events.reverse();
+            }
             let enough = match &mut meter {
-                Some(meter) => {
-                    events.reverse();
-                    events.iter().any(|event| meter.is_met_by(event))
-                }
+                Some(meter) => events.iter().any(|event| meter.is_met_by(event)),
                 None => matches!(scope, Scope::Head) && events.iter().any(|event| event.work().is_some()),
             };
             session.events.append(&mut events);

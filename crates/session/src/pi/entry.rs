@@ -141,7 +141,7 @@ impl Entries<'_> {
                 let failed = message["isError"].is_true();
                 let output = message.content(detail.keeps_output(message["toolName"].word() == "read" && !failed));
                 let result = ToolResult { call: message["toolCallId"].string(), ..tools::result(failed, output) };
-                row.push(EventKind::ToolResult(result));
+                row.push(result.into());
             }
             "bashExecution" if !message["excludeFromContext"].is_true() => {
                 row.push(EventKind::Injected(message["output"].sized(words)));

@@ -15,7 +15,7 @@ const EDITS: [&str; 4] = [
 ];
 
 pub fn calls(session: &Session) -> Vec<&Call> {
-    pick(session, |kind| if let EventKind::Call(call) = kind { Some(call) } else { None })
+    pick(session, |kind| if let EventKind::Call(call) = kind { Some(&**call) } else { None })
 }
 
 fn edits(session: &Session) -> Vec<(&str, bool)> {

@@ -120,6 +120,18 @@ fn recent_output_leaves_out_only_older_files() {
 }
 
 #[test]
+fn recent_output_does_the_same_in_a_database() {
+    let edit = Respond(Response { edits: 1, bulk: 7 << 18, ..Response::default() });
+    let log = Saved::by(|path| database(&vec![edit; 4], false, path));
+    let as_reads = "UPDATE session_message SET data = json_set(data, '$.content[0].name', 'read')";
+    Connection::open(&log.path).unwrap().execute_batch(as_reads).unwrap();
+    let session = log.conversation(Detail::RecentOutput).unwrap();
+    let kept =
+        pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
+    assert_eq!(kept, [false, true, true, true]);
+}
+
+#[test]
 fn the_dialogue_keeps_reports_and_the_ends_of_a_paste() {
     let call = |name: &str| json!({"type": "tool_use", "id": name, "name": name, "input": {"command": "ls"}});
     let result = |name: &str| json!({"type": "tool_result", "tool_use_id": name, "content": name});
