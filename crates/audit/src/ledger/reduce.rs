@@ -192,7 +192,7 @@ impl<'a> Builder<'a> {
         if let Some(last) = self.last_work() {
             let (from, to) = (&last.tariff.model, &billed.tariff.model);
             billed.lead.previous = last.context;
-            billed.lead.switched = from != to && !same_model(from, to);
+            billed.lead.switched = !same_model(from, to);
             billed.lead.expired = last.tariff.lifetime.ttl().is_some_and(|ttl| billed.lead.idle > ttl);
         }
         if let Some(latest) = self.thread.compactions.last_mut() {

@@ -5,8 +5,8 @@
 pub fn canonical(id: &str) -> String {
     let id = id.trim().to_lowercase();
     let id = id.rsplit('/').next().unwrap_or_default();
-    let id = id.rsplit("anthropic.").next().unwrap_or_default();
-    let id = id.rsplit("openai.").next().unwrap_or_default();
+    let ends_maker = |(at, _): &(usize, &str)| id[..*at].ends_with("anthropic") || id[..*at].ends_with("openai");
+    let id = id.rmatch_indices('.').find(ends_maker).map_or(id, |(at, _)| &id[at + 1..]);
     let id = id.split(['[', '@']).next().unwrap_or_default();
     let mut words: Vec<&str> = id.split(['-', '.']).collect();
     let number = |word: &str, digits: usize| word.len() == digits && word.bytes().all(|byte| byte.is_ascii_digit());
@@ -23,6 +23,9 @@ pub fn canonical(id: &str) -> String {
 
 /// Whether going from model `from` to `to` keeps the cache. `to` may name only a family, as `claude-sonnet` does.
 pub fn same_model(from: &str, to: &str) -> bool {
+    if from == to {
+        return true;
+    }
     let (from, to) = (canonical(from), canonical(to));
     from == to || (!to.contains(|c: char| c.is_ascii_digit()) && from.starts_with(&format!("{to}-")))
 }

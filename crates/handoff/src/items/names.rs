@@ -143,7 +143,7 @@ fn is_file(word: &str) -> bool {
         "rs", "go", "py", "js", "jsx", "ts", "tsx", "md", "mdx", "json", "yaml", "yml", "toml", "sh", "sql", "css",
         "html", "swift", "java", "kt", "rb", "php", "cs", "c", "h", "cpp",
     ];
-    word.rsplit_once('.').is_some_and(|(stem, end)| stem.len() > 1 && ENDINGS.contains(&end))
+    word.bytes().rposition(|byte| byte == b'.').is_some_and(|dot| dot > 1 && ENDINGS.contains(&&word[dot + 1..]))
 }
 
 fn is_name(word: &str) -> bool {
