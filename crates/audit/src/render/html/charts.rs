@@ -44,7 +44,7 @@ pub fn interval_against_payback(report: &Report) -> Option<Plot> {
 
     let mut plot = Plot::new(480.0, 290.0, "The requests that followed each compaction, against those it needed");
     (plot.x_title, plot.y_title) = ("requests needed to pay for itself", "had");
-    for tick in (0..=decades as i32).map(|power| 10f64.powi(power)) {
+    for tick in (0..=decades as u32).map(|power| f64::from(10u32.pow(power))) {
         plot.x_ticks.push((plot.x(scale(tick)), tick.to_string()));
         plot.y_ticks.push((plot.y(scale(tick)), tick.to_string()));
     }
