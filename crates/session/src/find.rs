@@ -68,17 +68,22 @@ impl Naming {
     ) -> Vec<Found> {
         let most = if matches!(wanted, Wanted::In(_)) { FEW } else { usize::MAX };
         let date = |file: LogFile| Some((fits(&file).then(|| file.entry.metadata())?.ok()?.modified().ok()?, file));
-        let mut files = files.peekable();
-        let mut dated: Vec<_> = files.by_ref().take(WORTH_THREADS).filter_map(date).collect();
-        if files.peek().is_some() {
-            dated.par_extend(files.par_bridge().filter_map(date));
+        let newest_of = |mut dated: Vec<(SystemTime, LogFile)>| {
+            dated.sort_unstable_by(|a, b| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem)));
+            dated.truncate(most);
+            dated
+        };
+        let of_batch = |batch: Vec<LogFile>| newest_of(batch.into_iter().filter_map(date).collect());
+        let mut batches = in_batches(files, WORTH_THREADS).peekable();
+        let mut dated = batches.next().map(of_batch).unwrap_or_default();
+        if batches.peek().is_some() {
+            dated.par_extend(batches.par_bridge().flat_map_iter(of_batch));
         }
-        dated.sort_unstable_by(|a, b| (b.0, &b.1.stem).cmp(&(a.0, &a.1.stem)));
         let found = |(touched, file): (SystemTime, LogFile)| {
             let id = self.id(&file)?.to_owned();
             Some(Found { id, touched, log: Log::new(self.harness, file.path()) })
         };
-        dated.into_iter().take(most).filter_map(found).collect()
+        newest_of(dated).into_iter().filter_map(found).collect()
     }
 
     /// [`Naming::newest`] for files whose names sort by their start, in `groups` that come latest first.
@@ -88,21 +93,24 @@ impl Naming {
         wanted: Wanted,
         fits: impl Fn(&LogFile) -> bool + Sync,
     ) -> Vec<Found> {
-        let mut files = groups.flat_map(|group| {
+        let files = groups.flat_map(|group| {
             let mut group: Vec<LogFile> = group.collect();
             group.sort_unstable_by(|a, b| b.stem.cmp(&a.stem));
             group
         });
         let mut found = Vec::new();
-        while found.is_empty() || !matches!(wanted, Wanted::In(_)) {
-            let batch: Vec<LogFile> = files.by_ref().take(BATCH).collect();
-            if batch.is_empty() {
+        for batch in in_batches(files, BATCH) {
+            found.extend(self.newest(batch.into_iter(), wanted, &fits));
+            if !found.is_empty() && matches!(wanted, Wanted::In(_)) {
                 break;
             }
-            found.extend(self.newest(batch.into_iter(), wanted, &fits));
         }
         found
     }
+}
+
+fn in_batches<T>(mut items: impl Iterator<Item = T>, size: usize) -> impl Iterator<Item = Vec<T>> {
+    std::iter::from_fn(move || Some(items.by_ref().take(size).collect::<Vec<T>>()).filter(|batch| !batch.is_empty()))
 }
 
 impl LogFile {
