@@ -39,7 +39,13 @@ pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<L
             }
         }
     }
-    let parent_of = |at: usize| rows[linked[at]].parent.and_then(|parent| position.get(&parent).copied());
+    let parent_of = |at: usize| {
+        let parent = rows[linked[at]].parent?;
+        // It is nearly always the row before, which is quicker to look at than the map.
+        at.checked_sub(1)
+            .filter(|&before| rows[linked[before]].id == Some(parent))
+            .or_else(|| position.get(&parent).copied())
+    };
 
     let mut on_chain = vec![false; linked.len()];
     let leaf = leaf.and_then(|leaf| position.get(&leaf).copied());

@@ -106,7 +106,8 @@ impl Row {
     pub fn link(&mut self, id: Lazy, parent: Lazy, detail: Detail) {
         (self.id, self.parent) = (row_id(id.word()), row_id(parent.word()));
         if detail.keeps_words() && self.id.is_some() {
-            self.events.iter_mut().for_each(|event| event.row = Some(id.word().into()));
+            let named = self.events.iter_mut().filter(|event| detail > Detail::Dialogue || event.request().is_some());
+            named.for_each(|event| event.row = Some(id.word().into()));
         }
     }
 }

@@ -90,7 +90,8 @@ pub struct Event {
     /// For a request, when its response ended.
     pub at: Timestamp,
     pub kind: EventKind,
-    /// The harness's id for the row that it came from. Only a read that keeps words has it.
+    /// The harness's id for the row that it came from. A read of [`Detail::Dialogue`] is sure to have it only for a
+    /// request, and one of less has none.
     pub row: Option<Box<str>>,
 }
 
