@@ -1,4 +1,4 @@
-"""The audit of one day among many old sessions, and of an OpenCode database beside Claude Code's logs."""
+"""The audit of one day among many old sessions, and of the same sessions as Claude Code's logs and as a database."""
 
 import json
 import os
@@ -7,12 +7,13 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+from converted import as_database
 from logs import Inputs, ending_at, place
 from timing import Job, milliseconds
 
 OLD_SESSIONS, TODAYS_SESSIONS, PROJECTS, DAYS = 20_000, 10, 50, 200
 SESSION_BYTES = 50_000
-DATABASE_BYTES = 200_000_000
+LOG_BYTES = 500_000_000
 
 
 def old_sessions(inputs: Inputs, home: Path) -> None:
@@ -40,8 +41,8 @@ def one_day(rewarm: Path, inputs: Inputs, home: Path) -> list[object]:
 
 def for_each_byte(rewarm: Path, inputs: Inputs, homes: Path) -> Iterator[list[object]]:
     """A database's bytes are those of its file, as the logs' are."""
-    inputs.history(homes / "logs", DATABASE_BYTES)
-    database = inputs.database("opencode-v2", homes / "database", DATABASE_BYTES // 100, DATABASE_BYTES).path
+    inputs.history(homes / "logs", LOG_BYTES)
+    database = as_database(homes / "logs", inputs.fixtures / "opencode-v2/edits-and-fork.sql", homes / "database")
     jobs = [Job([rewarm, "audit", "--json"], homes / name) for name in ("logs", "database")]
     sizes = [sum(path.stat().st_size for path in (homes / "logs").rglob("*.jsonl")), database.stat().st_size]
     times = milliseconds(*jobs)
