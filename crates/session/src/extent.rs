@@ -11,15 +11,20 @@ pub struct TailExtent {
     prompts: usize,
     /// Goes on past requests without counts, whose size can only be had from their text.
     sized: bool,
+    /// Goes on until a request shows the cache's tier.
+    tiered: bool,
 }
 
 impl TailExtent {
     /// The last response's usage, model, tier and end: enough to tell whether the cache is cold.
-    pub const LAST_USAGE: TailExtent = TailExtent { requests: 1, prompts: usize::MAX, sized: false };
+    pub const LAST_USAGE: TailExtent = TailExtent { requests: 1, prompts: usize::MAX, sized: false, tiered: true };
     /// The whole of the last request, and so when it started and what was added since.
-    pub const LAST_REQUEST: TailExtent = TailExtent { requests: 2, prompts: usize::MAX, sized: false };
+    pub const LAST_REQUEST: TailExtent = TailExtent { requests: 2, prompts: usize::MAX, sized: false, tiered: true };
     /// The last six prompts, which show the phase of the work and the person's pace.
-    pub const RECENT: TailExtent = TailExtent { requests: MOST_REQUESTS, prompts: 6, sized: true };
+    pub const RECENT: TailExtent = TailExtent { requests: MOST_REQUESTS, prompts: 6, sized: true, tiered: true };
+    /// All rows of the last two responses, which a compaction may keep.
+    pub(crate) const LAST_RESPONSES: TailExtent =
+        TailExtent { requests: 3, prompts: usize::MAX, sized: false, tiered: false };
 
     /// The extent for a log with several rows to a response. Only the response before the oldest one shows that all
     /// rows of that one, and so all of its calls, have been read.
@@ -48,7 +53,7 @@ pub(crate) struct TailMeter {
 
 impl TailMeter {
     pub fn new(extent: TailExtent) -> TailMeter {
-        TailMeter { extent, size_known: !extent.sized, ..TailMeter::default() }
+        TailMeter { extent, size_known: !extent.sized, tier_known: !extent.tiered, ..TailMeter::default() }
     }
 
     pub fn is_met_by(&mut self, event: &Event) -> bool {

@@ -1,6 +1,11 @@
 //! An `assistant` row: the request that it belongs to, and what the model said or called.
 
-use crate::{Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage, json::Object, jsonl::Row, tools};
+use crate::{
+    Detail, EventKind, Purpose, Request, Service, Tier, Tokens, Usage,
+    json::Object,
+    jsonl::{Row, row_id},
+    tools,
+};
 
 fn usage(counts: &Object) -> Usage {
     let cache_write = counts["cache_creation_input_tokens"].tokens();
@@ -17,15 +22,20 @@ fn usage(counts: &Object) -> Usage {
 pub fn read(line: &Object, purpose: Purpose, row: &mut Row, detail: Detail) {
     // An API error is logged as a response that no model wrote.
     if let Some(message) = line.children("message").find(|message| message["model"].word() != "<synthetic>") {
-        requests(line, message, purpose, row);
+        let id = if message["id"].word().is_empty() { line["uuid"] } else { message["id"] }.word();
+        if detail == Detail::Dialogue {
+            // Keeping the counts takes a fifth of the time of a long session's brief, which has no use for them.
+            row.response = row_id(id);
+        } else {
+            requests(id, line, message, purpose, row);
+        }
         content(message, row, detail);
     }
 }
 
-fn requests(line: &Object, message: &Object, purpose: Purpose, row: &mut Row) {
+fn requests(id: &str, line: &Object, message: &Object, purpose: Purpose, row: &mut Row) {
     let counts = message.child("usage");
-    let id = if message["id"].word().is_empty() { line["uuid"] } else { message["id"] };
-    let mut request = Request::new(id.word(), message["model"].text(), usage(counts));
+    let mut request = Request::new(id, message["model"].text(), usage(counts));
     request.purpose = purpose;
     // A gateway may log a write without its tier.
     let is_short = counts.child("cache_creation")["ephemeral_5m_input_tokens"].tokens() > Tokens::ZERO;

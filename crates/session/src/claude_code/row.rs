@@ -166,7 +166,7 @@ pub fn drop_repeated_notes(events: &mut Vec<Event>) {
         match &event.kind {
             EventKind::Supplied(text) if unsent.contains(text) => return false,
             EventKind::Supplied(text) if unsent.len() < MOST_NOTES => unsent.push(text.clone()),
-            EventKind::Request(_) | EventKind::Compaction(_) => unsent.clear(),
+            EventKind::Request(_) | EventKind::Responded | EventKind::Compaction(_) => unsent.clear(),
             _ => {}
         }
         true

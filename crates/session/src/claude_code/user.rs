@@ -60,7 +60,7 @@ pub fn name_skills(events: &mut [Event]) {
     let mut invoked = VecDeque::new();
     for event in events {
         match &mut event.kind {
-            EventKind::Request(_) => invoked.clear(),
+            EventKind::Request(_) | EventKind::Responded => invoked.clear(),
             EventKind::Call(call) if let Tool::Skill { name } = &call.tool => invoked.push_back(name.clone()),
             EventKind::Prompt(Prompt { text, .. }) => {
                 invoked.extend(text.body.strip_prefix('/').and_then(|it| it.split_whitespace().next().map(Into::into)))

@@ -27,6 +27,8 @@ pub struct Assembly {
     pub events: Vec<Event>,
     /// By a response's id: its place in the events, and its latest row.
     responses: HashMap<u64, (usize, Option<u64>)>,
+    /// The latest [`Row::response`] of this turn.
+    response: Option<u64>,
     row: Option<u64>,
     parent: Option<u64>,
     /// The place of a compaction that has had neither a model's summary nor a request after it.
@@ -44,6 +46,10 @@ impl Assembly {
         }
         (self.row, self.parent) = (row.id, row.parent);
         let guest = row.subagent.filter(|_| !is_subagent_log);
+        let response = row.response.filter(|_| guest.is_none() && row.author == Author::Harness);
+        if response.is_some() && std::mem::replace(&mut self.response, response) != response {
+            self.add(Event::new(row.at, EventKind::Responded));
+        }
         for mut event in row.events {
             match (&guest, &mut event.kind) {
                 (Some(agent), EventKind::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
@@ -95,9 +101,9 @@ impl Assembly {
         }
         self.clock = event.at;
         match &mut event.kind {
-            EventKind::Prompt(_) | EventKind::ToolResult(_) | EventKind::Injected(_) => {
-                self.last_input = Some(event.at)
-            }
+            EventKind::Prompt(_) => (self.last_input, self.response) = (Some(event.at), None),
+            EventKind::ToolResult(_) | EventKind::Injected(_) => self.last_input = Some(event.at),
+            EventKind::Responded => self.open_compaction = None,
             EventKind::Compaction(_) => self.open_compaction = Some(self.events.len()),
             EventKind::Summary(_) => self.open_compaction = None,
             EventKind::Model(model) => self.model.clone_from(model),

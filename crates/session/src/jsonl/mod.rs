@@ -76,6 +76,8 @@ pub struct Row {
     /// Set on a row that a subagent wrote.
     pub subagent: Option<String>,
     pub author: Author,
+    /// The id of the response that it is a part of, where the read leaves out the request.
+    pub response: Option<u64>,
     pub at: Timestamp,
     /// Most rows have one or two, and a log has too many rows for an allocation each.
     pub events: SmallVec<[Event; 1]>,
@@ -102,12 +104,11 @@ impl Row {
         kinds.into_iter().for_each(|kind| self.push(kind));
     }
 
-    /// Places the row in the chain, and gives its events the harness's id for it if they keep words.
+    /// Places the row in the chain, and gives its events the harness's id for it if the read asks for that.
     pub fn link(&mut self, id: Lazy, parent: Lazy, detail: Detail) {
         (self.id, self.parent) = (row_id(id.word()), row_id(parent.word()));
-        if detail.keeps_words() && self.id.is_some() {
-            let named = self.events.iter_mut().filter(|event| detail > Detail::Dialogue || event.request().is_some());
-            named.for_each(|event| event.row = Some(id.word().into()));
+        if detail >= Detail::Words && self.id.is_some() {
+            self.events.iter_mut().for_each(|event| event.row = Some(id.word().into()));
         }
     }
 }
@@ -120,7 +121,7 @@ pub fn row_id(id: &str) -> Option<u64> {
 pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
     let mut scan = Scan::new(format, log, detail, matches!(scope, Scope::Tail(_)));
     match scope {
-        Scope::Tail(extent) => scan.backward(log, extent.by_rows())?,
+        Scope::Tail(extent) => _ = scan.backward(log, extent.by_rows())?,
         Scope::Head => scan.forward(log, |row| row.events.iter().any(|event| event.work().is_some()))?,
         Scope::Live => scan.forward_in_parallel(log)?,
     }
@@ -200,13 +201,16 @@ impl<'a, F: Format> Scan<'a, F> {
         if length < WORTH_THREADS || is_compressed(&log.path) {
             return self.forward(log, |_| false);
         }
+        // Images or a paste in the last exchange can be megabytes by themselves.
+        let mut tail = Scan::new(self.format, log, Detail::Counts, true);
+        let last_responses = length.saturating_sub(tail.backward(log, TailExtent::LAST_RESPONSES)?);
         let stretch = length.div_ceil(STRETCHES);
         let read = |start: u64| {
             // glibc grows a thread's heap with a system call for each page, unless it has once been that large.
             drop(black_box(Vec::<u8>::with_capacity(HEAP_STEP)));
             let mut scan = Scan::new(self.format, log, self.detail, false);
             lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line, position| {
-                scan.detail = self.detail.at(length.saturating_sub(position));
+                scan.detail = self.detail.at(last_responses.saturating_sub(position));
                 scan.take(line);
             })?;
             Ok::<_, ErrorKind>(scan)
@@ -219,10 +223,12 @@ impl<'a, F: Format> Scan<'a, F> {
         Ok(())
     }
 
-    fn backward(&mut self, log: &Log, extent: TailExtent) -> Result<(), ErrorKind> {
+    /// Gives the number of bytes that it read.
+    fn backward(&mut self, log: &Log, extent: TailExtent) -> Result<u64, ErrorKind> {
         let mut meter = TailMeter::new(extent);
-        let (mut next_check, mut searched, mut leaf) = (0, 0, self.leaf);
+        let (mut next_check, mut read, mut searched, mut leaf) = (0, 0, 0, self.leaf);
         lines::backward(open_seekable(&log.path)?, u64::MAX, |line| {
+            read += line.len() as u64 + 1;
             searched += if next_check > 0 { line.len() } else { 0 };
             let Some(row) = self.take(line).filter(|row| row.subagent.is_none()) else {
                 return ControlFlow::Continue(());
@@ -239,7 +245,7 @@ impl<'a, F: Format> Scan<'a, F> {
             stop_if(self.live_rows_meet(extent, must_exist || searched < FORK_SEARCH))
         })?;
         self.rows.reverse();
-        Ok(())
+        Ok(read)
     }
 
     fn live_rows_meet(&self, extent: TailExtent, seek_forks: bool) -> bool {
@@ -266,7 +272,7 @@ impl<'a, F: Format> Scan<'a, F> {
         let linked = || self.all_rows().filter(|row| row.id.is_some());
         let subagent = linked().next().and_then(|row| row.subagent.clone());
         let subagent = subagent.filter(|_| linked().all(|row| row.subagent.is_some()));
-        let size = self.all_rows().map(|row| row.events.len()).sum();
+        let size = self.all_rows().map(|row| row.events.len() + usize::from(row.response.is_some())).sum();
         let mut session = self.facts.into_session();
         if session.id.is_empty() {
             session.id = log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

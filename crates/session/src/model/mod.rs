@@ -90,8 +90,7 @@ pub struct Event {
     /// For a request, when its response ended.
     pub at: Timestamp,
     pub kind: EventKind,
-    /// The harness's id for the row that it came from. A read of [`Detail::Dialogue`] is sure to have it only for a
-    /// request, and one of less has none.
+    /// The harness's id for the row that it came from. Only a read of [`Detail::Words`] or more is sure to have it.
     pub row: Option<Box<str>>,
 }
 
@@ -124,6 +123,8 @@ impl Event {
 pub enum EventKind {
     /// One call to the model. It stands before the replies and calls that it produced.
     Request(Box<Request>),
+    /// Stands in place of a request whose counts a read of [`Detail::Dialogue`] left out.
+    Responded,
     Prompt(Prompt),
     /// What the agent said.
     Reply(Text),
@@ -233,11 +234,11 @@ pub enum Detail {
     /// Requests, prompts, compactions and the calls that show a phase of work, with a result if one failed. No prose.
     Counts,
     /// Also what the person and the agent said, every call, subagents' reports and the output of failures. A long
-    /// paste may lose its middle.
+    /// paste may lose its middle, and a request its counts.
     Dialogue,
     /// Also reasoning, the input of calls and the output of commands.
     Words,
-    /// `Everything` in the last few megabytes of a log, and `Dialogue` before them.
+    /// `Everything` from a few megabytes before the last two responses, and `Dialogue` before that.
     RecentOutput,
     /// Also all tool output.
     Everything,
@@ -253,9 +254,9 @@ impl Detail {
         self >= Detail::RecentOutput || !is_file_content
     }
 
-    /// The detail for a line that starts this many bytes before the log's end.
-    pub(crate) fn at(self, bytes_from_end: u64) -> Detail {
-        if self == Detail::RecentOutput && bytes_from_end > 4 << 20 { Detail::Dialogue } else { self }
+    /// The detail for a line that starts this many bytes before the last responses.
+    pub(crate) fn at(self, bytes_before: u64) -> Detail {
+        if self == Detail::RecentOutput && bytes_before > 4 << 20 { Detail::Dialogue } else { self }
     }
 }
 

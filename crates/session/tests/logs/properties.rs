@@ -1,5 +1,7 @@
 //! Whatever happened in a session, its tail shows what the whole shows, and no bytes make a reader panic.
 
+use std::mem::discriminant;
+
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use rewarm_economics::Snapshot;
 use rewarm_session::{Detail, Event, EventKind, Harness, Log, Request, Session, TailExtent};
@@ -68,6 +70,19 @@ fn shortcuts_change_nothing(text: &str) -> Result<(), TestCaseError> {
     Ok(())
 }
 
+/// Without its counts, a request still marks where its response starts.
+fn dialogue_keeps_the_order(log: &Log) -> Result<(), TestCaseError> {
+    let kinds = |session: Session| -> Vec<_> {
+        let kind = |event: &Event| match &event.kind {
+            EventKind::Request(_) => event.work().map(|_| discriminant(&EventKind::Responded)),
+            other => Some(discriminant(other)),
+        };
+        session.events.iter().filter_map(kind).collect()
+    };
+    prop_assert_eq!(kinds(log.conversation(Detail::Dialogue).unwrap()), kinds(whole(log)));
+    Ok(())
+}
+
 fn responses(story: &[Act]) -> usize {
     story.iter().filter(|act| matches!(act, Act::Respond(_))).count()
 }
@@ -88,6 +103,7 @@ proptest! {
     #[test]
     fn claude_code(story in story()) {
         let log = Saved::bytes(transcript(&story));
+        dialogue_keeps_the_order(&log)?;
         tail_shows_what_the_whole_shows(&log)?;
         bills_each_response_once(&log, &story)?;
     }

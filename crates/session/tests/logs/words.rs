@@ -113,22 +113,30 @@ fn all_that_follows_the_leaf_was_rewound() {
 #[test]
 fn recent_output_leaves_out_only_older_files() {
     let edit = Respond(Response { edits: 1, bulk: 7 << 17, ..Response::default() });
-    let session = Saved::bytes(transcript(&vec![edit; 4])).conversation(Detail::RecentOutput).unwrap();
+    let session = Saved::bytes(transcript(&vec![edit; 6])).conversation(Detail::RecentOutput).unwrap();
     let kept =
         pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
-    assert_eq!(kept, [false, false, true, true]);
+    assert_eq!(kept, [false, false, true, true, true, true]);
+}
+
+#[test]
+fn recent_output_holds_the_last_exchange_however_large_it_is() {
+    let edit = |bulk| Respond(Response { edits: 1, bulk, ..Response::default() });
+    let log = Saved::bytes(transcript(&[Prompt, edit(700), edit(700), edit(7 << 20), Prompt]));
+    let [recent, all] = [Detail::RecentOutput, Detail::Everything].map(|detail| log.conversation(detail).unwrap());
+    assert!(recent.events == all.events);
 }
 
 #[test]
 fn recent_output_does_the_same_in_a_database() {
     let edit = Respond(Response { edits: 1, bulk: 7 << 18, ..Response::default() });
-    let log = Saved::by(|path| database(&vec![edit; 4], false, path));
+    let log = Saved::by(|path| database(&vec![edit; 6], false, path));
     let as_reads = "UPDATE session_message SET data = json_set(data, '$.content[0].name', 'read')";
     Connection::open(&log.path).unwrap().execute_batch(as_reads).unwrap();
     let session = log.conversation(Detail::RecentOutput).unwrap();
     let kept =
         pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
-    assert_eq!(kept, [false, true, true, true]);
+    assert_eq!(kept, [false, true, true, true, true, true]);
 }
 
 #[test]
