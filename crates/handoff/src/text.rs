@@ -49,14 +49,18 @@ impl Secrets {
         }
     }
 
-    /// A part of a long text, cleaned together with enough of its surroundings to show what in it is a secret.
     pub fn clean_around(self, text: &str, part: Range<usize>) -> String {
+        self.clean(Secrets::surroundings(text, part))
+    }
+
+    /// A part of a long text, with enough around it to show what in it is a secret.
+    pub fn surroundings(text: &str, part: Range<usize>) -> &str {
         let start = text.ceil_char_boundary(part.start.saturating_sub(Secrets::BEFORE));
         let end = text.floor_char_boundary(part.end + Secrets::BEFORE / 4);
         // Half a token is no longer recognised, so the edges fall between words.
         let in_word = |c: char| c.is_ascii_alphanumeric() || "_-+/=.".contains(c);
         let window = if start > 0 { text[start..end].trim_start_matches(in_word) } else { &text[..end] };
-        self.clean(if end < text.len() { window.trim_end_matches(in_word) } else { window })
+        if end < text.len() { window.trim_end_matches(in_word) } else { window }
     }
 
     /// The cleaned text, or its two ends if it has more than `most` characters: what is asked stands before a paste or

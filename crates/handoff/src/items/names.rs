@@ -10,7 +10,7 @@ use crate::{
     calls::{is_withheld, output, went_through},
     layout::{Kind, Section, Step},
     page::{Item, Page},
-    text::{first, fold, last, numbered},
+    text::{Secrets, first, fold, last, numbered},
 };
 
 /// How many characters of a long line are kept on each side of a name.
@@ -95,12 +95,14 @@ impl Source<'_> {
             let Text { origin, body, .. } = &texts[number];
             let overlaps = |old: &str| !old.is_empty() && (old.contains(line) || line.contains(old));
             let replaces = |it: &Text| it.origin == *origin && overlaps(it.replaced.trim()) && !it.body.contains(line);
-            // A line that redaction changes, once its surroundings are in view, holds a secret.
+            // A line holds a secret if redaction changes any copy of it nearby.
             let part = at - at % CLEANED_PART;
-            let clean = || self.secrets.clean_around(body, part..part + CLEANED_PART);
-            if !texts[..number].iter().any(replaces)
-                && cleaned.entry((number, part)).or_insert_with(clean).contains(line)
-            {
+            let near = Secrets::surroundings(body, part..part + CLEANED_PART);
+            let mut is_clean = || {
+                let clean = cleaned.entry((number, part)).or_insert_with(|| self.secrets.clean(near));
+                clean == near || clean.matches(line).count() >= near.matches(line).count().max(1)
+            };
+            if !texts[..number].iter().any(replaces) && is_clean() {
                 let entry = format!("{}: {}\n", fold(origin), fold(line));
                 let Some(left) = room.checked_sub(entry.len() + 2) else { break };
                 room = left;

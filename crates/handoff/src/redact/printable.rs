@@ -16,7 +16,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             '\x1b' if rest.starts_with('[') => rest = past_sequence(&rest[1..], true),
             '\x1b' if rest.starts_with([']', 'P', 'X', '^', '_']) => rest = past_string(rest),
             '\x1b' => rest = past_sequence(rest, false),
-            '\u{9b}' if rest.starts_with(|c| matches!(c, '0'..='?')) => rest = past_sequence(rest, true),
+            '\u{9b}' if rest.starts_with(|c| matches!(c, '0'..='?' | 'A'..='Z' | 'a'..='z')) => {
+                rest = past_sequence(rest, true)
+            }
             '\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}' => rest = terminated(rest).unwrap_or(rest),
             _ => {}
         }

@@ -101,6 +101,14 @@ fn a_name_that_nothing_else_shows_comes_with_its_line_and_source() {
 }
 
 #[test]
+fn a_secret_is_no_name_though_it_also_stands_alone_nearby() {
+    let mut script = Script::asking(GOAL);
+    let noise = |lines| "nothing of note here\n".repeat(lines);
+    let output = format!("{}password:\n  xK9mQ2vLp7Zt\n{}xK9mQ2vLp7Zt\n{}", noise(300), noise(20), noise(300));
+    assert_lacks(&script.run("./settings", ToolStatus::Done, &output).routine(3).brief(), &["xK9mQ2vLp7Zt"]);
+}
+
+#[test]
 fn tasks_are_stated_with_their_age_and_never_as_orders() {
     let task = |subject: &str, status| Task { subject: subject.into(), status };
     let tasks = Tool::Tasks(vec![task("Users", TaskStatus::Done), task("Orders", TaskStatus::Started)]);

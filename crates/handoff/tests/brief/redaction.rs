@@ -257,7 +257,7 @@ fn control_characters_and_escapes_leave_nothing_but_tabs_stay() {
 #[test]
 fn no_escape_hides_a_secret_even_if_cut_off() {
     assert_eq!(redact(&format!("gh\u{200b}p_\x1b[1m{RANDOM}")), "[redacted]");
-    for escape in ["\x1b", "\x1b(", "\x1b[ ", "\x1b[1; ", "\x1b[", "\x1b[3", "\x1b[31m", "\x1b]"] {
+    for escape in ["\x1b", "\x1b(", "\x1b[ ", "\x1b[1; ", "\x1b[", "\x1b[3", "\x1b[31m", "\x1b]", "\u{9b}", "\u{9b}K"] {
         for secret in [format!("ghp_{RANDOM}"), format!("AIza{RANDOM}"), format!("password={RANDOM}")] {
             let redacted = redact(&format!("use {escape}{secret}"));
             assert!(!redacted.contains(RANDOM), "{redacted}");
