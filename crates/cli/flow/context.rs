@@ -32,7 +32,7 @@ pub struct HookContext<'a> {
     pub terminal: Option<String>,
     /// What the harness says in this call, which the log may not show.
     pub facts: HostFacts,
-    /// Empty at first. Most events look at the last usage several times.
+    /// What [`HookContext::glance`] read, since most events look at the last usage several times.
     pub glanced: OnceCell<Option<SessionTail>>,
 }
 
@@ -45,6 +45,7 @@ impl HookContext<'_> {
         }
     }
 
+    /// Reads the log anew, and leaves what `glance` gives as it is.
     pub fn glance_again(&self) -> Result<Option<SessionTail>> {
         unless_missing(SessionTail::glance(&self.log, &self.facts()))
     }

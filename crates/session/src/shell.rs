@@ -15,7 +15,7 @@ const NO_COMMIT: [&str; 4] = ["--dry-run", "--short", "--porcelain", "--help"];
 
 /// The parser recurses, so a script that could nest deeper than this gets a thread with a large stack.
 const SAFE_NESTING: usize = 40;
-/// The parser reads a nested substitution again at each level. A script that nests deeper is taken to make no commit.
+/// The parser reads a nested substitution again at each level. Text that nests deeper than this is not parsed.
 const DEEPEST_BRACKETS: usize = 10;
 
 pub fn commits(script: &str) -> bool {

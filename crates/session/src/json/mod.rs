@@ -27,7 +27,8 @@ macro_rules! mark {
 }
 pub(crate) use mark;
 
-/// A search stops wherever the two rarest bytes of its text stand, and by default takes quotes and colons to be rare.
+/// `memchr` looks first for the two rarest bytes of a text, and by default takes quotes and colons to be rare. This
+/// ranks the bytes that are common in logs, rarest first.
 pub fn finder(text: &'static str) -> Finder<'static> {
     struct InLogs;
     impl HeuristicFrequencyRank for InLogs {

@@ -27,8 +27,8 @@ pub struct Assembly {
     pub events: Vec<Event>,
     /// By a response's id: its place in the events, and its latest row.
     responses: HashMap<u64, (usize, Option<u64>)>,
-    /// The latest [`Row::response`] of this turn.
-    response: Option<u64>,
+    /// The latest [`Row::response`] of this turn, and the place of its event.
+    response: Option<(u64, usize)>,
     row: Option<u64>,
     parent: Option<u64>,
     /// The place of a compaction that has had neither a model's summary nor a request after it.
@@ -46,8 +46,10 @@ impl Assembly {
         }
         (self.row, self.parent) = (row.id, row.parent);
         let guest = row.subagent.filter(|_| !is_subagent_log);
-        let response = row.response.filter(|_| guest.is_none() && row.author == Author::Harness);
-        if response.is_some() && std::mem::replace(&mut self.response, response) != response {
+        if let Some(id) = row.response.filter(|_| guest.is_none() && row.author == Author::Harness)
+            && self.response.is_none_or(|(latest, _)| latest != id)
+        {
+            self.response = Some((id, self.events.len()));
             self.add(Event::new(row.at, EventKind::Responded));
         }
         for mut event in row.events {
@@ -118,6 +120,14 @@ impl Assembly {
                     self.tier = request.tier;
                 }
                 self.open_compaction.take_if(|_| is_work);
+                // The detail of a read can rise between two rows of one response.
+                if let Some((id, place)) = self.response.take_if(|_| is_work)
+                    && row_id(&request.id) == Some(id)
+                {
+                    self.responses.insert(id, (place, self.row));
+                    self.events[place] = event;
+                    return;
+                }
                 let first = self.continued(request).and_then(|first| self.events.get_mut(first));
                 if let Some(Event { at, kind: EventKind::Request(earlier), .. }) = first {
                     // Each row of a response repeats its usage, with the output so far.

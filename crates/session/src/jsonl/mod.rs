@@ -201,9 +201,9 @@ impl<'a, F: Format> Scan<'a, F> {
         if length < WORTH_THREADS || is_compressed(&log.path) {
             return self.forward(log, |_| false);
         }
-        // Images or a paste in the last exchange can be megabytes by themselves.
-        let mut tail = Scan::new(self.format, log, Detail::Counts, true);
-        let last_responses = length.saturating_sub(tail.backward(log, TailExtent::LAST_RESPONSES)?);
+        // What is recent is counted back from the last responses, since images or a paste after them can be megabytes.
+        let tail = || Scan::new(self.format, log, Detail::Counts, true).backward(log, TailExtent::LAST_RESPONSES);
+        let last_responses = length.saturating_sub(if self.detail == Detail::RecentOutput { tail()? } else { 0 });
         let stretch = length.div_ceil(STRETCHES);
         let read = |start: u64| {
             // glibc grows a thread's heap with a system call for each page, unless it has once been that large.

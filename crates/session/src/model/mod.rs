@@ -90,7 +90,7 @@ pub struct Event {
     /// For a request, when its response ended.
     pub at: Timestamp,
     pub kind: EventKind,
-    /// The harness's id for the row that it came from. Only a read of [`Detail::Words`] or more is sure to have it.
+    /// The harness's id for the row that it came from. What is read at [`Detail::Dialogue`] or less may lack it.
     pub row: Option<Box<str>>,
 }
 
@@ -123,7 +123,7 @@ impl Event {
 pub enum EventKind {
     /// One call to the model. It stands before the replies and calls that it produced.
     Request(Box<Request>),
-    /// Stands in place of a request whose counts a read of [`Detail::Dialogue`] left out.
+    /// Stands in place of a request that a read of [`Detail::Dialogue`] left out.
     Responded,
     Prompt(Prompt),
     /// What the agent said.
@@ -234,11 +234,12 @@ pub enum Detail {
     /// Requests, prompts, compactions and the calls that show a phase of work, with a result if one failed. No prose.
     Counts,
     /// Also what the person and the agent said, every call, subagents' reports and the output of failures. A long
-    /// paste may lose its middle, and a request its counts.
+    /// paste may lose its middle, and requests may be left out, so such a read cannot be priced.
     Dialogue,
     /// Also reasoning, the input of calls and the output of commands.
     Words,
-    /// `Everything` from a few megabytes before the last two responses, and `Dialogue` before that.
+    /// `Everything` in the last few megabytes of a log, and `Dialogue` before them. Where a compaction can keep the last
+    /// two responses, those come on top of the megabytes.
     RecentOutput,
     /// Also all tool output.
     Everything,
@@ -254,7 +255,7 @@ impl Detail {
         self >= Detail::RecentOutput || !is_file_content
     }
 
-    /// The detail for a line that starts this many bytes before the last responses.
+    /// The detail for a line that starts this many bytes before the log's end, or before those responses.
     pub(crate) fn at(self, bytes_before: u64) -> Detail {
         if self == Detail::RecentOutput && bytes_before > 4 << 20 { Detail::Dialogue } else { self }
     }

@@ -17,7 +17,7 @@ pub struct MessageReader<'a> {
     pub database: &'a Database,
     pub session: &'a SessionRow,
     detail: Detail,
-    /// Of the messages read after two responses. A read whose detail depends on that goes newest first.
+    /// The size so far of the messages before the last two responses. A read whose detail depends on it goes backward.
     bytes: usize,
     responses: usize,
     values: Option<LatestValues>,

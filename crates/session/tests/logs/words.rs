@@ -128,6 +128,17 @@ fn recent_output_holds_the_last_exchange_however_large_it_is() {
 }
 
 #[test]
+fn a_response_that_is_only_partly_recent_starts_once() {
+    let edits = Respond(Response { edits: 2, bulk: 7 << 18, ..Response::default() });
+    let log = Saved::bytes(transcript(&[Prompt, edits, respond(1, 1), respond(1, 1)]));
+    let session = log.conversation(Detail::RecentOutput).unwrap();
+    let outputs =
+        pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
+    let starts = pick(&session, |kind| matches!(kind, EventKind::Request(_) | EventKind::Responded).then_some(()));
+    assert_eq!((outputs, starts.len()), (vec![false, true], 3));
+}
+
+#[test]
 fn recent_output_does_the_same_in_a_database() {
     let edit = Respond(Response { edits: 1, bulk: 7 << 18, ..Response::default() });
     let log = Saved::by(|path| database(&vec![edit; 6], false, path));
