@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 BUDGET_SECONDS = 1.5
-LEAST_ROUNDS, MOST_ROUNDS = 7, 400
+LEAST_ROUNDS, MOST_ROUNDS = 13, 400
 
 
 @dataclass
