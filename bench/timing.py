@@ -37,6 +37,8 @@ class Job:
 
 def milliseconds(*jobs: Job) -> list[float]:
     """The median time of each job, from its start until it has exited."""
+    # Inputs that are still being written to disk would take a core from the jobs.
+    os.sync()
     with tempfile.TemporaryDirectory() as folder:
         plans = []
         for number, job in enumerate(jobs):
