@@ -51,7 +51,7 @@ impl Briefing {
     }
 
     fn gather<T>(app: &App, log: &Log, options: Options, also: fn(&Session, &Options) -> T) -> Result<(Briefing, T)> {
-        let folder = || log.tail(TailExtent::LAST_USAGE, Detail::Counts).ok()?.folder.map(PathBuf::from);
+        let folder = || log.tail(TailExtent::LAST_RESPONSES, Detail::Counts).ok()?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
             let git = scope.spawn(|| git::state(&folder()?));
             (log.conversation(Detail::RecentOutput), git.join().unwrap_or_default())

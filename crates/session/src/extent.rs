@@ -23,8 +23,7 @@ impl TailExtent {
     /// The last six prompts, which show the phase of the work and the person's pace.
     pub const RECENT: TailExtent = TailExtent { requests: MOST_REQUESTS, prompts: 6, sized: true, tiered: true };
     /// All rows of the last two responses, which a compaction may keep.
-    pub(crate) const LAST_RESPONSES: TailExtent =
-        TailExtent { requests: 3, prompts: usize::MAX, sized: false, tiered: false };
+    pub const LAST_RESPONSES: TailExtent = TailExtent { requests: 3, prompts: usize::MAX, sized: false, tiered: false };
 
     /// The extent for a log with several rows to a response. Only the response before the oldest one shows that all
     /// rows of that one, and so all of its calls, have been read.

@@ -15,24 +15,23 @@ const ENDS: usize = 400;
 
 const FILLER: [&str; 10] = ["that", "this", "with", "from", "have", "then", "please", "should", "never", "always"];
 
-struct Message {
+struct Message<'a> {
     step: usize,
-    /// In lower case.
-    ends: String,
+    ends: Cow<'a, str>,
     sound: OnceCell<Sound>,
     /// Its part of [`Messages::words`].
     words: Range<usize>,
 }
 
-impl Message {
+impl Message<'_> {
     fn sound(&self) -> Sound {
-        *self.sound.get_or_init(|| sound(&self.ends))
+        *self.sound.get_or_init(|| sound(&self.ends.to_lowercase()))
     }
 }
 
 #[derive(Default)]
-pub struct Messages {
-    all: Vec<Message>,
+pub struct Messages<'a> {
+    all: Vec<Message<'a>>,
     /// The numbers of each message's words in turn. Only a word's start counts, so that "pushing" meets "push".
     words: Vec<u32>,
     /// For each word, the messages that hold it, oldest first.
@@ -41,16 +40,17 @@ pub struct Messages {
     pub first: Option<usize>,
 }
 
-impl Messages {
-    pub fn of(steps: &[Step]) -> Messages {
+impl<'a> Messages<'a> {
+    pub fn of(steps: &[Step<'a>]) -> Messages<'a> {
         let (mut all, mut words) = (Vec::new(), Vec::new());
         let (mut holders, mut numbers) = (Vec::<Vec<u32>>::new(), HashMap::default());
         for (at, step) in steps.iter().enumerate().filter(|(_, it)| it.kind.is_persons() && it.kind != Kind::Added) {
-            let start = first(&step.text, ENDS);
-            let ends = (Cow::from(start) + last(&step.text[start.len()..], ENDS)).to_lowercase();
+            let ends = match step.text.split_at(first(&step.text, ENDS).len()) {
+                (_, "") => step.text.clone(),
+                (start, rest) => [start, last(rest, ENDS)].concat().into(),
+            };
             let from = words.len();
-            for word in ends.split(|c: char| !c.is_alphabetic()).filter(|it| it.len() > 3 && !FILLER.contains(it)) {
-                let stem = word.chars().take(4).fold(0, |stem, letter| stem << 32 | u128::from(letter));
+            for stem in stems(&ends) {
                 let number = *numbers.entry(stem).or_insert_with(|| {
                     holders.push(Vec::new());
                     holders.len() - 1
@@ -116,4 +116,12 @@ impl Messages {
         let rules = (0..self.all.len()).filter(|at| !self.is_stock(*at) && self.all[*at].sound().lasting);
         rules.take(100).filter(|at| !is_lifted(*at)).map(|at| self.all[at].step).collect()
     }
+}
+
+/// The first four letters of each telling word, in lower case, as one number.
+fn stems(text: &str) -> impl Iterator<Item = u128> {
+    let is_telling = |word: &&str| word.len() > 3 && !FILLER.iter().any(|filler| filler.eq_ignore_ascii_case(word));
+    let lower = |it: char| if it.is_ascii() { it.to_ascii_lowercase() } else { it.to_lowercase().next().unwrap_or(it) };
+    let words = text.split(|c: char| !c.is_alphabetic()).filter(is_telling);
+    words.map(move |word| word.chars().take(4).fold(0, |stem, letter| stem << 32 | u128::from(lower(letter))))
 }

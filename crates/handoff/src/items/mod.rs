@@ -19,7 +19,7 @@ use crate::{
 /// What the items are made from.
 pub struct Source<'a> {
     pub steps: Vec<Step<'a>>,
-    pub messages: Messages,
+    pub messages: Messages<'a>,
     /// Paths are shown from this folder.
     root: &'a str,
     /// The size of the page, to which the longer forms are scaled.

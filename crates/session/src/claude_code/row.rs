@@ -53,14 +53,16 @@ impl Format for Rows {
 }
 
 fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Detail) {
-    row.at = line["timestamp"].word().parse().unwrap_or_default();
+    if detail != Detail::Dialogue {
+        row.at = line["timestamp"].word().parse().unwrap_or_default();
+    }
     facts.id(line["sessionId"]);
     facts.folder(line["cwd"]);
     if let entrypoint @ [_, ..] = line["entrypoint"].word().as_bytes() {
         facts.unattended(entrypoint.starts_with(b"sdk") || entrypoint.ends_with(b"github-action"));
     }
     if line["isSidechain"].is_true() {
-        row.subagent = Some(line["agentId"].some().unwrap_or_else(|| "subagent".to_owned()));
+        row.subagent = Some(line["agentId"].some().map_or_else(|| "subagent".into(), Box::from));
     } else {
         facts.branch(line["gitBranch"]);
         facts.turn(line["promptId"]);

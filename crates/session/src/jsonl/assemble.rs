@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Author, Row, row_id};
+use super::{Author, Row, RowId, row_id};
 use crate::{Detail, Event, EventKind, Purpose, Request, Tier};
 
 /// No request runs for longer, so input that is older did not start it.
@@ -26,11 +26,11 @@ pub fn assemble(rows: impl Iterator<Item = Row>, size: usize, is_subagent_log: b
 pub struct Assembly {
     pub events: Vec<Event>,
     /// By a response's id: its place in the events, and its latest row.
-    responses: HashMap<u64, (usize, Option<u64>)>,
+    responses: HashMap<RowId, (usize, Option<RowId>)>,
     /// The latest [`Row::response`] of this turn, and the place of its event.
-    response: Option<(u64, usize)>,
-    row: Option<u64>,
-    parent: Option<u64>,
+    response: Option<(RowId, usize)>,
+    row: Option<RowId>,
+    parent: Option<RowId>,
     /// The place of a compaction that has had neither a model's summary nor a request after it.
     open_compaction: Option<usize>,
     clock: Timestamp,
@@ -54,7 +54,7 @@ impl Assembly {
         }
         for mut event in row.events {
             match (&guest, &mut event.kind) {
-                (Some(agent), EventKind::Request(request)) => request.purpose = Purpose::Subagent(agent.clone()),
+                (Some(agent), EventKind::Request(request)) => request.purpose = Purpose::Subagent(agent.to_string()),
                 (Some(_), _) => continue,
                 (None, _) => {}
             }

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Author, Row, row_id};
+use super::{Author, Row, RowId, row_id};
 use crate::{Event, EventKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Liveness {
 
 /// Whether each row, oldest first, is on the branch that ends at `leaf` or else at the last row. A row
 /// that was written twice counts where it first stands.
-pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<u64>) -> Vec<Liveness> {
+pub fn liveness(rows: &[&Row], branching: Branching, leaf: Option<RowId>) -> Vec<Liveness> {
     let may_fork = |row: &Row| branching == Branching::Strict || row.starts_turn();
     let mut liveness = vec![Liveness::Live; rows.len()];
     let mut position = HashMap::with_capacity(rows.len());

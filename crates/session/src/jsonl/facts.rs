@@ -1,6 +1,6 @@
 //! What the lines that have been read so far show of the whole session.
 
-use super::{Row, row_id};
+use super::{Row, RowId, row_id};
 use crate::{EventKind, Harness, Session, Tool, changes::LatestValues, json::Lazy, shell};
 
 /// A response makes no more calls than this, so older ones will have no result.
@@ -12,7 +12,7 @@ pub struct SessionFacts {
     /// Only for a ledger, which is read in order by one thread.
     pub values: Option<LatestValues>,
     has_own_title: bool,
-    routine_calls: Vec<Option<u64>>,
+    routine_calls: Vec<Option<RowId>>,
     backward: bool,
 }
 

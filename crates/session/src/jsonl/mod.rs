@@ -6,7 +6,7 @@ mod facts;
 mod ledger;
 pub mod lines;
 
-use std::{borrow::Cow, hash::BuildHasher, hint::black_box, ops::ControlFlow, path::Path};
+use std::{borrow::Cow, hash::BuildHasher, hint::black_box, num::NonZeroU64, ops::ControlFlow, path::Path};
 
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -71,13 +71,13 @@ pub enum Author {
 
 #[derive(Default)]
 pub struct Row {
-    pub id: Option<u64>,
-    pub parent: Option<u64>,
+    pub id: Option<RowId>,
+    pub parent: Option<RowId>,
     /// Set on a row that a subagent wrote.
-    pub subagent: Option<String>,
+    pub subagent: Option<Box<str>>,
     pub author: Author,
     /// The id of the response that it is a part of, where the read leaves out the request.
-    pub response: Option<u64>,
+    pub response: Option<RowId>,
     pub at: Timestamp,
     /// Most rows have one or two, and a log has too many rows for an allocation each.
     pub events: SmallVec<[Event; 1]>,
@@ -114,8 +114,10 @@ impl Row {
 }
 
 /// Row ids are only compared, so a hash stands in for the text.
-pub fn row_id(id: &str) -> Option<u64> {
-    (!id.is_empty()).then(|| foldhash::quality::FixedState::default().hash_one(id))
+pub type RowId = NonZeroU64;
+
+pub fn row_id(id: &str) -> Option<RowId> {
+    (!id.is_empty()).then(|| RowId::MIN | foldhash::quality::FixedState::default().hash_one(id))
 }
 
 pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
@@ -156,7 +158,7 @@ struct Scan<'a, F> {
     format: &'a F,
     detail: Detail,
     ledger: Option<AwaitedResults>,
-    leaf: Option<u64>,
+    leaf: Option<RowId>,
     facts: SessionFacts,
     rows: Vec<Row>,
     /// The rows that other threads read, which are too many to copy into one list.
@@ -270,7 +272,7 @@ impl<'a, F: Format> Scan<'a, F> {
     /// The session of the rows that `keep` accepts, given each one's place.
     fn finish(self, log: &Log, mut keep: impl FnMut(usize, &Row) -> bool) -> Session {
         let linked = || self.all_rows().filter(|row| row.id.is_some());
-        let subagent = linked().next().and_then(|row| row.subagent.clone());
+        let subagent = linked().next().and_then(|row| row.subagent.as_deref().map(str::to_owned));
         let subagent = subagent.filter(|_| linked().all(|row| row.subagent.is_some()));
         let size = self.all_rows().map(|row| row.events.len() + usize::from(row.response.is_some())).sum();
         let mut session = self.facts.into_session();

@@ -234,7 +234,7 @@ pub enum Detail {
     /// Requests, prompts, compactions and the calls that show a phase of work, with a result if one failed. No prose.
     Counts,
     /// Also what the person and the agent said, every call, subagents' reports and the output of failures. A long
-    /// paste may lose its middle, and requests may be left out, so such a read cannot be priced.
+    /// paste may lose its middle, and requests and times may be left out, so such a read cannot be priced.
     Dialogue,
     /// Also reasoning, the input of calls and the output of commands.
     Words,
