@@ -4,6 +4,7 @@
 
 mod commands;
 mod cues;
+mod generated;
 mod named;
 mod printable;
 mod shapes;

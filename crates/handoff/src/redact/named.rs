@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{
     MARK, REACH, after, before,
     cues::{self, Cue, Rank, listed},
-    place, run,
+    generated, place, run,
     value::{Look, Value, is_letter, is_path, look},
 };
 
@@ -37,7 +37,11 @@ struct Name<'a> {
 /// The secrets that the telling word at `word` gives away.
 pub fn secrets(text: &str, word: Range<usize>, rank: Rank) -> Vec<Range<usize>> {
     let Some(name) = Name::around(text, word, rank) else { return Vec::new() };
-    name.column().unwrap_or_else(|| name.following().or_else(|| name.preceding()).into_iter().collect())
+    let following = || match name.following() {
+        found if name.rank == Rank::Hint => found,
+        found => generated::password(text, name.at.end, found),
+    };
+    name.column().unwrap_or_else(|| following().or_else(|| name.preceding()).into_iter().collect())
 }
 
 fn in_name(c: char) -> bool {

@@ -131,7 +131,9 @@ pub fn is_stand_in(text: &str) -> bool {
     let is_name = |name: &str| name.chars().all(|c| is_letter(c) || " _:.-/|%>[]{}".contains(c)) && !is_random(name);
     let has_inner_digit = text.as_bytes().windows(2).any(|it| it[0].is_ascii_digit() && it[1].is_ascii_lowercase());
     (text.strip_prefix(['$', '%', ':', '@', '<', '{', '[']).is_some_and(is_name) && !has_inner_digit)
-        || (PARTS.iter().any(|it| text.contains(it)) && !text.split(|c| !is_letter(c)).any(|it| it.len() > 19))
+        || (PARTS.iter().any(|it| text.contains(it))
+            && !text.split(|c| !is_letter(c)).any(|it| it.len() > 19)
+            && !is_generated(text))
         || ["your", "YOUR", "--"].iter().any(|it| text.starts_with(it))
         || !text.contains(char::is_alphanumeric)
 }
@@ -180,4 +182,21 @@ pub fn is_random(text: &str) -> bool {
     }
     let unspoken = 2 * spoken < letters && (changes >= 3 || (letters >= 16 && !text.contains(['_', '-', '.'])));
     letters >= 4 && (unspoken || (changes >= 6 && 10 * changes >= 3 * all))
+}
+
+/// Whether it mixes both cases with punctuation, and has few of the runs of letters that words make.
+/// A pattern, an address and a call may look so too, and are left out.
+pub fn is_generated(text: &str) -> bool {
+    let is_mark = |c: char| c.is_ascii_punctuation() && c != '-' && c != '_';
+    text.len() >= 10
+        && [char::is_lowercase, char::is_uppercase, is_mark].into_iter().all(|kind| text.contains(kind))
+        && text.bytes().all(|byte| byte.is_ascii_graphic())
+        && !is_wordy(text, 0.4)
+        && !["a-z", "0-9", "://", "()", "(\"", "('", "[redacted"].iter().any(|it| text.contains(it))
+}
+
+/// Whether a letter follows one of its own case at this `share` of the places. By chance it does at a sixth.
+pub fn is_wordy(text: &str, share: f64) -> bool {
+    let is_alike = |pair: &&[u8]| pair.iter().all(u8::is_ascii_lowercase) || pair.iter().all(u8::is_ascii_uppercase);
+    text.as_bytes().windows(2).filter(is_alike).count() as f64 >= share * (text.len() - 1) as f64
 }

@@ -138,6 +138,7 @@ secret: Uint8Array;
 connect(user=user, password=password)
 connect(password=pw, host=host)
 self.password = password
+token = r.URL.Query().Get("t")
 password = request.form["password"]
 password = input("Password: ") + suffix("x")
 if password1 != password2:
@@ -195,6 +196,16 @@ fn assert_hidden(forms: &str, values: &[&str]) {
 fn a_password_goes_and_all_around_it_stays() {
     assert_hidden(PASSWORDS, PERSON_MADE);
     assert_hidden(PASSWORDS, &[RANDOM, "x7k2m9qp4w8zt3"]);
+}
+
+#[test]
+fn a_generated_password_goes_whole_whatever_its_punctuation() {
+    let forms = "DB_PASSWORD=§\nAPI_TOKEN=§ make\n  password: §\n**Password:** §\nrun --password § --host db\n\
+        the admin password is § and the user is ann\nUser Id=sa;Password=§;Encrypt=true\n<password>§</password>";
+    let values =
+        [r"Kw:_v4N^c9'O\9k*", ";p5M,(_,7+jJ:4S^]|x", "Q%x&B81j?1Gg]]r^W", "t(F{R-|a`W_9&i_5", "c:F8X?${F\"Z6r*J"];
+    assert_hidden(forms, &values);
+    assert_hidden("password = '§'\npostgres://app:§@db/app", &["Gw9r#{h;U-J{{uT&~"]);
 }
 
 #[test]
