@@ -6,6 +6,7 @@ mod claude_code;
 mod claude_code_compacting;
 mod codex;
 mod compacting;
+mod kept;
 mod menu;
 mod opencode;
 mod pi;
