@@ -11,7 +11,7 @@ const SHORTEST_UNIQUE_ID: usize = 8;
 
 pub fn settle(mut session: Session, detail: Detail) -> Session {
     tell_responses_apart(&mut session.events);
-    fail_commits_that_git_refused(&mut session.events);
+    doubt_commits_without_proof(&mut session.events, detail);
     drop_changes_before_the_start(&mut session.events);
     if !detail.keeps_words() {
         keep_only_failures(&mut session.events);
@@ -41,22 +41,21 @@ fn drop_changes_before_the_start(events: &mut Vec<Event>) {
     events.extract_if(..start, |event| matches!(event.kind, EventKind::Changed(_))).for_each(drop);
 }
 
-fn fail_commits_that_git_refused(events: &mut [Event]) {
-    let mut commands = HashMap::default();
+fn doubt_commits_without_proof(events: &mut [Event], detail: Detail) {
+    let mut scripts = HashMap::default();
     for event in events {
         match &mut event.kind {
             EventKind::Call(call) => {
                 if let Tool::Shell { command, .. } = &call.tool
                     && shell::may_commit(command)
                 {
-                    commands.insert(&call.id, command);
+                    scripts.insert(&call.id, if detail == Detail::Counts { &call.input } else { command });
                 }
             }
-            EventKind::ToolResult(result) if !commands.is_empty() && result.status == ToolStatus::Done => {
-                let command = commands.remove(&result.call);
-                if command.is_some_and(|command| shell::shows_no_commit(&result.output.body) && shell::commits(command))
-                {
-                    result.status = ToolStatus::Failed;
+            EventKind::ToolResult(result) if !scripts.is_empty() && result.status == ToolStatus::Done => {
+                let is_unproven = |it: &String| !shell::made_its_commit(it, &result.output.body) && shell::commits(it);
+                if scripts.remove(&result.call).is_some_and(is_unproven) {
+                    result.status = ToolStatus::NoCommitShown;
                 }
             }
             _ => {}
@@ -70,7 +69,7 @@ fn keep_only_failures(events: &mut Vec<Event>) {
     events.retain_mut(|event| {
         match &mut event.kind {
             EventKind::Call(call) if call.tool.shows_a_phase() => _ = calls.insert(call.id.clone()),
-            EventKind::ToolResult(result) if result.has_failed() && calls.contains(&result.call) => {
+            EventKind::ToolResult(result) if result.undoes_its_call() && calls.contains(&result.call) => {
                 result.output = Text::default()
             }
             EventKind::ToolResult(_) => return false,

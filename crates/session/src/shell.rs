@@ -1,8 +1,8 @@
 //! Whether a shell command makes a commit, as opposed to mentioning one in a string, a comment or a here-document.
 
-use std::thread;
+use std::{iter, thread};
 
-use rable::{Node, NodeKind};
+use rable::{Node, NodeKind, ast::ListOperator};
 
 /// Programs that run the command in their arguments.
 const WRAPPERS: &[&str] = &[
@@ -24,15 +24,25 @@ pub fn commits(script: &str) -> bool {
         let (start, rest) = script.split_at(script.find(" commit -")? + " commit".len());
         (!NO_COMMIT.iter().chain(&[" -h"]).any(|option| rest.contains(option))).then_some(start)
     };
-    script == "git commit"
-        || may_commit(script) && (opening().is_some_and(parses_to_a_commit) || parses_to_a_commit(script))
+    let has_one = |script| parses_to(script, |nodes| nodes.iter().any(runs_a_commit));
+    script == "git commit" || may_commit(script) && (opening().is_some_and(has_one) || has_one(script))
 }
 
-fn parses_to_a_commit(script: &str) -> bool {
+/// Whether a script that ended well made its commit. Git then prints `[branch hash] subject`. Without that line the
+/// status must be the commit's, which a pipe or a later command can hide.
+pub fn made_its_commit(script: &str, output: &str) -> bool {
+    let is_made = |line: &str| {
+        let hash = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")?.0.rsplit_once(' '));
+        hash.is_some_and(|(_, hash)| hash.len() >= 7 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    };
+    output.lines().any(is_made) || parses_to(script, |nodes| nodes.last().is_some_and(fails_without_a_commit))
+}
+
+fn parses_to(script: &str, fits: fn(&[Node]) -> bool) -> bool {
     if bracket_depth(script) > DEEPEST_BRACKETS {
         return false;
     }
-    let parse = || rable::parse(script, false).is_ok_and(|nodes| nodes.iter().any(runs_a_commit));
+    let parse = || rable::parse(script, false).is_ok_and(|nodes| fits(&nodes));
     let keywords = script.split_ascii_whitespace().filter(|word| {
         ["if", "while", "until", "for", "case", "select", "time", "coproc"].iter().any(|it| word.ends_with(it))
     });
@@ -58,30 +68,22 @@ fn bracket_depth(script: &str) -> usize {
     depths.max().unwrap_or_default()
 }
 
-/// Whether git's output shows that a commit was not made, which a pipe or a later command can hide from the status.
-pub fn shows_no_commit(output: &str) -> bool {
-    const COMPLAINTS: &[&str] = &[
-        "nothing to commit",
-        "nothing added to commit",
-        "no changes added to commit",
-        "Aborting commit",
-        "Author identity unknown",
-        "error: Committing is not possible",
-        "error: pathspec",
-        "fatal: failed to write commit",
-        "fatal: not a git repository",
-        "fatal: pathspec",
-        "fatal: Unable to create",
-        "husky - ",
-        "- hook id: ",
-    ];
-    let mut lines = output.lines();
-    // A commit that is made prints `[branch hash] subject`.
-    let is_made = |line: &str| {
-        let hash = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")?.0.rsplit_once(' '));
-        hash.is_some_and(|(_, hash)| hash.len() >= 7 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
-    };
-    !lines.clone().any(is_made) && lines.any(|line| COMPLAINTS.iter().any(|it| line.starts_with(it)))
+fn fails_without_a_commit(node: &Node) -> bool {
+    use NodeKind::*;
+    match &node.kind {
+        Command { .. } => runs_a_commit(node),
+        Pipeline { commands, .. } => commands.last().is_some_and(fails_without_a_commit),
+        Subshell { body, .. } | BraceGroup { body, .. } | Time { pipeline: body, .. } => fails_without_a_commit(body),
+        List { items } => {
+            let joints = iter::once(None).chain(items.iter().map(|item| item.operator));
+            items.iter().zip(joints).fold(false, |so_far, (item, joint)| match joint {
+                Some(ListOperator::And) => so_far || fails_without_a_commit(&item.command),
+                Some(ListOperator::Or) => so_far && fails_without_a_commit(&item.command),
+                _ => fails_without_a_commit(&item.command),
+            })
+        }
+        _ => false,
+    }
 }
 
 fn runs_a_commit(node: &Node) -> bool {

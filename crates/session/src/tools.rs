@@ -30,12 +30,14 @@ pub fn numbered<S: Into<String>>(id: &str, name: &str, tools: Vec<(Tool, S)>, de
     let call = |(number, (mut tool, input)): (usize, (Tool, S))| {
         if !detail.keeps_words() && !tool.shows_a_phase() {
             return None;
-        } else if let (Tool::Shell { command, .. }, Detail::Counts) = (&mut tool, detail) {
-            // Nobody has to parse it again.
-            *command = "git commit".to_owned();
         }
+        let input = match (&mut tool, detail) {
+            // Nobody has to parse it again to see that it commits.
+            (Tool::Shell { command, .. }, Detail::Counts) => std::mem::replace(command, "git commit".to_owned()),
+            _ if detail >= Detail::Words => input.into(),
+            _ => String::new(),
+        };
         let id = if number == 0 { id.to_owned() } else { format!("{id}#{number}") };
-        let input = if detail >= Detail::Words { input.into() } else { String::new() };
         Some(Call { id, tool, name: name.to_owned(), input })
     };
     tools.into_iter().enumerate().filter_map(call).collect()

@@ -9,7 +9,7 @@ pub struct Call {
     /// The harness's own name for the tool.
     pub name: String,
     /// The arguments as logged, usually JSON. Of a patch, the part about this call's file.
-    /// Only a read of [`Detail::Words`] or more has them.
+    /// Only a read of [`Detail::Words`] or more has them. At [`Detail::Counts`], the script of a commit is here.
     pub input: String,
 }
 
@@ -103,9 +103,9 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
-    /// Whether the call failed or was refused.
-    pub fn has_failed(&self) -> bool {
-        matches!(self.status, ToolStatus::Failed | ToolStatus::Refused { .. })
+    /// Whether what the call was for cannot be taken as done.
+    pub fn undoes_its_call(&self) -> bool {
+        matches!(self.status, ToolStatus::Failed | ToolStatus::NoCommitShown | ToolStatus::Refused { .. })
     }
 }
 
@@ -113,6 +113,8 @@ impl ToolResult {
 pub enum ToolStatus {
     Done,
     Failed,
+    /// A script with a `git commit` ended well, but neither its status nor its output shows that the commit was made.
+    NoCommitShown,
     /// The person turned the call down, perhaps saying why.
     Refused {
         reason: String,

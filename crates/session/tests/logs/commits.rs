@@ -54,8 +54,8 @@ fn deep_nesting_neither_overflows_nor_stalls() {
 }
 
 /// One turn that runs `git commit`, in each harness.
-fn logs(failed: bool, output: &str) -> [Saved; 4] {
-    let input = json!({"command": "git commit -m x | tail"});
+fn logs(command: &str, failed: bool, output: &str) -> [Saved; 4] {
+    let input = json!({"command": command});
     let call = json!({"type": "tool_use", "id": "c", "name": "Bash", "input": input});
     let result =
         format!(r#"{{"type":"tool_result","content":{},"is_error":{failed},"tool_use_id":"c"}}"#, json!(output));
@@ -94,13 +94,20 @@ fn every_read_knows_whether_a_commit_was_made() {
     let phases = |log: &Log| {
         [whole(log), ledger(log), log.tail(TailExtent::RECENT, Detail::Counts).unwrap()].map(|it| Phase::of(&it.events))
     };
-    for (failed, output, phase) in [
-        (false, "error: a hook's warning\n[main 1a2b3c4] x", Phase::Boundary(Boundary::Committed)),
-        (true, "", Phase::Working),
-        (false, "On branch main\nnothing to commit, working tree clean", Phase::Working),
+    for (command, failed, output, is_made) in [
+        ("git commit -m x | tail", false, "error: a hook's warning\n[main 1a2b3c4] x", true),
+        ("git add -A; (git commit -qm x 2>&1) && git push", false, "", true),
+        ("git diff --quiet || git add -A && git commit -qm x", false, "", true),
+        ("git commit -m x", true, "", false),
+        ("git commit -m x | tail", false, "nichts zu committen", false),
+        ("make test && git commit -m x; git status", false, "1 failed", false),
+        ("make test && git commit -m x\ngit status", false, "1 failed", false),
+        ("make test && git commit -m x || echo failed", false, "failed", false),
+        ("git diff --quiet || git commit -m x", false, "", false),
     ] {
-        for log in logs(failed, output) {
-            assert_eq!(phases(&log), [phase; 3], "{} {output}", log.harness);
+        let phase = if is_made { Phase::Boundary(Boundary::Committed) } else { Phase::Working };
+        for log in logs(command, failed, output) {
+            assert_eq!(phases(&log), [phase; 3], "{} {command}", log.harness);
         }
     }
 }
