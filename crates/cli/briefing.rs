@@ -7,7 +7,12 @@ use rewarm_economics::Params;
 use rewarm_handoff::{Brief, End, Options, Summary};
 use rewarm_session::{Detail, EventKind, Log, Session, TailExtent};
 
-use crate::{app::App, chain::Chain, git, setup, store::briefs::Origin};
+use crate::{
+    app::App,
+    chain::Chain,
+    git, setup,
+    store::briefs::{self, Origin},
+};
 
 /// A hook has little time, so past this many events of earlier logs, their briefs stand in for them.
 const MOST_EARLIER_EVENTS: usize = 100_000;
@@ -50,6 +55,12 @@ impl Briefing {
         Ok(self)
     }
 
+    /// Stores it as the session's automatic brief, and then gives its origin.
+    pub fn save_if_real_work(self, app: &App) -> Result<Option<Origin>> {
+        let save = || briefs::save_automatic(&app.paths, &self.origin, &self.brief.text);
+        Ok(rewarm_handoff::has_real_work(&self.session).then(save).transpose()?.map(|_| self.origin))
+    }
+
     fn gather<T>(app: &App, log: &Log, options: Options, also: fn(&Session, &Options) -> T) -> Result<(Briefing, T)> {
         let folder = || log.tail(TailExtent::LAST_RESPONSES, Detail::Counts).ok()?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
@@ -61,7 +72,13 @@ impl Briefing {
         let (chain, program) = (ManuallyDrop::new(chain), setup::program_in_shell());
         let options = Options { git: git.as_ref(), program: Some(&program), earlier: &chain.sessions, ..options };
         let (brief, other) = (rewarm_handoff::brief(&session, &options), also(&session, &options));
-        let origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
+        let mut origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
+        if origin.project.as_ref().is_some_and(|project| !project.exists()) {
+            // The session's worktree has been removed, perhaps by its own shell from the main one.
+            let stored = briefs::of_session(&app.paths, log.harness, &session.id).into_iter();
+            let of_shell = || git::main_work_tree(git::project(session.folder.as_ref()?.as_ref()));
+            origin.repository = stored.filter_map(|it| it.origin?.repository).next().or_else(of_shell);
+        }
         Ok((Briefing { brief, origin, session }, other))
     }
 }

@@ -21,7 +21,9 @@ const MOST_OUTPUT: u64 = 256 << 10;
 pub fn root(folder: &Path) -> Option<&Path> {
     let home = env::home_dir();
     let below_home = folder.ancestors().take_while(|&above| above == folder || Some(above) != home.as_deref());
-    below_home.filter(|above| above.is_absolute()).find(|above| above.join(".git").exists())
+    let top = below_home.filter(|above| above.is_absolute()).find(|above| above.join(".git").exists())?;
+    let is_linked_home = || home.is_some_and(|home| same_file::is_same_file(home, top).unwrap_or(false));
+    (top == folder || !is_linked_home()).then_some(top)
 }
 
 /// The top of the work tree, or else the folder itself.
@@ -34,7 +36,9 @@ pub fn main_work_tree(project: &Path) -> Option<PathBuf> {
     let Ok(link) = fs::read_to_string(project.join(".git")) else { return root(project)?.canonicalize().ok() };
     let private = project.join(link.strip_prefix("gitdir:")?.trim());
     let shared = private.parent().filter(|list| list.ends_with("worktrees")).and_then(Path::parent);
-    shared.and_then(Path::parent).unwrap_or(project).canonicalize().ok()
+    // A bare repository, such as `shop.git`, lies in none, and stands for it.
+    let is_hidden = |shared: &&Path| shared.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    shared.filter(is_hidden).and_then(Path::parent).or(shared).unwrap_or(project).canonicalize().ok()
 }
 
 pub fn state(folder: &Path) -> Option<Git> {

@@ -177,13 +177,16 @@ fn a_brief_belongs_to_the_folder_where_its_session_began() {
 
 #[test]
 fn a_repository_at_the_home_folder_joins_no_projects() {
-    let mut scene = Scene::warm(90_000);
-    shell(&scene, "git init -q .. && mkdir ../other");
-    scene.hook("SessionEnd", json!({}));
-    let own = std::mem::replace(&mut scene.project, scene.home.join("other"));
-    assert!(picked_up(&mut scene).contains("no earlier brief"));
-    scene.project = own;
-    assert!(picked_up(&mut scene).contains(GOAL));
+    for spelling in ["", "link"] {
+        let mut scene = Scene::warm(90_000);
+        shell(&scene, "git init -q .. && mkdir ../other && ln -s . ../link");
+        let home = scene.home.join(spelling);
+        scene.set("HOME", home.to_str().unwrap()).hook("SessionEnd", json!({}));
+        let own = std::mem::replace(&mut scene.project, scene.home.join("other"));
+        assert!(picked_up(&mut scene).contains("no earlier brief"));
+        scene.project = own;
+        assert!(picked_up(&mut scene).contains(GOAL));
+    }
 }
 
 #[test]
@@ -214,4 +217,50 @@ fn each_session_is_told_once_of_a_broken_config_and_still_gets_its_brief() {
         assert!(told[0]["systemMessage"].as_str().unwrap().contains("config.toml") && told[1].is_null(), "{told:?}");
         scene.switch_to("another");
     }
+}
+
+#[test]
+fn a_worktree_that_its_own_session_removed_still_belongs_to_its_repository() {
+    let mut scene = Scene::empty();
+    shell(&scene, "git init -q && git commit -q --allow-empty -m Begin && git worktree add -q ../beside");
+    let main = std::mem::replace(&mut scene.project, scene.home.join("beside"));
+    scene.switch_to("in-worktree");
+    scene.log.turn(GOAL, 40_000);
+    (scene.project, scene.log.folder) = (main.clone(), main);
+    shell(&scene, "git worktree remove ../beside");
+    scene.log.turn("Merge it.", 41_000);
+    scene.hook("SessionEnd", json!({}));
+    assert!(picked_up(&mut scene).contains(GOAL));
+}
+
+#[test]
+fn bare_repositories_side_by_side_share_no_briefs() {
+    let mut scene = Scene::empty();
+    let clone = "git clone -q --bare . ../$name.git && git -C ../$name.git worktree add -q ../$name";
+    shell(
+        &scene,
+        &format!("git init -q && git commit -q --allow-empty -m Begin && for name in shop blog; do {clone}; done"),
+    );
+    scene.project = scene.home.join("shop");
+    scene.switch_to("in-shop");
+    scene.log.turn(GOAL, 40_000);
+    scene.hook("SessionEnd", json!({}));
+    fs::remove_dir_all(std::mem::replace(&mut scene.project, scene.home.join("blog"))).unwrap();
+    assert!(picked_up(&mut scene).contains("no earlier brief"));
+}
+
+#[test]
+fn a_tiny_session_does_not_hide_the_open_one_before_it() {
+    let mut scene = Scene::warm(90_000);
+    scene.switch_to("tiny");
+    scene.log.prompt("hi").reply(20_000);
+    assert!(picked_up(&mut scene).contains(GOAL));
+}
+
+#[test]
+fn a_headless_turn_leaves_a_session_the_persons() {
+    let mut scene = Scene::warm(90_000);
+    scene.log.row("user", json!({"message": {"content": "Sum up."}, "entrypoint": "sdk-cli"})).reply(91_000);
+    scene.set("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").hook("SessionEnd", json!({}));
+    assert!(matches!(&scene.briefs()[..], [only] if !only.to_string_lossy().contains("unattended")));
 }

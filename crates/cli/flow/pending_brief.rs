@@ -30,7 +30,7 @@ const LONGEST_WAIT_AFTER_HOLD: Duration = Duration::from_hours(24);
 
 pub fn write_automatic(context: &HookContext, log: &Log) -> Result<PathBuf> {
     let mut briefing = Briefing::write(context.app, log, None)?;
-    briefing.origin.unattended = !context.is_attended();
+    briefing.origin.unattended = !context.is_attended() && (briefing.origin.unattended || !briefing.session.unattended);
     briefs::save_automatic(&context.app.paths, &briefing.origin, &briefing.brief.text)
 }
 
@@ -220,10 +220,9 @@ pub fn on_end(context: &HookContext) -> Result<()> {
         return brief_of(context, &handoff).map(drop);
     }
     let mut briefing = Briefing::write(context.app, &context.log, None)?;
-    briefing.origin.unattended |= context.can.attendance == Attendance::Nobody;
-    if rewarm_handoff::has_real_work(&briefing.session) {
-        briefs::save_automatic(&context.app.paths, &briefing.origin, &briefing.brief.text)?;
-    }
+    // Where the log tells prompts apart, a headless run that went on with a person's session leaves it theirs.
+    briefing.origin.unattended |= context.can.attendance == Attendance::Nobody && !briefing.session.unattended;
+    briefing.save_if_real_work(context.app)?;
     store::sweep(&context.app.paths);
     Ok(())
 }

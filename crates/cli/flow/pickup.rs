@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashSet, path::Path};
 
 use anyhow::{Result, bail};
 use rewarm_economics::{elapsed, spoken};
-use rewarm_session::{Detail, TailExtent};
+use rewarm_session::{Detail, Found, TailExtent};
 
 use crate::{
     app::App,
@@ -15,6 +15,8 @@ use crate::{
 };
 
 const MOST_OTHERS: usize = 4;
+/// How many headless or tiny sessions may lie after the one that is meant.
+const MOST_PASSED: usize = 16;
 
 pub struct Choice {
     pub taken: StoredBrief,
@@ -36,7 +38,7 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
     // The work of a worktree that has been removed belongs to its repository.
     let is_here = |origin: &Origin| match origin.project.as_deref() {
         Some(began) if !began.exists() && repository.is_some() => {
-            origin.repository == repository || began.starts_with(project)
+            origin.repository == repository || (origin.repository.is_none() && began.starts_with(project))
         }
         began => began == Some(project),
     };
@@ -67,22 +69,23 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
     }
 }
 
-/// Writes the brief of the person's last session here. It is missing or stale if that is still open or was killed.
+/// Writes the brief of the person's last session here that has real work. It is missing or stale if that session is
+/// still open or was killed.
 fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
-    let is_a_persons = |found: &rewarm_session::Found| {
-        let stored = briefs::of_session(&app.paths, found.log.harness, &found.id).into_iter().next();
-        found.id != current
-            && !stored.and_then(|brief| brief.origin).is_some_and(|origin| origin.unattended)
-            && locate::attended_at(&found.log).is_some()
-    };
-    let Some(log) = locate::newest_in(app, None, folder, is_a_persons) else { return Ok(()) };
-    let last = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
-    let stored = briefs::of_session(&app.paths, log.harness, &last.id).into_iter().find_map(|brief| brief.origin);
-    if stored.map(|origin| origin.active) < last.last_active() {
-        let briefing = Briefing::write(app, &log, None)?;
-        if rewarm_handoff::has_real_work(&briefing.session) {
-            briefs::save_automatic(&app.paths, &briefing.origin, &briefing.brief.text)?;
+    let mut passed = vec![current.to_owned()];
+    while passed.len() <= MOST_PASSED {
+        let is_open = |found: &Found| !passed.contains(&found.id) && locate::attended_at(&found.log).is_some();
+        let Some(log) = locate::newest_in(app, None, folder, is_open) else { break };
+        let last = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
+        let stored = briefs::of_session(&app.paths, log.harness, &last.id).into_iter().find_map(|brief| brief.origin);
+        let origin = match stored {
+            Some(origin) if origin.unattended || Some(origin.active) >= last.last_active() => Some(origin),
+            _ => Briefing::write(app, &log, None)?.save_if_real_work(app)?,
+        };
+        if origin.is_some_and(|origin| !origin.unattended) {
+            break;
         }
+        passed.push(last.id);
     }
     Ok(())
 }
