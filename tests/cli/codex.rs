@@ -121,6 +121,17 @@ fn once_another_session_is_in_use_a_clear_loads_nothing_by_itself() {
 }
 
 #[test]
+fn a_terminal_that_has_been_idle_since_before_the_held_session_may_be_the_cleared_one() {
+    let codex = Codex::cold("user");
+    let text = fs::read_to_string(fixture("codex/tui-edits.jsonl")).unwrap();
+    let text = text.replace("/home/dev/project", codex.scene.project.to_str().unwrap());
+    let idle = codex.scene.home.join(".codex/sessions/2027/01/01/rollout-2027-01-01T23-00-00-idle.jsonl");
+    write(&idle, text.replace("2027-01-02T04", "2027-01-01T23"));
+    assert!(codex.holds("one"));
+    assert_eq!(codex.clear(json!({})), None);
+}
+
+#[test]
 fn a_terminal_that_was_cleared_before_the_hold_does_not_take_the_brief() {
     let mut codex = Codex::cold("user");
     codex.scene.log.clock = jiff::Timestamp::now();

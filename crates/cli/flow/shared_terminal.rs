@@ -3,6 +3,8 @@
 //! Each brief waits under its own session, and the folder lists the sessions that have been in use since. A brief
 //! loads only if no other session can have been the cleared one, or if the first prompt is the one that was held.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::Action;
@@ -15,6 +17,9 @@ use crate::{
     show::{printable, wrapped},
     store::{briefs::StoredBrief, sessions, terminals::Handoff},
 };
+
+/// Codex reports no end of a session that was cleared, so one that is unused for this long is taken to be closed.
+const LONGEST_IDLE: Duration = Duration::from_hours(24);
 
 /// A brief that waits for a `/clear` in this folder, and the name that it waits under.
 struct Candidate {
@@ -97,9 +102,11 @@ fn candidates<'a>(context: &HookContext, in_use: impl IntoIterator<Item = &'a St
     Ok(found)
 }
 
-/// Whether a person used another session in this folder while that one ran, and has not closed it.
+/// Whether a person used another session in this folder while that one ran, and has not closed it. A hold can wait
+/// unseen, so for its brief a terminal that has been idle since the day before counts too.
 fn had_company(context: &HookContext, handoff: &Handoff) -> bool {
     let began = handoff.log.head(Detail::Counts).ok().and_then(|head| Some(head.events.first()?.at));
+    let began = began.and_then(|at| if handoff.is_asked() { Some(at) } else { at.checked_sub(LONGEST_IDLE).ok() });
     let others = locate::sessions(context.app, Some(context.log.harness), Wanted::In(&context.folder));
     others.iter().filter(|other| ![&handoff.session, &context.session].contains(&&other.id)).any(|other| {
         let ended = sessions::read(&context.app.paths, context.log.harness, &other.id).ok().and_then(|it| it.ended);
