@@ -113,6 +113,16 @@ fn a_status_line_that_was_removed_stays_off_until_it_is_asked_for() {
     }
 }
 
+#[test]
+fn a_status_line_that_came_with_dotfiles_stays_off_too() {
+    let scene = Scene::empty();
+    scene.ok(&["install", "claude-code"]);
+    fs::remove_file(receipt(&scene)).unwrap();
+    assert!(scene.ok(&["install"]).contains("settings.json already"));
+    write(&settings(&scene), "{}");
+    assert!(scene.ok(&["install"]).contains("install --statusline"));
+}
+
 /// Where the receipt for Claude Code's settings is kept.
 fn receipt(scene: &Scene) -> PathBuf {
     let digest = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(settings(scene).as_os_str().as_encoded_bytes()));

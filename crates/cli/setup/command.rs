@@ -11,6 +11,9 @@ use anyhow::{Context, Result};
 
 use crate::paths::{self, Paths};
 
+/// Ways to have the shell find the binary on PATH, as it does for the bare name.
+const LOOK_UPS: [&str; 3] = ["$(which rewarm)", "$(command -v rewarm)", "`which rewarm`"];
+
 /// The full path that hooks call, so that they work whatever PATH is.
 /// A link to the binary on PATH is preferred, since a package manager moves the binary itself at each upgrade.
 pub fn program() -> Result<String> {
@@ -72,8 +75,9 @@ pub struct OwnCommand {
 
 impl OwnCommand {
     pub fn parse(paths: &Paths, line: &str, arguments: &'static str) -> Option<OwnCommand> {
-        let after_operator = line.trim().strip_prefix('&');
-        let words = words(after_operator.unwrap_or(line).trim())?;
+        let direct = LOOK_UPS.iter().fold(line.to_owned(), |line, look_up| line.replace(look_up, "rewarm"));
+        let after_operator = direct.trim().strip_prefix('&');
+        let words = words(after_operator.unwrap_or(&direct).trim())?;
         let (prefix, rest) = words.split_at(words.iter().position(|word| !is_prefix(word))?);
         let (word, rest) = rest.split_first()?;
         if shlex::split(&rest.join(" "))?.join(" ") != arguments {
@@ -164,13 +168,14 @@ fn is_script(program: &Path) -> bool {
     program.is_file() && File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
 }
 
-/// A file such as `rewarm-status.sh` is the person's, and one such as `rewarm-1.2.0` is a release.
+/// A file such as `rewarm-status.sh` is the person's, and `rewarm-1.2.0` or `rewarm-x86_64-linux` is a release.
 fn is_rewarm(program: &Path) -> bool {
     let has_own_name = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         name.trim_end_matches(".exe").strip_prefix("rewarm").is_some_and(|rest| {
-            let version = rest.trim_start_matches(['-', '_', 'v']);
-            rest.is_empty() || (version.contains('.') && version.chars().all(|c| c.is_ascii_digit() || c == '.'))
+            let mark = rest.trim_start_matches(['-', '_', 'v']);
+            let is_version = mark.starts_with(|c: char| c.is_ascii_digit()) && mark.contains('.');
+            rest.is_empty() || is_version || mark.starts_with(env::consts::ARCH)
         })
     };
     has_own_name(program)

@@ -31,7 +31,12 @@ pub fn rewrite(
 ) -> Result<Option<PathBuf>> {
     let _lock = files::lock(paths)?;
     let file = Edited::open(paths, path)?;
-    let Some(new) = file.changed(change)? else { return Ok(None) };
+    let Some(new) = file.changed(change)? else {
+        // The change may have come with the person's dotfiles. This receipt matches no text, so it restores none.
+        let blank = serde_json::to_vec(&Receipt { format: RECEIPT_FORMAT, ..Receipt::default() })?;
+        let is_news = file.old.is_some() && !file.receipt.exists();
+        return is_news.then(|| files::replace(&file.receipt, &blank, |_| Ok(()))).transpose().map(|_| None);
+    };
     let receipt = file.read_receipt();
     let backup = file.back_up(paths, path)?;
     file.write(&new)?;
@@ -43,7 +48,7 @@ pub fn rewrite(
     Ok(backup)
 }
 
-/// Whether rewarm has changed this file, and has not taken the change back.
+/// Whether rewarm has made or found its change in this file, and has not taken it back.
 pub fn has_receipt(paths: &Paths, path: &Path) -> bool {
     kept_for(paths, path, "receipt").exists()
 }

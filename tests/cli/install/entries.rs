@@ -52,6 +52,7 @@ fn a_spelling_that_runs_the_binary_is_kept_and_can_be_removed() {
         r#""${HOME}/bin/rewarm"  %s"#,
         r#""$TOOLS"/rewarm %s"#,
         "rewarm %s",
+        r#""$(command -v rewarm)" %s"#,
         "~/bin/../bin/rw %s",
         "env X=1 Y='a | b' ~/'bin/rewarm' %s",
     ] {
@@ -68,6 +69,7 @@ fn one_that_does_not_run_it_is_mended_where_it_stands() {
     for (prefix, program) in [
         ("", "/gone/rewarm"),
         ("", "/gone/rewarm-0.1.0"),
+        ("", "/gone/rewarm-0.2.0-rc1"),
         ("", "'~/bin/rewarm'"),
         ("", r"C:\tools\Rewarm.EXE"),
         ("", r#""C:\Program Files (x86)\rewarm.exe""#),
