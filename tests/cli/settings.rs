@@ -88,6 +88,13 @@ fn claude_code_has_the_long_window_on_older_models_only_on_request() {
     save(&scene, ".claude/settings.json", json!({"model": "sonnet[1m]"}));
     assert_eq!(now(&scene), 967_000);
     assert_eq!(now(&claude_code("claude-sonnet-4-6", 250_000)), 967_000);
+    let mut scene = claude_code("claude-sonnet-4-6", 90_000);
+    let log = fs::read_to_string(&scene.log.path).unwrap();
+    let asked = log.replace(r#""type":"assistant""#, r#""type":"assistant","requestedModel":"claude-sonnet-4-6[1m]""#);
+    write(&scene.log.path, asked);
+    assert_eq!(now(&scene), 967_000);
+    write(&scene.log.path, log);
+    assert_eq!(now(scene.set("ANTHROPIC_DEFAULT_SONNET_MODEL", "claude-sonnet-4-6[1m]")), 967_000);
 }
 
 #[test]
@@ -185,6 +192,13 @@ fn the_two_opencodes_count_back_from_a_models_limits_in_their_own_ways() {
         }
         assert_no_setting(&scene, "390k", "at the latest");
     }
+}
+
+#[test]
+fn opencode_1_reads_its_usual_folder_beside_a_named_one() {
+    let mut scene = scene_with(Some(("opencode-v1/run.sql", ".local/share/opencode/opencode.db")));
+    save(&scene, ".config/opencode/opencode.json", json!({"compaction": {"auto": false}}));
+    assert_no_setting(scene.set("OPENCODE_CONFIG_DIR", "extra"), "125k", "turned off");
 }
 
 #[test]

@@ -187,8 +187,11 @@ impl Settings {
         }
         LONG_ON_REQUEST.contains(&&*id).then(|| {
             let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.0.get(&["model"])).unwrap_or_default();
-            let asked_long = [model.id, &chosen].iter().any(|name| name.ends_with("[1m]") && names(name, &id));
-            if asked_long || model.context > STANDARD_WINDOW { LONG_WINDOW } else { STANDARD_WINDOW }
+            let family = id.split('-').nth(1).unwrap_or_default().to_uppercase();
+            let usual = self.variable(&format!("ANTHROPIC_DEFAULT_{family}_MODEL")).unwrap_or_default();
+            let asked_long = [model.id, &chosen, &usual].iter().any(|name| name.ends_with("[1m]") && names(name, &id));
+            let is_logged = model.compactor.auto.window == Some(LONG_WINDOW) || model.context > STANDARD_WINDOW;
+            if asked_long || is_logged { LONG_WINDOW } else { STANDARD_WINDOW }
         })
     }
 

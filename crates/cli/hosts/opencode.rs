@@ -32,8 +32,11 @@ pub struct OpenCode;
 
 /// OpenCode follows the XDG layout on every system.
 pub fn home(paths: &Paths) -> PathBuf {
-    let usual = || paths.named_or("XDG_CONFIG_HOME", ".config").join("opencode");
-    variable("OPENCODE_CONFIG_DIR").map_or_else(usual, PathBuf::from)
+    variable("OPENCODE_CONFIG_DIR").map_or_else(|| usual_home(paths), PathBuf::from)
+}
+
+fn usual_home(paths: &Paths) -> PathBuf {
+    paths.named_or("XDG_CONFIG_HOME", ".config").join("opencode")
 }
 
 pub fn data(paths: &Paths) -> PathBuf {
@@ -116,8 +119,11 @@ impl<'a> Config<'a> {
         let mut files: Vec<_> = project().flat_map(|above| in_folder(above.join(".opencode"))).collect();
         files.extend(project().flat_map(|above| in_folder(above.to_owned())));
         files.extend(variable("OPENCODE_CONFIG").map(PathBuf::from));
-        files.extend(in_folder(home(paths)));
-        files.push(home(paths).join("config.json"));
+        // Version 1 reads the usual folder beside a named one.
+        let usual = Some(usual_home(paths)).filter(|usual| is_v1(model) && *usual != home(paths));
+        for folder in [home(paths)].into_iter().chain(usual) {
+            files.extend(in_folder(folder.clone()).into_iter().chain([folder.join("config.json")]));
+        }
         let inline = variable("OPENCODE_CONFIG_CONTENT").and_then(|text| serde_json::from_str(&text).ok());
         let layers = Layers::json(managed).over(Layers(Vec::from_iter(inline))).over(Layers::json(files.clone()));
         Config { files, layers, model }

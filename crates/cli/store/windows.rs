@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use anyhow::Result;
 use rewarm_session::{Harness, Tokens};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::paths::Paths;
 
@@ -28,8 +29,8 @@ impl Limits {
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Windows {
-    /// By `harness/provider/model`.
-    models: BTreeMap<String, Limits>,
+    /// By `harness/provider/model`. Each stays as it was stored, so one that cannot be read spares the others.
+    models: BTreeMap<String, Value>,
 }
 
 fn path(paths: &Paths) -> PathBuf {
@@ -41,7 +42,7 @@ fn key(harness: Harness, provider: &str, model: &str) -> String {
 }
 
 pub fn recall(paths: &Paths, harness: Harness, provider: &str, model: &str) -> Option<Limits> {
-    super::load::<Windows>(&path(paths)).ok()?.models.remove(&key(harness, provider, model))
+    Limits::deserialize(super::load::<Windows>(&path(paths)).ok()?.models.get(&key(harness, provider, model))?).ok()
 }
 
 /// Takes the lock and writes only if the limits are news, so it can be called at every event.
@@ -50,7 +51,7 @@ pub fn remember(paths: &Paths, harness: Harness, provider: &str, model: &str, li
         return Ok(());
     }
     super::update(paths, &path(paths), |windows: &mut Windows| {
-        windows.models.insert(key(harness, provider, model), limits);
+        windows.models.insert(key(harness, provider, model), json!(limits));
     })
 }
 

@@ -40,7 +40,7 @@ pub struct UsedModel<'a> {
     pub harness: Harness,
     pub id: &'a str,
     pub provider: Option<&'a str>,
-    /// It tells the harness's version, and in Codex the window.
+    /// It tells the harness's version, and any window that the log names.
     pub compactor: &'a Compactor,
     /// A context that it has taken, which its window therefore holds.
     pub context: Tokens,

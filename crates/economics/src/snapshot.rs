@@ -129,6 +129,7 @@ impl Snapshot {
                     snapshot.voided = Some(ColdCause::Compacted);
                 }
                 EventKind::Model(model) => snapshot.switch(cached_for, model),
+                EventKind::Service(service) => snapshot.serving.service = *service,
                 _ => {}
             }
         }

@@ -128,6 +128,13 @@ fn rates_are_solved_from_totals_where_the_table_has_not_that_providers_price() {
 }
 
 #[test]
+fn rates_from_above_a_cliff_do_not_hold_below_it() {
+    let doubled = |[fresh, cached, output]: [f64; 3]| 10.0 * fresh + cached + 45.0 * output;
+    let below = rates(&Prices::default(), "gpt-5.5", "azure", &[[20_000, 280_000, 100]], doubled);
+    assert_eq!(below, Some([5.0, 30.0, 0.5, 5.0]));
+}
+
+#[test]
 fn totals_that_follow_no_rates_scale_the_known_ratios() {
     let erratic = |[fresh, ..]: [f64; 3]| if fresh == 700.0 { 22_800.0 } else { 1e7 / fresh };
     assert_eq!(rates(&Prices::default(), "acme-9", "relay", &REPLIES, erratic), Some([4.0, 20.0, 0.4, 4.0]));

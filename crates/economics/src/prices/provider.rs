@@ -2,7 +2,7 @@
 
 use rewarm_session::{Event, LoggedCost, Purpose, Request, Tokens, Usage};
 
-use super::{Price, Rates};
+use super::{Cliff, Price, Rates};
 
 /// Enough replies for each kind of token to have been billed in a different mix.
 const MOST_CHARGES: usize = 16;
@@ -10,6 +10,8 @@ const MOST_CHARGES: usize = 16;
 const LEAST_NOVELTY: f64 = 1e-3;
 /// Rates explain a logged total if they give it to within this share.
 const TOLERANCE: f64 = 0.01;
+/// A provider whose rates rise by less than this factor has no cliff.
+const LEAST_CLIFF: f64 = 1.2;
 
 /// The harnesses' names for each provider of the table, beside the table's own.
 const OTHER_NAMES: [(&str, &str); 3] = [("openai", "openai-codex"), ("x-ai", "xai"), ("moonshotai", "moonshot")];
@@ -54,31 +56,52 @@ impl Provider {
         self.name.as_deref().is_some_and(|name| LOCAL.contains(&name))
     }
 
-    /// The price that the charges show. What they leave open keeps the ratios of `guess`.
+    /// The price that the charges show. What they leave open keeps the ratios of `guess`, and so does its cliff once
+    /// a request has passed it.
     pub(super) fn price(&self, guess: Price) -> Option<Price> {
+        let (above, below) = self.charges.iter().partition(|(usage, _)| guess.is_over_cliff(usage.prompt()));
+        let low = Charges(below).rates(guess.rates);
+        let Some((cliff, high)) = guess.cliff.and_then(|cliff| Some((cliff, Charges(above).rates(cliff.rates)?)))
+        else {
+            return Some(Price { rates: low?, cliff: None, ..guess });
+        };
+        let (listed, dearer) = (guess.rates, cliff.rates);
+        let low = low.unwrap_or(high.times(listed.input / dearer.input, listed.output / dearer.output));
+        Some(match high.input > low.input * LEAST_CLIFF {
+            true => Price { rates: low, cliff: Some(Cliff { rates: high, ..cliff }), ..guess },
+            false => Price { rates: high, cliff: None, ..guess },
+        })
+    }
+}
+
+/// Charges at one set of rates, newest first.
+struct Charges(Vec<(Usage, LoggedCost)>);
+
+impl Charges {
+    fn rates(&self, guess: Rates) -> Option<Rates> {
         let totals: Vec<(ByKind, f64)> =
-            self.charges.iter().map(|(usage, cost)| (costs_by_kind(guess.rates, usage), cost.total)).collect();
+            self.0.iter().map(|(usage, cost)| (costs_by_kind(guess, usage), cost.total)).collect();
         let (newest, total) = totals.first()?;
         let scaled = [total / newest.iter().sum::<f64>(); 4];
-        let solved = || Some(solve(scaled, &totals)).filter(|factors| is_credible(*factors, guess.rates, &totals));
+        let solved = || Some(solve(scaled, &totals)).filter(|factors| is_credible(*factors, guess, &totals));
         let [input, output, read, write] = self.itemised(&totals).or_else(solved).unwrap_or(scaled);
-        let billed = self.charges.iter().map(|(usage, _)| *usage).sum::<Usage>();
-        let mut rates = guess.rates.times(input, output);
+        let billed = self.0.iter().map(|(usage, _)| *usage).sum::<Usage>();
+        let mut rates = guess.times(input, output);
         if billed.cache_read > Tokens::ZERO {
-            rates.read = guess.rates.read * read.max(0.0);
+            rates.read = guess.read * read.max(0.0);
         }
         // A provider that bills no writes bills new text as input.
         (rates.write, rates.write_1h) = match billed.cache_write {
             Tokens::ZERO => (rates.input, rates.input),
-            _ => (guess.rates.write * write, guess.rates.write_1h * write),
+            _ => (guess.write * write, guess.write_1h * write),
         };
-        Some(Price { rates, cliff: None, ..guess })
+        Some(rates)
     }
 
     /// Where the log itemises costs: each kind's factor, from the newest reply that was billed for that kind.
     fn itemised(&self, totals: &[(ByKind, f64)]) -> Option<ByKind> {
         let factor = |kind: usize| {
-            self.charges.iter().zip(totals).find_map(|((_, cost), (guessed, _))| {
+            self.0.iter().zip(totals).find_map(|((_, cost), (guessed, _))| {
                 let parts = cost.parts.filter(|parts| parts.input + parts.cache_read + parts.cache_write > 0.0)?;
                 let logged = [parts.input, parts.output, parts.cache_read, parts.cache_write][kind];
                 (guessed[kind] > 0.0 && logged >= 0.0).then(|| logged / guessed[kind])

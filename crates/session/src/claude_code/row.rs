@@ -2,7 +2,7 @@
 
 use super::{reminder, response, skim, user};
 use crate::{
-    Changed, Compaction, Detail, Event, EventKind, Purpose, Text,
+    Changed, Compaction, Detail, Event, EventKind, Purpose, Text, Tokens,
     changes::LatestValues,
     json::{Lazy, Object},
     jsonl::{Author, AwaitedResults, Branching, Format, Row, SessionFacts},
@@ -66,6 +66,9 @@ fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Detail) 
     } else {
         facts.branch(line["gitBranch"]);
         facts.turn(line["promptId"]);
+        if let Some(model) = Some(line["requestedModel"].word()).filter(|model| !model.is_empty()) {
+            facts.window(model.ends_with("[1m]").then_some(Tokens(1_000_000)));
+        }
     }
     if let Some(values) = &mut facts.values {
         row.extend(changes(line, values));

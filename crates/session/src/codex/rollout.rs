@@ -1,6 +1,7 @@
 //! A rollout on disk, and those that it was forked from.
 
 use std::{
+    collections::BTreeSet,
     io::Read,
     ops::ControlFlow,
     path::{Path, PathBuf},
@@ -19,9 +20,6 @@ use crate::{
     find::children,
     jsonl::{self, lines, stop_if},
 };
-
-/// Forks of forks are followed this far, which also ends a loop.
-const MOST_ANCESTORS: usize = 32;
 
 /// In bytes: how far a service tier is sought at every prompt, and how far for a read that prices the session.
 pub const QUICK_SEARCH: usize = 128 << 10;
@@ -52,12 +50,10 @@ impl Rollout {
         self,
         mut visit: impl FnMut(&Rollout) -> Result<ControlFlow<()>, ErrorKind>,
     ) -> Result<(), ErrorKind> {
-        let mut rollout = self;
-        for _ in 0..MOST_ANCESTORS {
-            match visit(&rollout)?.is_continue().then(|| rollout.base()).flatten() {
-                Some(base) => rollout = base,
-                None => break,
-            }
+        // A damaged log may name itself as its base.
+        let (mut next, mut seen) = (Some(self), BTreeSet::new());
+        while let Some(rollout) = next.filter(|rollout| seen.insert(rollout.path.clone())) {
+            next = visit(&rollout)?.is_continue().then(|| rollout.base()).flatten();
         }
         Ok(())
     }

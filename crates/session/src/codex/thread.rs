@@ -127,7 +127,11 @@ impl Thread {
             }
             Fact::Effort(effort) => self.note_effort("update", &effort),
             Fact::Title(title) => self.session.title = Some(title),
-            Fact::Service(service) => self.service = service,
+            Fact::Service(service) => {
+                if std::mem::replace(&mut self.service, service) != service {
+                    self.push(EventKind::Service(service));
+                }
+            }
             Fact::TurnEnded { interrupted } => {
                 self.end_turn();
                 self.turn = Turn::default();

@@ -1,7 +1,7 @@
 //! What the lines that have been read so far show of the whole session.
 
 use super::{Row, RowId, row_id};
-use crate::{EventKind, Harness, Session, Tool, changes::LatestValues, json::Lazy, shell};
+use crate::{EventKind, Harness, Session, Tokens, Tool, changes::LatestValues, json::Lazy, shell};
 
 /// A response makes no more calls than this, so older ones will have no result.
 const MOST_OPEN_CALLS: usize = 64;
@@ -9,6 +9,8 @@ const MOST_OPEN_CALLS: usize = 64;
 pub struct SessionFacts {
     pub(super) session: Session,
     unattended: Option<bool>,
+    /// `Some(None)` where the latest request asked for no window.
+    window: Option<Option<Tokens>>,
     /// Only for a ledger, which is read in order by one thread.
     pub values: Option<LatestValues>,
     has_own_title: bool,
@@ -22,6 +24,7 @@ impl SessionFacts {
         SessionFacts {
             session,
             unattended: None,
+            window: None,
             values: None,
             has_own_title: false,
             routine_calls: Vec::new(),
@@ -29,7 +32,9 @@ impl SessionFacts {
         }
     }
 
-    pub(super) fn into_session(self) -> Session {
+    pub(super) fn into_session(mut self) -> Session {
+        let auto = &mut self.session.compactor.auto;
+        auto.window = self.window.flatten().or(auto.window);
         Session { unattended: self.unattended == Some(true), ..self.session }
     }
 
@@ -79,9 +84,13 @@ impl SessionFacts {
         self.unattended = self.unattended.filter(|_| self.backward).or(Some(unattended));
     }
 
+    pub fn window(&mut self, asked_for: Option<Tokens>) {
+        self.window = self.window.filter(|_| self.backward).or(Some(asked_for));
+    }
+
     /// Adds the facts of the lines that follow.
     pub(super) fn then(&mut self, later: SessionFacts) {
-        self.unattended = later.unattended.or(self.unattended);
+        (self.unattended, self.window) = (later.unattended.or(self.unattended), later.window.or(self.window));
         let (session, later) = (&mut self.session, later.session);
         if !later.id.is_empty() {
             session.id = later.id;

@@ -164,6 +164,8 @@ pub enum EventKind {
     CacheRenewed,
     /// The model that the next request will go to.
     Model(String),
+    /// The service tier that the next request will ask for.
+    Service(Service),
     /// Something changed that the cache depends on. Only a ledger has these.
     Changed(Changed),
     /// Whether the agent may only plan, from here on.

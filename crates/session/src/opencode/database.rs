@@ -57,7 +57,7 @@ pub struct SessionRow {
     pub title: Option<String>,
     pub parent: Option<String>,
     pub created: Timestamp,
-    updated: i64,
+    pub updated: i64,
     /// The version of OpenCode that worked on it last.
     pub generation: Generation,
     /// It is in the tables of both versions.

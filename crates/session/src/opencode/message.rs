@@ -50,8 +50,8 @@ impl<'a> MessageReader<'a> {
         let request = |purpose| request(&message, &message, row, purpose).map(|it| EventKind::Request(Box::new(it)));
         let mut events = Vec::new();
         match if is_v1 { message["role"].word() } else { &row.kind } {
-            "user" if is_v1 => self.v1_prompt(&parts, &mut events),
-            "user" => events.extend(self.prompt(message["text"].sized(true))),
+            "user" if is_v1 => self.v1_prompt(&parts, row, &mut events),
+            "user" => events.extend(self.prompt(message["text"].sized(true), row)),
             "assistant" if message["summary"].is_true() && succeeded(&message) => {
                 let asked = self.database.parts(message["parentID"].word(), row.generation, self.detail)?.concat();
                 events.extend(request(Purpose::Summary));
@@ -133,18 +133,20 @@ impl<'a> MessageReader<'a> {
         text_of(parts.filter(|it| part::is_text(it)), self.detail.keeps_words())
     }
 
-    /// `opencode run` stores its argument in quotes.
-    fn prompt(&self, text: Text) -> impl Iterator<Item = EventKind> {
-        let scripted = self.session.unwatched && text.body.starts_with('"');
+    /// `opencode run` stores an argument with spaces in quotes. In 1.x, only it makes a session that is `unwatched`.
+    fn prompt(&self, text: Text, row: &MessageRow) -> impl Iterator<Item = EventKind> + use<> {
+        let began_the_run =
+            row.generation == Generation::V1 && row.at.duration_since(self.session.created).as_secs() < 60;
+        let scripted = self.session.unwatched && (began_the_run || text.body.starts_with('"'));
         Message::new(text).events(self.session.parent.is_none() && !scripted, false, self.detail)
     }
 
     /// Synthetic text beside a prompt is the harness's, such as an attached file. By itself it is a plugin's.
-    fn v1_prompt(&self, parts: &[&Object], events: &mut Vec<EventKind>) {
+    fn v1_prompt(&self, parts: &[&Object], row: &MessageRow, events: &mut Vec<EventKind>) {
         let texts = parts.iter().copied().filter(|it| part::is_text(it));
         let (added, typed): (Vec<&Object>, Vec<&Object>) = texts.partition(|part| part["synthetic"].is_true());
         if !typed.is_empty() {
-            events.extend(self.prompt(text_of(typed.iter().copied(), true)));
+            events.extend(self.prompt(text_of(typed.iter().copied(), true), row));
         }
         let resumes = added.iter().any(|part| part["metadata"].object()["compaction_continue"].is_present());
         let event = if resumes || !typed.is_empty() { EventKind::Injected } else { part::report_or_supplied };

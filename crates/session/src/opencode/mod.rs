@@ -22,7 +22,8 @@ use self::{
     message::MessageReader,
 };
 use crate::{
-    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, Tokens, Wanted,
+    AutoCompaction, Compactor, Detail, ErrorKind, Found, Harness, Log, Session, SummaryCall, TailExtent, Tokens,
+    Wanted,
     extent::TailMeter,
     find::{FEW, children, one_for_each_id},
     jsonl::stop_if,
@@ -42,10 +43,13 @@ impl Reader for OpenCode {
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let mut opened = open_session(&log.path, log.session.as_deref());
-        // A plugin knows its session's id, but not which release channel it runs in.
-        if opened.is_err() && log.session.is_some() {
-            let mut others = channels(&log.path).into_iter().skip(1);
-            opened = others.find_map(|path| open_session(&path, log.session.as_deref()).ok()).map_or(opened, Ok);
+        // A plugin knows its session's id, but not which release channel it runs in, and a database may have been
+        // copied to another. A stale copy only sends the look at every prompt on to a longer read.
+        let is_glance = opened.is_ok() && matches!(scope, Scope::Tail(TailExtent::LAST_USAGE));
+        for path in (log.session.is_some() && !is_glance).then(|| channels(&log.path)).into_iter().flatten().skip(1) {
+            let other = open_session(&path, log.session.as_deref());
+            let updated = |it: &Result<(Database, SessionRow), _>| it.as_ref().ok().map(|(_, row)| row.updated);
+            opened = if updated(&other) > updated(&opened) { other } else { opened };
         }
         let (database, own) = opened?;
         let undone = database.undone_from(&own)?;

@@ -4,12 +4,12 @@
 use std::{iter, path::Path};
 
 use super::entry::{Entries, Header, TOOL_TOTAL};
-use crate::{ErrorKind, EventKind, Harness, Log, Session, Tokens, Usage, jsonl, logs_under};
+use crate::{ErrorKind, Harness, Log, LoggedCost, Request, Session, Tokens, Usage, jsonl, logs_under};
 
 /// A subagent's log lies at most this many folders below that of its parent.
 const DEEPEST: usize = 4;
 
-/// The log's session. If it has totals, its subagents follow, and the totals that they account for are left out.
+/// The log's session. If it has totals, its subagents follow, and what they account for leaves the totals.
 pub fn ledgers(log: &Log) -> Result<Vec<Session>, ErrorKind> {
     let header = Header::of(log)?;
     let session = jsonl::ledger(&Entries { folder: &header.folder, copied_before: header.forked }, log)?;
@@ -24,14 +24,22 @@ pub fn ledgers(log: &Log) -> Result<Vec<Session>, ErrorKind> {
     let subagents: Vec<Session> = logs.flat_map(|path| ledgers(&Log::new(Harness::Pi, path))).flatten().collect();
     let size = |usage: Usage| usage.prompt() + usage.output;
     let mut logged: Tokens = subagents.iter().flat_map(Session::requests).map(|(_, it)| size(it.usage)).sum();
-    session.events.retain(|event| match &event.kind {
-        EventKind::Request(total) if total.id.starts_with(TOOL_TOTAL) && size(total.usage) <= logged => {
-            logged = logged - size(total.usage);
-            false
-        }
-        _ => true,
+    session.events.retain_mut(|event| {
+        let Some(total) = event.request_mut().filter(|it| it.id.starts_with(TOOL_TOTAL)) else { return true };
+        let unlogged = (size(total.usage) - logged).as_f64() / size(total.usage).as_f64();
+        logged = logged - size(total.usage);
+        scale(total, unlogged);
+        unlogged > 0.0
     });
     Ok(iter::once(session).chain(subagents).collect())
+}
+
+fn scale(total: &mut Request, share: f64) {
+    let Usage { input, cache_read, cache_write, cache_write_1h, output, reasoning } = &mut total.usage;
+    for tokens in [input, cache_read, cache_write, cache_write_1h, output, reasoning] {
+        *tokens = tokens.times(share);
+    }
+    total.logged_cost.iter_mut().for_each(|cost| *cost = LoggedCost { total: cost.total * share, parts: None });
 }
 
 fn parent(path: &Path) -> Option<Log> {

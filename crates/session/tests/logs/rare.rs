@@ -73,6 +73,13 @@ fn a_codex_tier_lasts_until_it_changes() {
 }
 
 #[test]
+fn a_codex_tier_holds_for_the_request_that_is_still_to_come() {
+    let settings = json!({"type": "thread_settings_applied", "thread_settings": {"service_tier": "ultrafast"}});
+    let text = rollout(&[Prompt, respond(9, 0)], false) + &lines(&[json!({"type": "event_msg", "payload": settings})]);
+    assert_eq!(snapshot(&Saved::bytes(text), TailExtent::RECENT).serving.service, Service::Ultrafast);
+}
+
+#[test]
 fn a_relay_may_give_every_response_one_id() {
     let step = |read| Respond(Response { read, edits: 2, ..Response::default() });
     let story = [Prompt, step(1_000), Steer, step(2_000), Prompt, step(3_000)];
@@ -95,6 +102,9 @@ fn another_channels_database_is_found_and_a_windows_folder_matches() {
     assert_eq!(Harness::OpenCode.stores(&default), [beta]);
     let asked_by_a_hook = Log { session: Some("story".into()), ..Log::new(Harness::OpenCode, default) };
     assert_eq!(last_work(&whole(&asked_by_a_hook)).usage.cache_read, Tokens(7));
+    database(&[Prompt, respond(5, 0)], false, &asked_by_a_hook.path);
+    Connection::open(&asked_by_a_hook.path).unwrap().execute("UPDATE session_v2 SET time_updated = 1", []).unwrap();
+    assert_eq!(last_work(&whole(&asked_by_a_hook)).usage.cache_read, Tokens(7), "the stale copy was read");
 }
 
 #[test]
@@ -123,6 +133,8 @@ fn a_pi_subagent_counts_once_with_or_without_its_log() {
     assert_eq!(reads(), [(false, 509)]);
     save(&folder.path().join("parent/run/0/session.jsonl"), entries(&[Prompt, respond(500, 0)]));
     assert_eq!(reads(), [(false, 9), (true, 500)]);
+    save(&folder.path().join("parent/run/0/session.jsonl"), entries(&[Prompt, respond(200, 0)]));
+    assert!(reads().iter().map(|(_, read)| read).sum::<u64>() < 509 + 100, "a part counts twice: {:?}", reads());
 }
 
 #[test]
@@ -193,4 +205,12 @@ fn a_mods_note_counts_once_whether_held_or_sent() {
     for rows in [vec![note("heldContent")], vec![note("heldContent"), note("content")]] {
         assert_eq!(pick(&whole(&Saved::rows(&rows)), Some), [&EventKind::Supplied("Brief".into())]);
     }
+}
+
+#[test]
+fn what_was_piped_to_opencode_run_was_not_typed() {
+    let log = fixture("opencode-v1/run.sql");
+    let unquote = r#"UPDATE part SET data = json_set(data, '$.text', 'Piped') WHERE data LIKE '{"type":"text"%'"#;
+    Connection::open(&log.path).unwrap().execute(unquote, []).unwrap();
+    assert!(!pick(&whole(&log), |kind| if let EventKind::Prompt(it) = kind { Some(it.typed) } else { None })[0]);
 }
