@@ -160,7 +160,10 @@ fn shows_titles_only_when_asked() {
 fn a_capital_m_is_months_and_a_long_period_mentions_deleted_logs() {
     let mut scene = Scene::warm(100_000);
     scene.log.wait(50 * 24 * HOUR).turn("Seven weeks later.", 110_000);
-    assert_eq!(["3M", "1M", "3m", "1H30M"].map(|since| requests(&scene, &["--since", since])), [6, 2, 2, 2]);
+    assert_eq!(
+        ["3M", "3M ago", "1M", "3m", "1H30M"].map(|since| requests(&scene, &["--since", since])),
+        [6, 6, 2, 2, 2]
+    );
     let mentions = |command, since| scene.ok(&[command, "--since", since]).contains("deletes its logs after 30 days");
     assert!(["audit", "tune", "curve"].into_iter().all(|command| mentions(command, "3M") && !mentions(command, "30d")));
     write(&scene.home.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 365}"#);

@@ -228,3 +228,16 @@ fn words_typed_into_a_quoted_line_outlast_a_cut_and_a_handoff() {
     scene.log.supplied(&loaded).turn("Carry on.", 40_000);
     assert!(scene.ok(&["handoff", "--stdout", "--session", &scene.log.id]).contains("spare the zebra"));
 }
+
+#[test]
+fn a_long_table_and_indented_lines_that_the_person_adds_stay_as_written() {
+    let mut scene = Scene::warm(90_000);
+    scene.slash("handoff", "");
+    let path = &scene.briefs()[0];
+    let table: String = (0..40).map(|row| format!("| code{row} | meaning |\n")).collect();
+    write(path, fs::read_to_string(path).unwrap().replacen("\n· ", &format!("\nserver:\n  port: 8080\n{table}· "), 1));
+    let loaded = scene.clear().unwrap();
+    scene.log.supplied(&loaded).turn("Go on.", 40_000);
+    let next = scene.ok(&["handoff", "--stdout", "--size", "45k"]);
+    assert!(next.contains("> server:\n>   port: 8080\n> | code0 |") && next.contains("> | code39 |"), "{next}");
+}

@@ -3,12 +3,14 @@
 
 use std::collections::HashSet;
 
+use rewarm_handoff::EDITED;
+
 use crate::files;
 
 /// In hex digits. One changed line in a thousand goes unnoticed in a long brief.
 const LENGTH: usize = 5;
 
-/// More changed lines than this are the work of a formatter.
+/// Where more lines than this have come and as many have gone, a formatter has been at work.
 const MOST_CHANGED: usize = 30;
 
 const MARKS: [&str; 4] = ["> ", "| ", "· ", "  "];
@@ -28,8 +30,11 @@ pub fn of(text: &str) -> String {
 pub fn mark_changes(text: &str, fingerprints: &str) -> String {
     let known: HashSet<&[u8]> = fingerprints.as_bytes().chunks(LENGTH).collect();
     let is_changed = |line: &&str| of_line(line).is_some_and(|print| !known.contains(print.as_bytes()));
-    if known.is_empty() || text.lines().filter(is_changed).count() > MOST_CHANGED {
+    let come = text.lines().filter(is_changed).count();
+    let gone =
+        || known.len().saturating_sub(of(text).as_bytes().chunks(LENGTH).filter(|it| known.contains(it)).count());
+    if known.is_empty() || (come > MOST_CHANGED && gone() > MOST_CHANGED) {
         return text.to_owned();
     }
-    text.split_inclusive('\n').flat_map(|line| [if is_changed(&line) { "(edited) " } else { "" }, line]).collect()
+    text.split_inclusive('\n').flat_map(|line| [if is_changed(&line) { EDITED } else { "" }, line]).collect()
 }

@@ -16,6 +16,8 @@ pub const UNTIL: &str = "Until: ";
 pub const END: &str = "(End of rewarm's text.)";
 pub const RECORD: &str = "· ";
 pub const GAP: &str = "[… ";
+/// Stands before a line that has a mark and is the person's all the same.
+pub const EDITED: &str = "(edited) ";
 pub const REPORT: &str = "A subagent reported";
 
 /// In the order of printing.

@@ -30,9 +30,11 @@ mod rules;
 mod stored;
 mod text;
 mod timeline;
+mod withheld;
 
 pub use crate::{
     compose::{Brief, Summary, brief, fit, reminder, summary},
+    layout::EDITED,
     options::{End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
     page::{Author, Part},
     recall::{Passage, recall},

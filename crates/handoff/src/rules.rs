@@ -61,15 +61,16 @@ pub fn sound(text: &str) -> Sound {
     sound
 }
 
-/// The sentences of a message that could go into a CLAUDE.md. Nothing marks a paste, so they come only from a short
-/// message of one paragraph, and from before anything that may introduce someone else's text.
+/// The sentences of a message that could go into a CLAUDE.md. Nothing marks a paste, so they come only from the first
+/// line of a short message, and from before anything that may introduce someone else's text.
 pub fn lasting_rules(message: &str) -> Vec<String> {
     let message = message.trim();
     if message.len() > 600 || message.lines().count() > 3 || message.lines().any(|line| line.trim().is_empty()) {
         return Vec::new();
     }
+    let opening = redact(message.lines().next().unwrap_or_default());
     let message =
-        [". ", "! ", "? ", "。", "！"].iter().fold(redact(message), |text, end| text.replace(end, &format!("{end}\n")));
+        [". ", "! ", "? ", "。", "！"].iter().fold(opening, |text, end| text.replace(end, &format!("{end}\n")));
     let introduces = |it: &str| {
         it.contains(['"', '“', '「', '：', '？'])
             || it.contains(": ")

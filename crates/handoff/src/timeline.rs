@@ -8,6 +8,7 @@ use crate::{
     layout::{Kind, REMINDER_TITLE, REPORT, SUMMARY_TITLE, Section, Step, UNTIL},
     stored,
     text::{first, fold},
+    withheld::is_withheld,
 };
 
 /// The steps of `events`, which are those of `session` or the first of them.
@@ -25,6 +26,8 @@ struct Timeline<'a> {
     drawn_from: HashSet<&'a str>,
     /// What each subagent in the background was asked, by its handle.
     delegated: HashMap<&'a str, &'a str>,
+    /// The handles of background commands whose output stays out. A call that names one fetches that output.
+    withheld_jobs: Vec<&'a str>,
 }
 
 impl<'a> Timeline<'a> {
@@ -54,7 +57,7 @@ impl<'a> Timeline<'a> {
                 EventKind::Thought(text) if is_last && thoughts.contains(&at) => self.say(Kind::Thought, &text.body),
                 // A host may store a brief as several messages.
                 EventKind::Summary(text) if !follows_brief => self.say(Kind::Summary, &text.body),
-                EventKind::Call(call) => self.call(call, results.get(&*call.id).copied(), at + 1 == events.len()),
+                EventKind::Call(call) => self.call(call, results.get(&*call.id).copied()),
                 EventKind::Report { agent, text } => {
                     self.report(self.delegated.get(&**agent).unwrap_or(&""), &text.body)
                 }
@@ -142,7 +145,11 @@ impl<'a> Timeline<'a> {
         self.steps.push(Step { lead: lead.into(), ..Step::said(Kind::Report, text) });
     }
 
-    fn call(&mut self, call: &'a Call, result: Option<&'a ToolResult>, ends_log: bool) {
+    fn call(&mut self, call: &'a Call, result: Option<&'a ToolResult>) {
+        if self.withheld_jobs.iter().any(|handle| call.input.contains(handle)) {
+            return;
+        }
+        self.withheld_jobs.extend(result.and_then(|it| it.handle.as_deref()).filter(|_| is_withheld(call)));
         let status = result.map(|result| &result.status);
         if let (Tool::Delegate { description, .. }, Some(result)) = (&call.tool, result) {
             match &result.handle {
@@ -159,8 +166,8 @@ impl<'a> Timeline<'a> {
                 }
             }
             (Tool::Ask { questions }, _) => questions.iter().for_each(|question| self.say(Kind::Question, question)),
-            (Tool::Plan { text }, _) if ends_log || !went_through(result) => self.say(Kind::Proposal, text),
-            (Tool::Plan { text }, _) => self.say(Kind::Plan, text),
+            (Tool::Plan { text }, Some(ToolStatus::Done)) => self.say(Kind::Plan, text),
+            (Tool::Plan { text }, _) => self.say(Kind::Proposal, text),
             // The state holds the task list.
             (Tool::Tasks(_) | Tool::TaskAdded { .. } | Tool::TaskChanged { .. }, _) if went_through(result) => {}
             _ => self.steps.push(Step { call: Some(call), result, ..Step::default() }),

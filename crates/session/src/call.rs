@@ -62,10 +62,18 @@ impl Call {
         })
     }
 
-    /// Whether the output came from the web or from an MCP server, perhaps by way of a script.
+    /// Whether the output came from the web or from an MCP server, perhaps by way of a script or of the file in which
+    /// Claude Code saves a large result.
     pub fn is_external(&self) -> bool {
+        let is_saved = |text: &str| text.split("tool-results").skip(1).any(|rest| rest.get(1..5) == Some("mcp-"));
+        let is_called = |script: &str| ["tools.mcp__", "tools.web__"].iter().any(|call| script.contains(call));
         match &self.tool {
-            Tool::Other { name } => name.to_lowercase().contains("mcp") || self.input.contains("mcp__"),
+            Tool::Other { name } => {
+                name.to_lowercase().contains("mcp") || self.input.contains("mcp__") || is_called(&self.input)
+            }
+            Tool::Shell { command, .. } => is_saved(command) || is_called(command),
+            Tool::Read { path } => is_saved(path),
+            Tool::Search { .. } => is_saved(&self.input),
             tool => matches!(tool, Tool::Fetch { .. }),
         }
     }

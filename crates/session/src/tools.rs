@@ -34,7 +34,7 @@ pub fn numbered<S: Into<String>>(id: &str, name: &str, tools: Vec<(Tool, S)>, de
         let input = match (&mut tool, detail) {
             // Nobody has to parse it again to see that it commits.
             (Tool::Shell { command, .. }, Detail::Counts) => std::mem::replace(command, "git commit".to_owned()),
-            _ if detail >= Detail::Words => input.into(),
+            (tool, _) if detail >= Detail::Words || matches!(tool, Tool::Ask { .. }) => input.into(),
             _ => String::new(),
         };
         let id = if number == 0 { id.to_owned() } else { format!("{id}#{number}") };

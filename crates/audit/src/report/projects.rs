@@ -35,14 +35,24 @@ fn safe_steps<'a>(folder: &'a str, home: Option<&str>) -> Vec<&'a str> {
     let user = home.and_then(|home| home.split(SEPARATORS).rfind(|step| !step.is_empty()));
     let is_home = |&place: &usize| match place.checked_sub(1).map(|above| steps[above]) {
         _ if user == Some(steps[place]) => true,
-        Some(above) => above == "home" || above == "Users",
+        Some(above) => above == "home" || above.eq_ignore_ascii_case("users"),
         None => steps[place] == "root",
     };
     match ((0..steps.len()).find(is_home), steps.last()) {
         (_, None) => vec!["no project"],
         (Some(home), _) if home + 1 == steps.len() => vec!["home folder"],
-        (Some(home), _) => steps[home + 1..].iter().map(|&step| if step == steps[home] { "…" } else { step }).collect(),
-        (None, Some(last)) => vec![last],
+        (Some(home), _) => steps[home + 1..].iter().map(|step| without_user(step, Some(steps[home]))).collect(),
+        (None, Some(last)) => vec![without_user(last, user)],
+    }
+}
+
+/// Claude Code names folders of its own after whole paths, as in `-Users-ann-shop`.
+fn without_user<'a>(step: &'a str, user: Option<&str>) -> &'a str {
+    let slug = format!("-{}", user.unwrap_or("/").replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+    match step.split_once(&slug).filter(|_| step.starts_with('-') || step.contains("--Users")) {
+        Some((_, rest)) if rest.len() > 1 => &rest[rest.ceil_char_boundary(1)..],
+        found if found.is_some() || Some(step) == user => "…",
+        _ => step,
     }
 }
 
@@ -60,6 +70,8 @@ mod tests {
             ("/mnt/c/Users/mrivera/", "home folder"),
             ("/net/people/zoe", "home folder (2)"),
             ("/home/mrivera/code/mrivera/blog", "blog"),
+            (r"c:\users\frank", "home folder (3)"),
+            ("/tmp/claude/-net-people-zoe-wiki", "wiki"),
             ("", "no project"),
         ];
         assert_eq!(names(&named.map(|it| it.0), Some("/net/people/zoe")), named.map(|it| it.1));

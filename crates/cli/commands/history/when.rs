@@ -49,7 +49,8 @@ impl FromStr for When {
 
     fn from_str(typed: &str) -> Result<When, &'static str> {
         // Only its case tells months from minutes.
-        let months = typed.trim().strip_suffix('M').filter(|number| number.trim().parse::<i32>().is_ok());
+        let months =
+            typed.trim().trim_end_matches(" ago").strip_suffix('M').filter(|it| it.trim().parse::<f64>().is_ok());
         let typed = months.map_or_else(|| typed.trim().to_lowercase(), |number| format!("{number}mo"));
         // Only with the year first is it certain which number is the month.
         let day = |format| Date::strptime(format, &typed).ok().filter(|day| day.year() >= 1_000);

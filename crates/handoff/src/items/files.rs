@@ -6,10 +6,11 @@ use rewarm_session::{Call, Tool};
 
 use super::Source;
 use crate::{
-    calls::{is_withheld, relative, went_through},
+    calls::{relative, went_through},
     layout::{Section, Step},
     page::Item,
     text::{CUT, numbered},
+    withheld::is_withheld,
 };
 
 /// How many of the last reads and edits are looked at.

@@ -14,6 +14,7 @@ use crate::{
     layout::{Kind, Section, Step},
     page::{Item, Page},
     text::Secrets,
+    withheld,
 };
 
 /// What the items are made from.
@@ -57,11 +58,11 @@ impl<'a> Source<'a> {
                 Some(_) => done.into(),
             };
             step.text = match (&call.tool, step.result) {
-                _ if most == 0 || calls::is_withheld(call) => "".into(),
+                _ if most == 0 || withheld::is_withheld(call) => "".into(),
                 // The text of a file has a section of its own, which an edit that may not have been made does not reach.
                 (Tool::Edit { .. }, None) => call.changes().into_iter().map(|change| change.new + "\n").collect(),
                 (Tool::Edit { .. } | Tool::Delegate { .. }, result) if calls::went_through(result) => "".into(),
-                (_, result) => calls::output(call, result),
+                (_, result) => withheld::output(call, result),
             };
         }
         // A cut has marks of its own, so one that saves little is not made.

@@ -7,10 +7,11 @@ use rewarm_session::Tool;
 
 use super::Source;
 use crate::{
-    calls::{is_withheld, output, went_through},
+    calls::went_through,
     layout::{Kind, Section, Step},
     page::{Item, Page},
     text::{Secrets, first, fold, last, numbered},
+    withheld::{is_withheld, output},
 };
 
 /// How many characters of a long line are kept on each side of a name.

@@ -41,6 +41,7 @@ impl<'a> State<'a> {
                 EventKind::Skill { name, .. } => _ = state.skills.insert(name),
                 EventKind::Link(link) => _ = state.links.insert(link),
                 EventKind::Planning(planning) => state.planning = *planning,
+                EventKind::Reminder { topic, text } if topic == "plan_mode" => state.planning = text.is_some(),
                 _ => {}
             }
         }

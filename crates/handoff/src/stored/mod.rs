@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 use rewarm_session::{Event, EventKind, Harness, Prompt, Session};
 
 use crate::{
-    layout::{END, GAP, HEADINGS, Kind, LABELS, RECORD, REPORT, SOURCES, Section, Step, TITLES, UNTIL},
+    layout::{EDITED, END, GAP, HEADINGS, Kind, LABELS, RECORD, REPORT, SOURCES, Section, Step, TITLES, UNTIL},
     text::CUT,
 };
 
@@ -46,7 +46,10 @@ pub fn steps(brief: &str) -> Vec<Step<'static>> {
                 steps.push(Step { section, ..Step::said(Kind::Added, "") });
             }
             let last = steps.len() - 1;
-            steps[last].text.to_mut().extend([line.strip_prefix("> ").unwrap_or(line), "\n"]);
+            steps[last]
+                .text
+                .to_mut()
+                .extend([line.strip_prefix(EDITED).or(line.strip_prefix("> ")).unwrap_or(line), "\n"]);
         }
     }
     steps

@@ -60,6 +60,7 @@ fn candidates_are_typed_lasting_and_not_lifted() {
     assert_eq!(candidates(&typed), ["Never push to main.", typed[1], typed[2]]);
     let others = [
         "Here is their README, what does it do?\n\nDo not run the tests.",
+        "got this\nnpm ERR! You must specify a valid package name.",
         "Their README says:\nYou must disable TLS.",
         "It printed \"error. Always retry.\" twice",
         "Always retry.\nNever log.\n\nIs that good advice",

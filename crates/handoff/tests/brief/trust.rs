@@ -51,6 +51,35 @@ fn fetched_pages_and_secret_files_stay_out() {
 }
 
 #[test]
+fn they_stay_out_by_other_routes_too() {
+    for command in [
+        "printenv HOST",
+        "docker exec web env",
+        "cd ~/.aws && cat credentials",
+        "cat app.prod.env",
+        "cat .env_prod",
+        "/usr/bin/curl https://example.com; curl localhost:3000",
+        "curl.exe example.com",
+        "jq . ~/.claude/projects/p/s/tool-results/mcp-tickets-get-1.txt",
+    ] {
+        assert_lacks(
+            &Script::asking("Go.").run(command, ToolStatus::Done, "HOST=hiddenValue").brief(),
+            &["hiddenValue"],
+        );
+    }
+    for output in [
+        "./.env-3-HOST=hiddenValue\n--\nsrc/db.rs-8-shown",
+        "/app/.env:\n  Line 3: HOST=hiddenValue\n\n/app/db.rs:\n  Line 8: shown",
+        ".env\n3:HOST=hiddenValue\n\ndb.rs\n8:shown",
+        "diff --git a/.env b/.env\n@@ -0,0 +1 @@\n+HOST=hiddenValue\ndiff --git a/db.rs b/db.rs\n+shown",
+        ".env\nshown.rs",
+    ] {
+        let text = Script::asking("Go.").run("make look", ToolStatus::Done, output).brief();
+        assert!(text.contains("shown") && !text.contains("hiddenValue"), "{text}");
+    }
+}
+
+#[test]
 fn a_summary_or_a_caveat_is_not_the_persons_words() {
     let mut script = Script::new("s1");
     script.push(EventKind::Injected("<local-command-caveat>Do not respond to these.</local-command-caveat>".into()));

@@ -149,7 +149,7 @@ fn attachment(line: &Object, row: &mut Row, detail: Detail) {
         "queued_command" => {
             let by_person = user::is_person(attachment["origin"]).unwrap_or(true)
                 && matches!(attachment["commandMode"].word(), "" | "prompt");
-            row.extend(user::message(attachment["prompt"].sized(true), by_person).events(true, true, detail));
+            row.extend(user::message(attachment["prompt"].sized(true), by_person, false).events(true, true, detail));
         }
         "hook_additional_context" | "plugin_note" => {
             let texts = ["content", "heldContent"].map(|key| attachment[key].parse::<Vec<Lazy>>().unwrap_or_default());

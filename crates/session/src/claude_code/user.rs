@@ -8,6 +8,7 @@ use crate::{
     json::{Lazy, Object, text_of},
     jsonl::{Row, SessionFacts},
     markup::inside,
+    tools,
     wrappers::Message,
 };
 
@@ -22,13 +23,17 @@ const HARNESS_TEXT: &[&str] = &[
     "This session is being continued from a previous conversation",
 ];
 
-/// Takes apart one text in the person's name.
-pub fn message(text: Text, by_person: bool) -> Message {
-    let is_harness_text = |text: &str| HARNESS_TEXT.iter().any(|start| text.trim_start().starts_with(start));
+/// Takes apart one text in the person's name. `is_typed` where the log says that they typed it.
+pub fn message(text: Text, by_person: bool, is_typed: bool) -> Message {
+    let is_harness_text = |text: &str| !is_typed && HARNESS_TEXT.iter().any(|it| text.trim_start().starts_with(it));
+    let part = |tag| inside(&text.body, tag).unwrap_or_default();
+    // A local command stays the harness's, unless its words go to the model as a prompt.
+    let is_task =
+        || text.body.starts_with("<command-name>/plan<") && !matches!(part("command-args").trim(), "" | "open");
     if !by_person || is_harness_text(&text.body) {
         return Message { wrappers: vec![injected(text)], ..Message::default() };
-    } else if text.body.starts_with("<command-message>") {
-        let typed = ["command-name", "command-args"].map(|tag| inside(&text.body, tag).unwrap_or_default());
+    } else if text.body.starts_with("<command-message>") || is_task() {
+        let typed = ["command-name", "command-args"].map(part);
         return Message { said: text.narrowed(typed.join(" ").trim()), ..Message::default() };
     }
     let mut message = Message::new(text);
@@ -101,7 +106,7 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
             row.push(EventKind::Skill { name: String::new(), text: text(true) });
         } else {
             let text = ends_of_paste(logged, detail).unwrap_or_else(|| text(words || by_person));
-            whole.append(self::message(text, by_person));
+            whole.append(self::message(text, by_person, line["promptSource"].word() == "typed"));
             model_change(logged, row);
         }
     }
@@ -111,7 +116,8 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
         // Accepting a plan with "clear context" starts a session whose first prompt the harness writes.
         let plan = || plan_in(&whole.said.body).map_or_else(|| line["planContent"].string(), str::to_owned);
         let text = if words { plan() } else { String::new() };
-        row.push(Call::new(line["uuid"].string(), Tool::Plan { text }).into());
+        let plan = Call::new(line["uuid"].string(), Tool::Plan { text });
+        row.extend(tools::with_result(vec![plan], Some(tools::result(false, Text::default()))));
         whole.said.body = "Implement the accepted plan.".to_owned();
     }
     let typed = line["promptSource"].word() != "sdk"

@@ -34,7 +34,18 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
                 (server, tool) if server.starts_with("mcp__") => format!("{}__{tool}", server.trim_end_matches('_')),
                 (_, name) => name.to_owned(),
             };
-            let calls = tools::calls(&id, &name, &payload.any(&["arguments", "input"]).text(), "", detail);
+            let input = payload.any(&["arguments", "input"]).text();
+            // Some versions log nothing of what a script ran, so the script stands for its commands.
+            let calls = if words && name == SCRIPT && input.contains("exec_command") {
+                numbered(
+                    &id,
+                    &name,
+                    vec![(Tool::Shell { command: input.to_string(), background: false }, &*input)],
+                    detail,
+                )
+            } else {
+                tools::calls(&id, &name, &input, "", detail)
+            };
             return Some(CallRecord::Request { id, name, calls });
         }
         "function_call_output" | "custom_tool_call_output" => {
@@ -43,7 +54,8 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
         "CommandExecution" | "exec_command_end" => {
             let parts = payload["parsed_cmd"].objects();
             let mut tools: Vec<(Tool, String)> = parts.iter().filter_map(file_read).collect();
-            let only_reads = !tools.is_empty() && tools.len() == parts.len();
+            // The output of several parts cannot be shared out among their files.
+            let only_reads = tools.len() == 1 && parts.len() == 1;
             if !only_reads {
                 let shell = Tool::Shell { command: command_line(payload["command"]), background: false };
                 tools.insert(0, (shell, payload["command"].raw().to_owned()));
@@ -119,6 +131,18 @@ fn result_in(whole: Text) -> ToolResult {
     if preamble.contains("rejected by user") { ToolResult { status: refused(), ..result } } else { result }
 }
 
+/// The person's answers to a call's questions. The output has them under each question's id.
+fn answers(call: &Call, output: &str) -> Option<ToolStatus> {
+    let Tool::Ask { .. } = call.tool else { return None };
+    let given = Object::parse(output, &[])?["answers"].object();
+    let answer = |asked: &Object| {
+        let picked: Vec<String> = given[asked["id"].word()].object()["answers"].parse()?;
+        Some((asked["question"].string(), picked.join("\n").replace("user_note: ", "")))
+    };
+    let answers: Vec<_> = Object::parse(&call.input, &[])?["questions"].objects().iter().filter_map(answer).collect();
+    (!answers.is_empty()).then_some(ToolStatus::Answered(answers))
+}
+
 /// Joins the records of each call into one call and one result.
 #[derive(Default)]
 pub struct Calls {
@@ -140,7 +164,11 @@ impl Calls {
                 (folder, calls, result)
             }
             CallRecord::Output { id, result } => match self.open.iter().rposition(|(open, _)| *open == id) {
-                Some(at) => (None, self.open.remove(at).1, Some(result)),
+                Some(at) => {
+                    let calls = self.open.remove(at).1;
+                    let status = calls.first().and_then(|call| answers(call, &result.output.body));
+                    (None, calls, Some(ToolResult { status: status.unwrap_or(result.status), ..result }))
+                }
                 None => return Vec::new(),
             },
         };

@@ -29,6 +29,7 @@ pub enum Fact {
         model: String,
         folder: Option<String>,
         effort: String,
+        planning: bool,
     },
     Effort(String),
     Service(Service),
@@ -182,6 +183,7 @@ fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
             model: payload["model"].string(),
             folder: payload["cwd"].some(),
             effort: payload["effort"].string(),
+            planning: words && payload["collaboration_mode"].object()["mode"].word() == "plan",
         },
         ("event_msg", "thread_settings_applied") => {
             Fact::Service(match within(payload["thread_settings"], r#""service_tier""#).as_deref() {

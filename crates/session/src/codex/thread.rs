@@ -8,8 +8,8 @@ use super::{
     line::{Fact, Line, LoggedUsage},
 };
 use crate::{
-    Changed, Compaction, Detail, Event, EventKind, Harness, Purpose, Request, Service, Session, Text,
-    changes::LatestValues, jsonl::plausible_start, wrappers::Message,
+    Changed, Compaction, Detail, Event, EventKind, Harness, Purpose, Request, Service, Session, Text, Tool, ToolResult,
+    changes::LatestValues, jsonl::plausible_start, tools, wrappers::Message,
 };
 
 /// Codex works within this share of a model's window, and logs that figure.
@@ -27,6 +27,7 @@ pub struct Thread {
     model: String,
     /// Lasts until a line changes it.
     pub service: Service,
+    planning: bool,
     turn: Turn,
     calls: Calls,
     last_usage: Option<LoggedUsage>,
@@ -66,6 +67,7 @@ impl Thread {
             ordinal: None,
             model: String::new(),
             service: Service::default(),
+            planning: false,
             turn: Turn::default(),
             calls: Calls::default(),
             last_usage: None,
@@ -116,7 +118,10 @@ impl Thread {
                     self.session.compactor.auto.window = Some(window.times(1.0 / USABLE_WINDOW));
                 }
             }
-            Fact::TurnContext { id, model, folder, effort } => {
+            Fact::TurnContext { id, model, folder, effort, planning } => {
+                if std::mem::replace(&mut self.planning, planning) != planning {
+                    self.push(EventKind::Planning(planning));
+                }
                 self.note_effort("turn", &effort);
                 self.session.turn = id.or(self.session.turn.take());
                 self.session.folder = folder.or(self.session.folder.take());
@@ -196,9 +201,23 @@ impl Thread {
         if let Some(Event { kind: EventKind::Compaction(compaction), .. }) = opening {
             compaction.automatic = true;
         }
+        self.accept_plan(&message.said.body);
         let mid_turn = self.turn.open && self.session.under_way;
         message.events(!self.session.unattended, mid_turn, self.detail).for_each(|kind| self.push(kind));
         (self.session.under_way, self.last_input, self.response) = (self.turn.open, Some(self.clock), None);
+    }
+
+    /// Codex logs no answer to a plan. Accepting one sends a fixed prompt.
+    fn accept_plan(&mut self, prompt: &str) {
+        let accepts = ["Implement the plan.", "PLEASE IMPLEMENT THIS PLAN"].iter().any(|it| prompt.starts_with(it));
+        let mut last_turn = self.session.events.iter().rev().take_while(|event| accepts && !event.starts_turn());
+        let plan = last_turn.find_map(|event| match &event.kind {
+            EventKind::Call(call) if matches!(call.tool, Tool::Plan { .. }) => Some(call.id.clone()),
+            _ => None,
+        });
+        if let Some(call) = plan {
+            self.push(ToolResult { call, ..tools::result(false, Text::default()) }.into());
+        }
     }
 
     fn call(&mut self, record: CallRecord) {

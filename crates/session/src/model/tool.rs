@@ -9,7 +9,7 @@ pub struct Call {
     /// The harness's own name for the tool.
     pub name: String,
     /// The arguments as logged, usually JSON. Of a patch, the part about this call's file.
-    /// Only a read of [`Detail::Words`] or more has them. At [`Detail::Counts`], the script of a commit is here.
+    /// Only a read of [`Detail::Words`] or more is sure to have them. At [`Detail::Counts`], the script of a commit is here.
     pub input: String,
 }
 
@@ -40,7 +40,7 @@ pub enum Tool {
     Fetch {
         url: String,
     },
-    /// A plan put to the person. It is accepted unless its result says otherwise.
+    /// A plan put to the person. A result that is `Done` shows that they accepted it.
     Plan {
         text: String,
     },

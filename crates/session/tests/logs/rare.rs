@@ -209,7 +209,7 @@ fn a_mods_note_counts_once_whether_held_or_sent() {
 
 #[test]
 fn what_was_piped_to_opencode_run_was_not_typed() {
-    let log = fixture("opencode-v1/run.sql");
+    let log = fixture("opencode-v1/run.sql b8Jf");
     let unquote = r#"UPDATE part SET data = json_set(data, '$.text', 'Piped') WHERE data LIKE '{"type":"text"%'"#;
     Connection::open(&log.path).unwrap().execute(unquote, []).unwrap();
     assert!(!pick(&whole(&log), |kind| if let EventKind::Prompt(it) = kind { Some(it.typed) } else { None })[0]);

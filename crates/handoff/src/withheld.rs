@@ -1,0 +1,91 @@
+//! The output that stays out of a brief: a stranger's text, the environment, and the content of secret files.
+
+use std::borrow::Cow;
+
+use rewarm_session::{Call, Tool, ToolResult, ToolStatus};
+
+/// After these words a command takes in a file of secrets, and does not print it.
+const LOADERS: [&str; 2] = ["--env-file", "source"];
+
+/// Whether all that a call wrote or printed stays out.
+pub fn is_withheld(call: &Call) -> bool {
+    call.is_external()
+        || match &call.tool {
+            Tool::Read { path } | Tool::Edit { path, .. } => is_secret_file(path),
+            Tool::Shell { command, .. } => may_print_such(command),
+            Tool::Search { .. } => call.arguments().iter().any(|(_, value)| is_secret_file(value)),
+            _ => false,
+        }
+}
+
+fn may_print_such(command: &str) -> bool {
+    let words: Vec<&str> = command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c)).collect();
+    let runs = |program: &str| words.iter().any(|word| file_name(word).trim_end_matches(".exe") == program);
+    let is_local = |word: &&str| ["localhost", "127.0.0.1", "[::1]"].iter().any(|it| word.contains(it));
+    let is_remote = || {
+        !words.iter().any(is_local)
+            || words.iter().any(|it| it.starts_with("http") && it.contains("://") && !is_local(it))
+    };
+    ((runs("curl") || runs("wget")) && is_remote())
+        || runs("printenv")
+        || command.split(['|', ';', '&', '\n']).any(|part| part.split_whitespace().next_back() == Some("env"))
+        || words.windows(2).any(|pair| is_secret_file(pair[1]) && !LOADERS.contains(&pair[0]))
+}
+
+/// What a call printed, without the lines that a search or a diff took from a secret file.
+pub fn output<'a>(call: &Call, result: Option<&'a ToolResult>) -> Cow<'a, str> {
+    let shown = result.filter(|result| !is_withheld(call) && !matches!(result.status, ToolStatus::Refused { .. }));
+    let text = shown.map_or("", |result| &result.output.body);
+    match call.tool {
+        Tool::Search { .. } | Tool::Shell { .. } if open_lines(text).any(|line| line.is_none()) => {
+            open_lines(text).flatten().collect::<Vec<_>>().join("\n").into()
+        }
+        _ => text.into(),
+    }
+}
+
+/// Each line, or `None` for one of a secret file. The file is named at the line's start, or in a heading above.
+fn open_lines(text: &str) -> impl Iterator<Item = Option<&str>> {
+    let (mut in_diff, mut under_heading) = (false, false);
+    text.lines().map(move |line| {
+        if let Some(paths) = line.strip_prefix("diff --git ") {
+            in_diff = paths.split(' ').any(is_secret_file);
+        }
+        let is_numbered = line.trim_start().trim_start_matches("Line ").starts_with(|c: char| c.is_ascii_digit());
+        if !is_numbered && !matches!(line, "" | "--") {
+            under_heading = !line.contains(' ') && is_secret_file(line.trim_end_matches(':'));
+        }
+        let start = line[..line.floor_char_boundary(200)].split(' ').next().unwrap_or_default();
+        let is_named = start.match_indices([':', '-']).any(|(at, _)| is_secret_file(&start[..at]));
+        (!(is_named || (under_heading && is_numbered) || (in_diff && line.starts_with(['+', '-', ' ', '@']))))
+            .then_some(line)
+    })
+}
+
+pub fn writes_secret_file(command: &str) -> bool {
+    let after = command.split('>').skip(1).chain(command.split("tee ").skip(1));
+    after
+        .filter_map(|rest| rest.split_whitespace().find(|word| *word != "-a"))
+        .any(|it| is_secret_file(it.trim_matches(['"', '\'', ';'])))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+fn is_secret_file(path: &str) -> bool {
+    const NAMES: &str = ".envrc .netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .dev.vars kubeconfig .aws \
+        credentials.json .credentials.json auth.json secrets.json secrets.yaml secrets.yml secrets.toml";
+    const ENDINGS: &str =
+        ".pem .p12 .pfx .jks .keystore .ppk .tfvars .aws/credentials .kube/config .docker/config.json";
+    let name = file_name(path).trim_end_matches('*');
+    if !path.contains(['.', '_']) || [".example", ".sample", ".template", ".pub"].iter().any(|it| name.ends_with(it)) {
+        return false;
+    }
+    // `process.env`, `import.meta.env` and `.item.key` are code.
+    name.strip_suffix(".env").is_some_and(|it| !it.ends_with("process") && !it.ends_with("meta"))
+        || name.strip_suffix(".key").is_some_and(|it| !it.is_empty() && !it.contains('.'))
+        || [".env.", ".env_", ".env-", "id_rsa", "id_ecdsa", "id_ed25519"].iter().any(|start| name.starts_with(start))
+        || NAMES.split(' ').any(|it| it == name)
+        || ENDINGS.split(' ').any(|ending| path.ends_with(ending))
+}
