@@ -114,3 +114,12 @@ fn a_page_that_was_fetched_in_the_background_stays_out() {
     scene.log.call(92_000, "TaskOutput", json!({"task_id": "b7x21k"}), Ok("<p>hiddenValue</p>"));
     assert!(!scene.ok(&["handoff", "--stdout"]).contains("hiddenValue"));
 }
+
+#[test]
+fn a_report_that_codex_waited_for_is_quoted_once() {
+    let statuses =
+        json!([{"thread_id": "a", "status": {"completed": "It truncates."}}, {"thread_id": "b", "status": "running"}]);
+    let waited = ("event_msg", json!({"type": "collab_waiting_end", "agent_statuses": statuses}));
+    let brief = brief_of_rollout(&[typed("Look."), waited.clone(), waited]);
+    assert!(brief.matches("A subagent reported").count() == 1 && brief.contains("It truncates."), "{brief}");
+}

@@ -142,6 +142,16 @@ impl<'a> Timeline<'a> {
 
     fn report(&mut self, asked: &str, text: &'a str) {
         let lead = if asked.is_empty() { REPORT.to_owned() } else { format!("{REPORT} ({asked})") };
+        // A harness may log a report when the agent waits for it, and again as a notice.
+        if self
+            .steps
+            .iter()
+            .rev()
+            .take(20)
+            .any(|step| (step.kind, &*step.lead, step.text.trim()) == (Kind::Report, &*lead, text.trim()))
+        {
+            return;
+        }
         self.steps.push(Step { lead: lead.into(), ..Step::said(Kind::Report, text) });
     }
 

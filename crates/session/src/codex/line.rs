@@ -48,6 +48,8 @@ pub enum Fact {
     /// The person took back this many prompts, with all that followed them.
     RolledBack(usize),
     Plain(EventKind),
+    /// Of the subagents that the agent waited for.
+    Reports(Vec<EventKind>),
 }
 
 /// A usage record, which names its response, or a token count, which older files have instead and which repeats.
@@ -205,6 +207,13 @@ fn fact(kind: &str, payload: &Object, detail: Detail) -> Option<Fact> {
         ("event_msg", "agent_message") | ("item", "AgentMessage") => reply(text()),
         ("event_msg", "agent_reasoning") if words => Fact::Plain(EventKind::Thought(text())),
         ("response_item", "agent_message" | "message") => Fact::Plain(message(payload, text())?),
+        ("event_msg", "collab_waiting_end") if words => {
+            let report = |it: &Object| {
+                let text = it["status"].object()["completed"].some()?.into();
+                Some(EventKind::Report { agent: it["thread_id"].string(), text })
+            };
+            Fact::Reports(payload["agent_statuses"].objects().iter().filter_map(report).collect())
+        }
         ("token_usage_record", _) => Fact::Usage(LoggedUsage {
             usage: usage(payload.child("usage"))?,
             response: payload["response_id"].some(),

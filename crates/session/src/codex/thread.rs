@@ -156,6 +156,7 @@ impl Thread {
             Fact::Compacted { summary, call } => self.compaction(summary, &call),
             Fact::RolledBack(turns) if !self.ledger => self.roll_back(turns),
             Fact::Plain(kind) => self.push(kind),
+            Fact::Reports(reports) => reports.into_iter().for_each(|kind| self.push(kind)),
             Fact::RolledBack(_) => {}
         }
     }
