@@ -27,6 +27,14 @@ fn careless_session() -> Scene {
 }
 
 #[test]
+fn no_secret_reaches_a_title_in_the_audit() {
+    let scene = careless_session();
+    scene.log.append(format!("{}\n", json!({"type": "ai-title", "aiTitle": format!("Log in with password {SECRET}")})));
+    assert!(scene.ok(&["audit", "--titles"]).contains("Log in with password"));
+    assert_clean("titles", &scene.ok(&["audit", "--titles", "--json"]));
+}
+
+#[test]
 fn no_secret_reaches_a_brief_a_suggestion_a_reminder_or_a_stored_file() {
     let mut scene = careless_session();
     assert_clean("the answer to /handoff", &scene.slash("handoff", &format!("rotate the token {SECRET}")));

@@ -11,7 +11,7 @@
 //!     advisor: &settings.advisor,
 //!     facts_of: &|_, _| Default::default(),
 //!     sessions: Vec::new(),
-//!     titles: false,
+//!     titles: None,
 //!     progress: &|_bytes| {},
 //! };
 //! let ledger = reading.ledger(Files::under(&["logs".into()], None));

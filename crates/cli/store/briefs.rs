@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_handoff::Redacted;
+use rewarm_handoff::{Redacted, redact};
 use rewarm_session::{EventKind, Harness, Log, Session};
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +97,9 @@ impl StoredBrief {
         let edited = header.as_ref().is_none_or(|header| header.digest != files::digest(&text));
         let changed = header.as_ref().filter(|_| edited);
         let text = changed.map(|header| fingerprints::mark_changes(&text, &header.fingerprints)).unwrap_or(text);
-        Ok(StoredBrief { path: path.to_owned(), origin: header.map(|header| header.origin), text, edited })
+        // An earlier release may have missed a secret in the goal.
+        let origin = header.map(|Header { origin, .. }| Origin { goal: redact(&origin.goal), ..origin });
+        Ok(StoredBrief { path: path.to_owned(), origin, text, edited })
     }
 
     /// The person asked for it or edited it, so it is never replaced or removed.

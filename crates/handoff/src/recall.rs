@@ -9,6 +9,7 @@ use rewarm_session::{Call, Event, EventKind, Session, Tool, ToolStatus};
 
 use crate::{
     calls::describe,
+    redact::is_asked_secret,
     stored,
     text::{Secrets, fold},
 };
@@ -41,6 +42,7 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     let pattern = |word| RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok();
     let words: Vec<Regex> = words.filter_map(pattern).collect();
     let (mut hits, mut searched, mut calls) = (Vec::new(), 0.0, HashMap::default());
+    let mut previous = Cow::Borrowed("");
     for (session, event) in sessions.iter().flat_map(|it| it.events.iter().map(move |event| (it, event))) {
         let call = match &event.kind {
             EventKind::Call(call) => Some(*calls.entry(&call.id).insert_entry(&**call).get()),
@@ -49,7 +51,8 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
         };
         for (source, text) in texts(event).into_iter().filter(|_| !call.is_some_and(is_recall)) {
             searched += 1.0;
-            let found = find(&words, &text);
+            let is_secret = is_asked_secret(&std::mem::replace(&mut previous, text.clone()), &text);
+            let found = if is_secret { Vec::new() } else { find(&words, &text) };
             hits.extend((!found.is_empty()).then_some((found, text, source, call, session, event.at)));
         }
     }

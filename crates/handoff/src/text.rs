@@ -73,7 +73,8 @@ impl Secrets {
         } else {
             vec![self.clean(text)]
         };
-        if ends.len() == 1 && ends[0].chars().nth(most).is_none() {
+        // A text that fits is not cut because the mark of a short secret has made it longer.
+        if ends.len() == 1 && [text, &ends[0]].iter().any(|it| it.chars().nth(most).is_none()) {
             return ends.concat();
         }
         let (front, back) = (first(&ends[0], half), last(&ends[ends.len() - 1], half));

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use rewarm_session::{Call, Tool, ToolResult, ToolStatus};
 
+use crate::redact::{MARK, is_asked_secret};
+
 /// After these words a command takes in a file of secrets, and does not print it.
 const LOADERS: [&str; 2] = ["--env-file", "source"];
 
@@ -36,7 +38,8 @@ fn may_print_such(command: &str) -> bool {
 pub fn output<'a>(call: &Call, result: Option<&'a ToolResult>) -> Cow<'a, str> {
     let shown = result.filter(|result| !is_withheld(call) && !matches!(result.status, ToolStatus::Refused { .. }));
     let text = shown.map_or("", |result| &result.output.body);
-    match call.tool {
+    match &call.tool {
+        Tool::Shell { command, .. } if is_asked_secret(command, text) => MARK.into(),
         Tool::Search { .. } | Tool::Shell { .. } if open_lines(text).any(|line| line.is_none()) => {
             open_lines(text).flatten().collect::<Vec<_>>().join("\n").into()
         }

@@ -13,7 +13,8 @@ pub struct Reading<'a> {
     pub facts_of: FactsOf<'a>,
     /// Sessions to read however old their logs are, such as one that was handed off within the period.
     pub sessions: Vec<(Harness, &'a str)>,
-    pub titles: bool,
+    /// Redacts a session's title. Without it, none is kept.
+    pub titles: Option<fn(&str) -> String>,
     /// Is told the size of each file that is done.
     pub progress: &'a (dyn Fn(u64) + Sync),
 }
@@ -61,7 +62,7 @@ impl Reading<'_> {
     /// The files come largest first and are taken in turn, so that no core is left with a large one at the end.
     fn all(&self, files: Vec<File>, since: Option<Timestamp>) -> Vec<(File, Content)> {
         let reduce = |mut session: Session| {
-            session.title.take_if(|_| !self.titles);
+            session.title = session.title.zip(self.titles).map(|(title, redact)| redact(&title));
             (reduce::threads(&session, self.advisor, self.facts_of), session.skipped_lines)
         };
         let read = |file: File| {

@@ -77,6 +77,7 @@ impl History {
             known.get_or_ask(session, events, || app.complete(&Default::default(), session, events))
         };
         let (advisor, progress) = (&settings.advisor, &|bytes| bar.inc(bytes));
+        let titles = titles.then_some(rewarm_handoff::redact as _);
         let mut ledger = Reading { advisor, facts_of: &facts_of, sessions, titles, progress }.ledger(files);
         bar.finish_and_clear();
         let logs = ledger.files + ledger.old_files;

@@ -13,6 +13,7 @@ use crate::{
     calls,
     layout::{Kind, Section, Step},
     page::{Item, Page},
+    redact::{MARK, is_asked_secret},
     text::Secrets,
     withheld,
 };
@@ -29,7 +30,12 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(steps: Vec<Step<'a>>, root: &'a str, page: &Page) -> Source<'a> {
+    pub fn new(mut steps: Vec<Step<'a>>, root: &'a str, page: &Page) -> Source<'a> {
+        for at in (1..steps.len()).filter(|_| page.secrets == Secrets::Redact) {
+            if steps[at].kind.is_persons() && is_asked_secret(&steps[at - 1].text, &steps[at].text) {
+                steps[at].text = MARK.into();
+            }
+        }
         Source { messages: Messages::of(&steps), steps, root, size: page.size, secrets: page.secrets }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    after, before,
+    REACH, after, before,
     cues::listed,
     place, run,
     value::{Look, Value, is_letter, is_stand_in, look},
@@ -30,7 +30,9 @@ pub fn before_host(text: &str, at: usize) -> Option<Range<usize>> {
 
 /// The password that follows `option`, in the command whose program is named at `name`.
 pub fn argument(text: &str, name: Range<usize>, option: &str) -> Option<Range<usize>> {
-    let (program, line) = (&text[name.clone()], after(text, name.start));
+    let near = &text[name.start..text.floor_char_boundary(name.start + REACH)];
+    let end = near.match_indices('\n').map(|it| it.0).find(|at| !near[..*at].ends_with('\\'));
+    let (program, line) = (&text[name.clone()], &near[..end.unwrap_or(near.len())]);
     let is_option = |at: &usize| line[..*at].ends_with(' ') && !line[at + option.len()..].starts_with('-');
     let at = line.match_indices(option).map(|it| it.0).find(is_option)?;
     let rest = &line[at + option.len()..];

@@ -31,7 +31,8 @@ const PROGRAMS: &str = "mysql -p,mariadb -p,mongo -p,sqlcmd -P,bcp -P,isql -P,ss
     curl --user,ldap -w,zip -P,7z+ -p,rar -p,openssl -k,smbclient -U,mosquitto -P,ipmitool -P,cqlsh -p,htpasswd -b,\
     rabbitmqctl add_user,net+use /user";
 const CALLS: &str = "login(,auth(,auth=(,credential(,credentials(,connection(,authenticate(";
-const PIPES: &str = "sudo -S,sudo -kS,-stdin,chpasswd,| passwd,--with-token,kinit,cryptsetup,--passphrase-fd";
+const PIPES: &str =
+    "sudo -S,sudo -kS,-stdin,chpasswd,| passwd,--with-token,kinit,cryptsetup,--passphrase-fd,secret set,secret put";
 
 /// Each word of words.txt, after the name of its list.
 fn words() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -12,10 +12,13 @@ mod value;
 
 use std::ops::Range;
 
-use self::cues::Cue;
 pub use self::printable::printable;
+use self::{
+    cues::{Cue, Rank},
+    value::{Look, is_generated, look},
+};
 
-const MARK: &str = "[redacted]";
+pub const MARK: &str = "[redacted]";
 
 /// How far a cue looks along its line, in bytes.
 const REACH: usize = 256;
@@ -30,6 +33,20 @@ pub fn redact(text: &str) -> String {
         text = hidden;
     }
     text
+}
+
+/// Whether `answer` is nothing but a secret, whose name is at the end of the question or command before it.
+pub fn is_asked_secret(question: &str, answer: &str) -> bool {
+    let answer = answer.trim().trim_matches(['"', '\'', '`']);
+    let rank = |(_, cue)| if let Cue::Word(rank) = cue { Some(rank) } else { None };
+    let ranks = || cues::all(&question[question.ceil_char_boundary(question.len().saturating_sub(REACH))..]);
+    let is_word = (8..=16 * REACH).contains(&answer.len()) && !answer.contains(char::is_whitespace);
+    is_word
+        && ranks().into_iter().filter_map(rank).any(|rank| match rank {
+            Rank::Hint => false,
+            Rank::Key => look(answer, true) >= Look::Strong,
+            Rank::Password => look(answer, true) >= Look::Weak || is_generated(answer),
+        })
 }
 
 /// `None` if there is nothing to hide.

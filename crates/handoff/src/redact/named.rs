@@ -41,7 +41,9 @@ pub fn secrets(text: &str, word: Range<usize>, rank: Rank) -> Vec<Range<usize>> 
         found if name.rank == Rank::Hint => found,
         found => generated::password(text, name.at.end, found),
     };
-    name.column().unwrap_or_else(|| following().or_else(|| name.preceding()).into_iter().collect())
+    let mut found = name.column().unwrap_or_else(|| following().or_else(|| name.preceding()).into_iter().collect());
+    found.extend(name.below());
+    found
 }
 
 fn in_name(c: char) -> bool {
@@ -122,9 +124,12 @@ impl<'a> Name<'a> {
                 () if direct || is_labelled => Tie::Beside,
                 () => Tie::Near,
             };
-            let is_setting = (breaks || !direct) && value.text[word.len()..].trim_end_matches('=').starts_with('=');
+            let is_setting =
+                (breaks || parted || !direct) && value.text[word.len()..].trim_end_matches('=').starts_with('=');
             let is_about = || parts(word).next_back().is_some_and(|it| listed("about", it));
-            if !is_filler && !is_setting && self.gives_away(&value, tie) {
+            let is_header =
+                step == 0 && gap == ": " && self.is_cookie(&value) && after(text, value.next).starts_with("; ");
+            if is_header || (!is_filler && !is_setting && self.gives_away(&value, tie)) {
                 return Some(self.extent(&value));
             } else if let Some(phrase) = (tie == Tie::Assigned).then(|| self.bare_phrase(value.start)).flatten() {
                 return Some(phrase);
@@ -158,8 +163,12 @@ impl<'a> Name<'a> {
     /// A cookie header is secret to its end.
     fn extent(&self, value: &Value) -> Range<usize> {
         let place = value.place(self.text);
-        let is_cookie = self.text[self.at.clone()].eq_ignore_ascii_case("cookie") && value.text.contains('=');
+        let is_cookie = self.is_cookie(value);
         place.start..place.end + run(&self.text[place.end..], |c| is_cookie && !"\n\"'`\\".contains(c))
+    }
+
+    fn is_cookie(&self, value: &Value) -> bool {
+        self.text[self.at.clone()].eq_ignore_ascii_case("cookie") && value.text.contains('=')
     }
 
     /// Several bare words that fill the rest of a setting's line.
@@ -172,10 +181,37 @@ impl<'a> Name<'a> {
     /// As in "use … as the admin password".
     fn preceding(&self) -> Option<Range<usize>> {
         let words = (self.rank > Rank::Hint).then(|| before(self.text, self.at.start))?.rsplit(' ').take(6);
-        let word = words.skip_while(|word| !listed("link", word)).nth(1)?;
+        let is_loose = |word: &str| matches!(word, "for" | "#" | "//");
+        let mut words = words.filter(|word| !word.is_empty()).skip_while(|it| !listed("link", it) && !is_loose(it));
+        let (link, word) = (words.next()?, words.next()?);
         let value = Value::at(self.text, place(self.text, word).start);
+        if is_loose(link) && !(value.quoted && matches!(look(value.text, true), Look::Strong | Look::Random)) {
+            return None;
+        }
         let is_name = look(value.text, value.quoted) == Look::Weak && word.contains(['.', '`']);
         (!is_name && self.gives_away(&value, Tie::Beside)).then(|| value.place(self.text))
+    }
+
+    /// In the next lines: the `value` or `default` of the record that has this name, or a random word by itself.
+    fn below(&self) -> Vec<Range<usize>> {
+        let rest = &self.text[self.at.end..self.text.floor_char_boundary(self.at.end + REACH)];
+        let mut lines = rest.lines().filter(|_| self.rank > Rank::Hint);
+        let tail = lines.next().unwrap_or_default().split("</").next().unwrap_or_default();
+        let next = lines.clone().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("```"));
+        let is_word = |it: &&str| it.chars().all(|c| c.is_ascii_alphanumeric() || "+/_-!@#$%^&*".contains(c));
+        let lone = next.filter(|it| is_word(it) && matches!(look(it, false), Look::Random | Look::Strong));
+        let is_next_record = |line: &&str| line.contains('}') || parts(line).any(|it| it.eq_ignore_ascii_case("name"));
+        let fields = lines.take(4).take_while(|line| !tail.contains(is_letter) && !is_next_record(line));
+        let value = |line: &str| {
+            let is_key = |it: &&str| ["value", "default"].iter().any(|key| it.eq_ignore_ascii_case(key));
+            let key = place(self.text, parts(line).find(is_key)?);
+            let (gap, value) = next_value(self.text, key.end)?;
+            let is_given = (assigns(gap) && !gap.contains('\n')) || self.text[..key.start].ends_with("--");
+            (is_given && self.gives_away(&value, Tie::Told)).then_some(value)
+        };
+        let option = tail.contains("--value").then_some(tail);
+        let values = option.into_iter().chain(fields).filter_map(value).map(|it| it.place(self.text));
+        values.chain(lone.map(|word| place(self.text, word))).collect()
     }
 
     /// The secrets below, if the name heads a column of a Markdown table or of CSV.
@@ -183,8 +219,12 @@ impl<'a> Name<'a> {
         let (text, head, tail) = (self.text, before(self.text, self.at.start), after(self.text, self.at.end));
         let below = text[self.at.end + tail.len()..].strip_prefix('\n').filter(|_| self.rank > Rank::Hint)?;
         let rule = after(below, 0);
-        let is_ruled = rule.contains("--") && rule.chars().all(|c| "|+-: ".contains(c));
-        let is_csv = || head.chars().chain(tail.chars()).all(|c| in_name(c) || c == ',') && rule.contains(',');
+        let is_ruled = rule.contains("--") && rule.chars().all(|c| c.is_ascii_digit() || "|+-: \t→".contains(c));
+        let is_csv = || {
+            head.chars().chain(tail.chars()).all(|c| in_name(c) || ", \t→".contains(c))
+                && rule.contains(',')
+                && !rule.contains(", ")
+        };
         let bar = if is_ruled { '|' } else { is_csv().then_some(',')? };
         let (index, bars) = (head.matches(bar).count(), head.matches(bar).count() + tail.matches(bar).count());
         let rows = below[..below.floor_char_boundary(16 * REACH)].lines();

@@ -28,6 +28,15 @@ password: |¶  §
 {"user":"app","password":"§","port":5432}
 "{\"password\": \"§\"}"
 password: str = "§"
+password: str = Field(default="§")
+variable "db_password" {¶  type = string¶  description = "Of the main user"¶  default = "§"
+"Name": "/prod/db/password",¶"Type": "SecureString",¶"Value": "§"
+<name>ConnectionPassword</name>¶<value>§</value>
+k8s/a.yml:10:  - name: DB_PASSWORD¶k8s/a.yml-11-    value: §
+put --name /prod/db/password --type SecureString --value §
+mysql -h db \¶  -p§
+echo '§' | gh secret set DB_PASSWORD
+ADMINPASS=§
 const dbPassword: string = '§';
 var password string = "§"
 static PASSWORD: &'static str = "§";
@@ -106,6 +115,7 @@ Password:¶```bash¶§¶```
 12	- name: DB_PASSWORD¶13	  value: §"#;
 
 const KEYS: &str = r#"export OPENAI_API_KEY=§ && make
+Access key ID,Secret access key¶ann,§
 API_KEY_2=§
 STRIPE_KEY=§
 GH_PAT=§
@@ -148,6 +158,10 @@ password: ${{ secrets.DB_PASSWORD }}
 API_KEY=your-api-key-here
 PASSWORD_FILE=/run/secrets/db
 PASSWORD_MIN_LENGTH=12
+password_changed_at: 2031-05-01T10:00:00Z
+JWT_SECRET_ROTATION=weekly
+Invalid token, request_id=req_011CSHoEeqs5C35K2UUqR7Fy
+- name: DB_PASSWORD¶- name: MODE¶  value: blue42x
 PWD=/home/ann/project2
 "password": "Enter your password"
 "password": {"type": "string"}
@@ -214,6 +228,8 @@ fn a_key_goes_and_all_around_it_stays() {
     assert_hidden("API_KEY=§\napi_key: '§'", &["797fa8b6-e95e-4431-beff-a14a09602bdc", "madeup77", "Ab3#madeup"]);
     assert_hidden("APP_KEY=§", &[&format!("base64:{RANDOM}=")]);
     assert_hidden("Cookie: §", &[&format!("id={RANDOM}; other={HEX}")]);
+    assert_hidden("Here is my API key for staging¶§\nuse `§` for the API key\n'§'  # the admin password", &[RANDOM]);
+    assert_hidden("Cookie: §", &[&format!("theme=dark; sessionid={RANDOM}")]);
     assert_hidden("https://§@example.com/r.git", &[RANDOM]);
 }
 

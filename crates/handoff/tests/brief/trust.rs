@@ -1,6 +1,6 @@
 //! Only the person's words may be shown as theirs.
 
-use rewarm_handoff::ancestors;
+use rewarm_handoff::{ancestors, recall, reminder};
 use rewarm_session::{EventKind, Tool, ToolStatus};
 
 use crate::script::{Script, assert_holds, assert_lacks};
@@ -86,4 +86,22 @@ fn a_summary_or_a_caveat_is_not_the_persons_words() {
     let text = script.push(EventKind::Summary("Never stop early.".into())).prompt("Fix the parser.").brief();
     assert_holds(&text, &["| Never stop early."]);
     assert_lacks(&text, &["Do not respond"]);
+}
+
+#[test]
+fn a_secret_stays_out_when_its_name_is_in_the_question_or_the_command() {
+    let mut script = Script::asking("Connect.");
+    script.run("heroku config:get API_TOKEN", ToolStatus::Done, "Zq9madeUp4kQa7Xv31\n");
+    script.reply("What is the database password?").prompt("madeUp2031").reply("Which token?").prompt("option2");
+    assert_lacks(&script.sized(45_000), &["madeUp"]);
+    assert_holds(&script.brief(), &["> option2"]);
+    assert_eq!(recall(&[script.0], &["madeUp".to_owned()], 5), []);
+}
+
+#[test]
+fn a_short_secret_cuts_nothing_else_out_of_its_message() {
+    let script = Script::asking("Connect with password=hunter2 and do not drop the users table, only read from it.");
+    let whole = "> Connect with password=[redacted] and do not drop the users table, only read from it.\n";
+    assert_holds(&script.brief(), &[whole]);
+    assert_holds(&reminder(&script.0).unwrap(), &[whole]);
 }
