@@ -79,8 +79,14 @@ impl SessionTail {
 
     /// The latest readings of a subscription's limits, from the harness or else from the log.
     pub fn limits(&self) -> &[Limit] {
-        let logged = self.session.requests().rev().map(|(_, request)| &request.limits);
+        // The last request may not have its reading yet. Older ones may be from before a move to an API key.
+        let logged = self.session.requests().rev().take(2).map(|(_, request)| &request.limits);
         [&self.facts.limits].into_iter().chain(logged).find(|limits| !limits.is_empty()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the harness has told of a reply's usage and of no limit, as it does on an API key.
+    pub fn pays_by_the_token(&self) -> bool {
+        self.limits().is_empty() && self.facts.status.as_ref().is_some_and(|status| status.last.is_some())
     }
 
     /// Whether the log holds the readings, as Codex's does.

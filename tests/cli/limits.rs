@@ -216,3 +216,20 @@ fn codex_is_learnt_from_the_logs_of_the_same_account() {
     assert_eq!(advice["limits"][0]["used_percent"], 12.0);
     assert_near(point(&advice), 0.402);
 }
+
+#[test]
+fn a_session_that_moves_to_an_api_key_shows_no_limit() {
+    let on_the_plan = || {
+        let scene = Scene::warm(100_000);
+        assert!(status(&scene, 100.0, scene.now() + HOUR).contains("5-hour 100%"));
+        scene
+    };
+    let scene = on_the_plan();
+    let input = json!({"transcript_path": scene.log.path, "context_window": {"total_input_tokens": 100_000}});
+    scene.run(&["statusline"], &input.to_string());
+    assert_eq!(advice(&scene)["limits"], json!([]));
+
+    let mut scene = on_the_plan();
+    scene.log.wait(2 * HOUR).prompt("Go on.").reply(100_000);
+    assert_eq!(advice(&scene)["limits"], json!([]));
+}

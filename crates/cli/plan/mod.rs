@@ -94,7 +94,11 @@ impl<'a> Subscription<'a> {
     }
 
     fn windows(&self) -> Vec<(u32, Window)> {
-        let is_subscribed = self.account.sessions.contains(&self.tail.session.id);
+        // A reply after a window's end would have brought a new reading.
+        let is_overdue = |it: &Window| it.resets_at.is_some_and(|reset| self.tail.session.last_active() > Some(reset));
+        let was_subscribed =
+            self.account.sessions.contains(&self.tail.session.id) && !self.account.windows.values().any(is_overdue);
+        let is_subscribed = was_subscribed || !self.tail.limits().is_empty();
         self.account.windows.iter().filter(|_| is_subscribed).map(|(minutes, window)| (*minutes, *window)).collect()
     }
 
@@ -111,9 +115,9 @@ impl<'a> Subscription<'a> {
 fn take_readings(app: &App, tail: &SessionTail, account: &mut Account) {
     let limits = tail.limits();
     if limits.is_empty() {
-        return;
+        return account.sessions.retain(|id| *id != tail.session.id || !tail.pays_by_the_token());
     }
-    if !account.sessions.contains(&tail.session.id) {
+    if !tail.logs_limits() && !account.sessions.contains(&tail.session.id) {
         account.sessions.insert(0, tail.session.id.clone());
         account.sessions.truncate(MOST_SESSIONS);
     }

@@ -15,7 +15,7 @@ use crate::paths::Paths;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Account {
-    /// The latest sessions that gave a reading. Any other may be paid for by the token.
+    /// The latest sessions that gave a reading which their log lacks. Any other may be paid for by the token.
     pub sessions: Vec<String>,
     /// By their length in minutes.
     pub windows: BTreeMap<u32, Window>,
