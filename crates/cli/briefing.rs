@@ -73,6 +73,11 @@ impl Briefing {
         let options = Options { git: git.as_ref(), program: Some(&program), earlier: &chain.sessions, ..options };
         let (brief, other) = (rewarm_handoff::brief(&session, &options), also(&session, &options));
         let mut origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
+        if log.leaf.is_some() {
+            // Otherwise the rewound turn would pass for later work, and bring on a brief that has it.
+            let in_file = Log { leaf: None, ..log.clone() }.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
+            origin.active = in_file.last_active().unwrap_or_default().max(origin.active);
+        }
         if origin.project.as_ref().is_some_and(|project| !project.exists()) {
             // The session's worktree has been removed, perhaps by its own shell from the main one.
             let stored = briefs::of_session(&app.paths, log.harness, &session.id).into_iter();

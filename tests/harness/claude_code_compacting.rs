@@ -134,18 +134,37 @@ fn a_compact_with_other_words_is_claude_codes_own_and_keeps_the_same() {
     assert!(rig.api.last().contains(REMINDER), "{:#?}", rig.api.last().messages());
 }
 
-#[test]
-fn a_compaction_can_be_undone_and_leaves_out_a_rewound_turn() {
-    let rig = started();
-    let send = |text: &str| rig.prompt(text);
-    compacting::work(&rig, &send);
-    send("Take a wrong turn");
+fn take_a_wrong_turn_and_rewind(rig: &Rig) {
+    rig.prompt("Take a wrong turn");
     rig.terminal().submit("/rewind");
     rig.terminal().wait_for("(current)");
     for key in ["Up", "Enter", "Enter", "C-u"] {
         rig.settle();
         rig.terminal().press(key);
     }
+}
+
+#[test]
+fn a_rewound_turn_stays_out_of_a_pickup_and_of_a_handoff() {
+    for (before, after) in [(None, Some("/pickup")), (Some("/handoff"), None)] {
+        let rig = started();
+        compacting::work(&rig, &|text| rig.prompt(text));
+        take_a_wrong_turn_and_rewind(&rig);
+        before.inspect(|typed| _ = sends_nothing(&rig, typed, "Brief written"));
+        rig.terminal().submit("/clear");
+        rig.settle();
+        after.inspect(|typed| _ = sends_nothing(&rig, typed, "takes this brief along"));
+        rig.prompt(DRAFT);
+        assert!(rig.api.last().contains(RULE) && !rig.api.last().contains("Take a wrong turn"), "{before:?}");
+    }
+}
+
+#[test]
+fn a_compaction_can_be_undone_and_leaves_out_a_rewound_turn() {
+    let rig = started();
+    let send = |text: &str| rig.prompt(text);
+    compacting::work(&rig, &send);
+    take_a_wrong_turn_and_rewind(&rig);
     sends_nothing(&rig, "/compact brief", LINE);
     assert!(!assert_compacts(&rig, &send).contains("Take a wrong turn"));
 

@@ -36,7 +36,8 @@ pub fn write_automatic(context: &HookContext, log: &Log) -> Result<PathBuf> {
 
 /// Makes the next `/clear` in this terminal load `brief`.
 pub fn arm(context: &HookContext, locked: &Locked, brief: PathBuf, session: &Session) -> Result<()> {
-    let last_move = last_move(session);
+    // After a rewind the file still ends in the abandoned turn, which is no carrying on.
+    let last_move = last_move(session).max(context.log.leaf.as_ref().and_then(|_| last_move_in_file(&context.log)));
     let (at, log, session) = (context.app.now, context.log.clone(), context.session.clone());
     let new = Handoff { at, brief, log, session, last_move };
     if context.terminal.is_none() {
@@ -58,9 +59,12 @@ fn last_move(session: &Session) -> Option<Timestamp> {
     TailExtent::RECENT.cut(&session.events).iter().rfind(|event| is_move(&event.kind)).map(|event| event.at)
 }
 
+fn last_move_in_file(log: &Log) -> Option<Timestamp> {
+    last_move(&Log { leaf: None, ..log.clone() }.tail(TailExtent::RECENT, Detail::Words).ok()?)
+}
+
 pub fn has_carried_on(handoff: &Handoff) -> bool {
-    let now_in_log = Log { leaf: None, ..handoff.log.clone() }.tail(TailExtent::RECENT, Detail::Words);
-    now_in_log.is_ok_and(|session| last_move(&session) > handoff.last_move)
+    last_move_in_file(&handoff.log) > handoff.last_move
 }
 
 /// The handoff's brief. An automatic one is written now, unless the stored one knows of the log's last request.

@@ -61,6 +61,13 @@ export async function tellWhenIdle($, event) {
  */
 export async function setRewound($, isRewound) {
   leaf = isRewound ? (await $.session.messages({ last: 1 }))[0]?.uuid : undefined;
+  // The command hook that writes a brief at the session's end needs it too.
+  await $.env.set("REWARM_LEAF", leaf);
+}
+
+/** @param {EngineInterface} $ */
+export async function forgetRewind($) {
+  if (leaf) await setRewound($, false);
 }
 
 /**
@@ -68,6 +75,6 @@ export async function setRewound($, isRewound) {
  * @param {EngineInterface} $
  */
 export async function noteReply($) {
-  leaf = undefined;
+  await forgetRewind($);
   lastModel = await $.session.model();
 }

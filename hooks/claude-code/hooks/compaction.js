@@ -3,7 +3,7 @@
 /** @import { EngineInterface, Hooks, SessionCompactInput } from "claude-code" */
 /** @import { Summary } from "../../protocol" */
 
-import { setRewound, tell, tellWhenIdle } from "./binary.js";
+import { forgetRewind, setRewound, tell, tellWhenIdle } from "./binary.js";
 import { NO_ANSWER, find } from "./effects.js";
 import { divide, written } from "./history.js";
 import { hide, say } from "./screen.js";
@@ -133,6 +133,7 @@ export async function* onRequest($, step, next) {
   if (!step.agentId) {
     const giveBack = due?.giveBack;
     await finish($);
+    await forgetRewind($);
     if (giveBack) {
       await giveBack(step.turnId);
       return { ...step, answer: "", toolUses: [], stopReason: null, usage: null };

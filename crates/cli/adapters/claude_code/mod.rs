@@ -120,7 +120,11 @@ fn of_hook(app: &App, payload: Payload) -> Option<Call<'_>> {
         undo_hint: "\nTo undo: /clear again, or /rewind and choose \"previous session\".",
         ..Capabilities::PLUGIN
     };
-    payload.call(app, Harness::ClaudeCode, can, event)
+    // The mod names the last row of a conversation that has just been rewound, which the log does not show yet.
+    let leaf = variable("REWARM_LEAF").filter(|_| matches!(event, Event::End));
+    let mut call = payload.call(app, Harness::ClaudeCode, can, event)?;
+    call.context.log.leaf = leaf;
+    Some(call)
 }
 
 /// False for rewarm's own commands, which come here first, and for what no person typed.
