@@ -123,3 +123,21 @@ fn a_report_that_codex_waited_for_is_quoted_once() {
     let brief = brief_of_rollout(&[typed("Look."), waited.clone(), waited]);
     assert!(brief.matches("A subagent reported").count() == 1 && brief.contains("It truncates."), "{brief}");
 }
+
+#[test]
+fn a_command_that_the_person_ran_is_in_the_brief_with_its_output() {
+    let mut scene = Scene::warm(90_000);
+    for text in ["<bash-input>make test</bash-input>", "<bash-stdout></bash-stdout><bash-stderr>1 failed</bash-stderr>"]
+    {
+        scene.log.row("user", json!({"message": {"content": text}}));
+    }
+    let ran = json!({"role": "bashExecution", "command": "make test", "output": "1 failed", "exitCode": 0});
+    let header = json!({"type": "session", "version": 3, "id": "s", "cwd": scene.project});
+    let first = json!({"type": "message", "id": "a", "message": {"role": "user", "content": "Port it."}});
+    let second = json!({"type": "message", "id": "b", "parentId": "a", "message": ran});
+    write(&scene.project.join("pi.jsonl"), format!("{header}\n{first}\n{second}\n"));
+    for log in [scene.log.path.to_str().unwrap(), "pi.jsonl"] {
+        let brief = scene.ok(&["handoff", "--transcript", log, "--stdout"]);
+        assert!(brief.contains("· Ran `make test`\n  ```\n  1 failed\n"), "{brief}");
+    }
+}

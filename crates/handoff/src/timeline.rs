@@ -98,7 +98,9 @@ impl<'a> Timeline<'a> {
                 // 0.1.0 listed sentences from messages as rules. One that no message holds was pinned.
                 (Section::Pinned, Kind::Prompt) if !has_log => (Section::Conversation, Kind::Prompt),
                 (Section::Pinned, Kind::Prompt) if !self.has_words(&step.text, None) => (Section::Pinned, Kind::Added),
-                (Section::State, kind) if !has_log || (is_new && !step.text.is_empty()) => {
+                (Section::State, kind)
+                    if !has_log || (is_new && (!step.text.is_empty() || step.lead.starts_with("[ ]"))) =>
+                {
                     (Section::Conversation, kind)
                 }
                 (Section::Conversation, kind) if !has_log => (Section::Conversation, kind),

@@ -26,6 +26,11 @@ const HEADINGS: [(&str, Section, Kind); 16] = [
     ("## Left out", Section::Names, Kind::Record),
 ];
 
+/// How that release began its items on the state and on where to pick up. Any other item there is the person's.
+const OPENINGS: &str = "The latest|The person|The agent|The session|This session|These come|Nothing has|Next: |It |Its last|\
+    In the background|Loose end|Task in|Named in|Newly|Edited|Read:|Read in |Project `|Shell in|Branch `|Uncommitted: |Last commits|\
+    Committed,|Commands that|Also in play|Plan or spec|Skill: |https://|Not shown|To search|[";
+
 pub fn translate(text: &str) -> String {
     let is_key = |line: &str| KEYS.iter().any(|key| line.starts_with(key));
     if !text.lines().any(is_key) {
@@ -33,6 +38,7 @@ pub fn translate(text: &str) -> String {
     }
     let (mut lines, mut under, mut in_fence) = (Vec::<String>::new(), None, false);
     let entry = |kind: Kind, words: &str| format!("{}\n{}{words}", kind.label(), kind.margin().unwrap_or(RECORD));
+    let is_added = |item: &str| !OPENINGS.split('|').any(|opening| item.starts_with(opening));
     for line in text.lines().filter(|line| !is_key(line) && *line != "- The goal above.") {
         if line.starts_with("## ") || line == END {
             under = HEADINGS.iter().find(|it| it.0 == line.trim_end()).map(|it| (it.1, it.2));
@@ -54,6 +60,7 @@ pub fn translate(text: &str) -> String {
             ("  > ", words) if follows_record => entry(Kind::Prompt, words),
             ("  > " | "  | ", _) => line[2..].to_owned(),
             _ if kind == Kind::Added || !line.starts_with(['-', ' ']) => line.to_owned(),
+            _ if section != Section::Conversation && line.strip_prefix("- ").is_some_and(is_added) => line.to_owned(),
             _ if line.starts_with("- Agent: ") => entry(Kind::Reply, &line["- Agent: ".len()..]),
             _ => entry(kind, line[1..].trim_start()),
         });

@@ -58,6 +58,10 @@ fn edits_move_to_a_newer_brief_once() {
 #[test]
 fn a_brief_of_the_first_release_is_cut_and_chained_with_its_edits() {
     assert_eq!(with_edits_of("", FIRST_RELEASE), "");
+    for heading in ["## Where to pick up\n", "## Workspace\n", "## Tasks\n"] {
+        let edited = FIRST_RELEASE.replace(heading, &format!("{heading}- Start with the zebra.\n"));
+        assert_holds(&with_edits_of("", &edited), &["> - Start with the zebra."]);
+    }
     let edited =
         FIRST_RELEASE.replace("- > Never push to main.", "- > Never push to main.\n- Tabs.") + "Spare the zebra.";
     assert_holds(&fit(&edited, 1_000, None), &[GOAL, "Tabs.", "Spare the zebra."]);

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, mem};
 
 use super::result;
 use crate::{
-    Call, Detail, Event, EventKind, Prompt, Text, Tool,
+    Call, Detail, Event, EventKind, Prompt, Text, Tool, ToolResult,
     json::{Lazy, Object, text_of},
     jsonl::{Row, SessionFacts},
     markup::inside,
@@ -102,6 +102,14 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
             row.push(EventKind::Supplied(text(words)));
         } else if start.starts_with("[Request interrupted by user") {
             row.push(EventKind::Interrupted);
+        } else if words && start.starts_with("<bash-input>") && start.ends_with("</bash-input>") {
+            let command = inside(&logged.text(), "bash-input").unwrap_or_default().to_owned();
+            row.push(tools::own_command(line["uuid"].string(), command).into());
+        } else if words && start.starts_with("<bash-stdout>") {
+            let whole = text(true);
+            let output = ["bash-stdout", "bash-stderr"].map(|tag| inside(&whole.body, tag).unwrap_or_default());
+            let result = tools::result(false, whole.narrowed(&output.join("\n")));
+            row.push(ToolResult { call: line["parentUuid"].string(), ..result }.into());
         } else if words && line["isMeta"].is_true() && !start.starts_with(['<', '[']) {
             row.push(EventKind::Skill { name: String::new(), text: text(true) });
         } else {

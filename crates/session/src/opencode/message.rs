@@ -8,6 +8,7 @@ use crate::{
     Call, Changed, Compaction, Detail, Event, EventKind, LoggedCost, Purpose, Request, Text, Tool, Usage,
     changes::LatestValues,
     json::{Lazy, Object, peek, text_of},
+    tools,
     wrappers::Message,
 };
 
@@ -101,8 +102,12 @@ impl<'a> MessageReader<'a> {
                 events.push(Call::new(row.id.to_string(), Tool::Skill { name: name.clone() }).into());
                 events.push(EventKind::Skill { name, text: message["text"].sized(true) });
             }
-            "shell" => events
-                .push(EventKind::Injected(message["output"].object()["output"].or(message["output"]).sized(words))),
+            "shell" if words => {
+                let output = message["output"].object()["output"].or(message["output"]).sized(true);
+                let result = tools::result(!matches!(message["exit"].raw(), "" | "0"), output);
+                let call = tools::own_command(row.id.to_string(), message["command"].string());
+                events.extend(tools::with_result(vec![call], Some(result)));
+            }
             "idle" if message["outcome"].word() == "interrupted" => events.push(EventKind::Interrupted),
             _ => {}
         }

@@ -144,7 +144,10 @@ impl Entries<'_> {
                 row.push(result.into());
             }
             "bashExecution" if !message["excludeFromContext"].is_true() => {
-                row.push(EventKind::Injected(message["output"].sized(words)));
+                let call = words.then(|| tools::own_command(entry["id"].string(), message["command"].string()));
+                let result =
+                    tools::result(!matches!(message["exitCode"].raw(), "" | "0"), message["output"].sized(words));
+                row.extend(tools::with_result(Vec::from_iter(call), Some(result)));
             }
             "custom" | "hookMessage" => row.push(EventKind::Supplied(message.content(words))),
             _ => {}
