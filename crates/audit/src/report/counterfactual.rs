@@ -9,6 +9,9 @@ use rewarm_session::Tokens;
 use super::compactions::summary_cost;
 use crate::ledger::{Billed, Compacted, Kind, Thread};
 
+/// A request that regains this share of what a reset freed has undone it.
+const MOSTLY: f64 = 0.8;
+
 /// The work from a reset to the next compaction, or to its session's end.
 pub(super) struct Stretch<'a> {
     pub at: Timestamp,
@@ -59,6 +62,11 @@ impl<'a> Stretch<'a> {
                 let is_same_model = same_model(&self.last.tariff.model, &request.tariff.model);
                 let chance = if is_same_model { 1.0 - self.last.tariff.lifetime.miss_chance(self.idle) } else { 0.0 };
                 (without.context, without.context.times(chance).max(found.min(model.startup)))
+            } else if request.context - previous > (without.context - previous).times(MOSTLY)
+                && without.context > previous
+            {
+                // The person went back to the old history, which the other side has had all along.
+                (request.context, without.context.min(request.context))
             } else {
                 let again = (request.context - previous).min(offer.reread - reread);
                 reread += again;
@@ -94,6 +102,8 @@ impl<'a> Stretch<'a> {
 /// The work that counts, from the first request up to the next rebuild.
 fn until_compaction(requests: &[Billed]) -> Vec<&Billed> {
     let work = requests.iter().filter(|request| request.is_work()).enumerate();
-    let stretch = work.take_while(|(place, request)| request.counts && (*place == 0 || request.kind != Kind::Rebuild));
+    // Claude Code logs an undo as a compaction that makes the context larger.
+    let is_smaller = |request: &Billed| request.kind == Kind::Rebuild && request.context <= request.lead.previous;
+    let stretch = work.take_while(|(place, request)| request.counts && (*place == 0 || !is_smaller(request)));
     stretch.map(|(_, request)| request).collect()
 }

@@ -56,6 +56,20 @@ fn one_on_a_warm_cache_with_little_after_it_is_a_loss() {
 }
 
 #[test]
+fn one_that_was_undone_only_put_the_rewrite_off() {
+    for is_logged in [false, true] {
+        let mut script = left(120);
+        let made = record(&script, Action::Compact, Origin::Person);
+        script.compact_for_nothing().work(usage(0, 50_000, 400));
+        if is_logged {
+            script.compact_for_nothing();
+        }
+        script.work(usage(0, 200_000, 400));
+        assert_cost(Some(with(&[&script], vec![], vec![made]).saved.cost), 20_000.0 - 50_000.0);
+    }
+}
+
+#[test]
 fn reading_again_is_charged_as_far_as_the_context_grew() {
     let mut script = left(120);
     let made = record(&script, Action::Compact, Origin::Person);
