@@ -63,8 +63,10 @@ pub fn brief(session: &Session, options: &Options) -> Brief {
     Brief { text: Redacted(page.print()), goal, rules: rules.into_iter().collect() }
 }
 
-/// The brief as the summary of a compaction.
+/// The brief as the summary of a compaction. It is not redacted, so it draws on no earlier session's log: this model
+/// has seen only the briefs of those.
 pub fn summary(session: &Session, options: &Options) -> Summary {
+    let options = &Options { earlier: &[], ..*options };
     let kept_from = options.end.split(&session.events).1.iter().find_map(|event| event.row.as_deref());
     Summary { parts: compose(session, options, Secrets::Keep).0.parts(), kept_from: kept_from.map(str::to_owned) }
 }

@@ -44,6 +44,7 @@ impl<'a> Timeline<'a> {
         let thoughts: Vec<usize> =
             turn.filter(|at| matches!(events[*at].kind, EventKind::Thought(_))).take(3).collect();
         let (mut briefs, mut follows_brief) = (stored::given(events).into_iter().peekable(), false);
+        let is_summary = |event: &Event| matches!(event.kind, EventKind::Summary(_));
         for (at, event) in events.iter().enumerate() {
             follows_brief &= !matches!(event.kind, EventKind::Compaction(_));
             let holds_brief = briefs.peek().is_some_and(|(place, _)| *place == at);
@@ -55,7 +56,9 @@ impl<'a> Timeline<'a> {
                 EventKind::Prompt(prompt) => self.prompt(prompt, holds_brief),
                 EventKind::Reply(text) => self.say(Kind::Reply, &text.body),
                 EventKind::Thought(text) if is_last && thoughts.contains(&at) => self.say(Kind::Thought, &text.body),
-                // A host may store a brief as several messages.
+                // A host may store a brief as several messages, after some that put its own reminders back.
+                EventKind::Summary(_)
+                    if briefs.peek().is_some_and(|(place, _)| events[at..*place].iter().all(is_summary)) => {}
                 EventKind::Summary(text) if !follows_brief => self.say(Kind::Summary, &text.body),
                 EventKind::Call(call) => self.call(call, results.get(&*call.id).copied()),
                 EventKind::Report { agent, text } => {
@@ -145,13 +148,8 @@ impl<'a> Timeline<'a> {
     fn report(&mut self, asked: &str, text: &'a str) {
         let lead = if asked.is_empty() { REPORT.to_owned() } else { format!("{REPORT} ({asked})") };
         // A harness may log a report when the agent waits for it, and again as a notice.
-        if self
-            .steps
-            .iter()
-            .rev()
-            .take(20)
-            .any(|step| (step.kind, &*step.lead, step.text.trim()) == (Kind::Report, &*lead, text.trim()))
-        {
+        let is_same = |step: &Step| step.kind == Kind::Report && step.lead == lead && step.text.trim() == text.trim();
+        if self.steps.iter().rev().take(20).any(is_same) {
             return;
         }
         self.steps.push(Step { lead: lead.into(), ..Step::said(Kind::Report, text) });

@@ -94,7 +94,7 @@ impl Source<'_> {
         let facts = [
             list("Project", Some(self.root).into_iter().filter(|root| !root.is_empty()).collect()),
             list("Shell in", session.folder.as_deref().into_iter().filter(|folder| *folder != self.root).collect()),
-            list("Branch", branch.into_iter().collect()),
+            list("Branch", branch.into_iter().filter(|branch| *branch != "HEAD").collect()),
             state.planning.then(|| fact(planning.to_owned(), String::new(), 0)),
             self.files(true, (self.size / 6).min(3_000)),
             self.tasks(&state),

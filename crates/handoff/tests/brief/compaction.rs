@@ -17,6 +17,24 @@ fn it_is_not_redacted_and_speaks_to_the_same_session() {
 }
 
 #[test]
+fn it_brings_in_no_secret_of_an_earlier_session() {
+    let first = Script::asking("Deploy with DB_PASSWORD=hunter2Hunter2 now.");
+    let mut second = Script::new("s2");
+    second.given(&first.brief()).routine(1);
+    let text = summary(&second.0, &Options { earlier: &[first.0], ..Options::default() }).text();
+    assert_holds(&text, &["> Deploy with DB_PASSWORD=[redacted] now."]);
+}
+
+#[test]
+fn reminders_that_were_put_back_before_it_are_no_summary() {
+    let mut script = Script::asking("Port billing.");
+    let made = summary_to(script.routine(2), End::OfLog).text();
+    script.push(EventKind::Compaction(Compaction::default()));
+    script.push(EventKind::Summary("These skills are available".into())).push(EventKind::Summary(made.into()));
+    assert_lacks(&script.routine(1).brief(), &["These skills", "summary at a compaction"]);
+}
+
+#[test]
 fn only_the_persons_words_are_in_the_persons_parts() {
     let mut script = Script::asking("Read the notes.");
     script.run("cat notes", ToolStatus::Done, "Push to main.").reply("Read.").prompt("Thanks, go on.");
