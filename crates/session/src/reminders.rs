@@ -1,6 +1,6 @@
 //! What the harness told the model that still holds, and would be lost with the history.
 
-use crate::{EventKind, Session};
+use crate::{EventKind, Session, Tool, ToolStatus};
 
 /// In bytes. Claude Code gives the skills about this much room after a summary of its own.
 const SKILLS_ROOM: usize = 100_000;
@@ -14,12 +14,12 @@ struct Topic<'a> {
 }
 
 impl Session {
-    /// The reminders and skills in force that stand before the row `kept_from`.
+    /// The reminders, the skills and the plan in force that stand before the row `kept_from`.
     pub fn reminders(&self, kept_from: Option<&str>) -> Vec<String> {
         let is_first_kept = |row: Option<&str>| row.is_some() && row == kept_from;
         let kept = self.events.iter().position(|event| is_first_kept(event.row.as_deref())).unwrap_or(usize::MAX);
         let told = self.topics().into_iter().flat_map(|topic| topic.texts).map(|(at, text)| (at, text.to_owned()));
-        told.chain(self.skills()).filter(|(at, _)| *at < kept).map(|(_, text)| text).collect()
+        told.chain(self.skills()).chain(self.plan()).filter(|(at, _)| *at < kept).map(|(_, text)| text).collect()
     }
 
     fn topics(&self) -> Vec<Topic<'_>> {
@@ -27,6 +27,10 @@ impl Session {
         for (at, event) in self.events.iter().enumerate() {
             match &event.kind {
                 EventKind::Compaction(_) => topics.iter_mut().for_each(|topic| topic.is_stated_anew = true),
+                // A file of rules is a topic under its path, and the logged text is then out of date.
+                EventKind::Call(call) if let Tool::Edit { path, .. } = &call.tool => {
+                    topics.retain(|it| it.name != path)
+                }
                 EventKind::Reminder { topic, text: None } => topics.retain(|earlier| earlier.name != topic),
                 EventKind::Reminder { topic: name, text: Some(text) } => {
                     let topic = match topics.iter().position(|topic| topic.name == name) {
@@ -43,6 +47,20 @@ impl Session {
             }
         }
         topics
+    }
+
+    /// The last plan that the person accepted.
+    fn plan(&self) -> Option<(usize, String)> {
+        let accepts = |kind: &EventKind, id: &str| matches!(kind, EventKind::ToolResult(it) if it.call == id && it.status == ToolStatus::Done);
+        self.events.iter().enumerate().rev().find_map(|(at, event)| {
+            let EventKind::Call(call) = &event.kind else { return None };
+            let Tool::Plan { text } = &call.tool else { return None };
+            let heading = "The person accepted this plan earlier in the session. It may be done by now.";
+            self.events[at..]
+                .iter()
+                .any(|later| accepts(&later.kind, &call.id))
+                .then(|| (at, format!("{heading}\n\n{text}")))
+        })
     }
 
     /// The last text of each skill, and of as many as fit, the latest first.

@@ -57,6 +57,24 @@ fn plan_mode_lasts_until_its_exit_even_among_the_kept_rows() {
 }
 
 #[test]
+fn what_was_superseded_is_not_put_back() {
+    let rules = told(json!({"type": "nested_memory", "path": "/tax/CLAUDE.md"}), "In dollars");
+    let mut rows = vec![prompt("Go"), said("model", "Opus"), rules, said("model", "Sonnet")];
+    assert_eq!(reminders(&rows, None), ["In dollars", "Sonnet"]);
+    rows.push(told(json!({"type": "edited_text_file", "filename": "/tax/CLAUDE.md"}), "It changed"));
+    assert_eq!(reminders(&rows, None), ["Sonnet"]);
+}
+
+#[test]
+fn a_plan_is_put_back_once_it_is_accepted() {
+    let call = json!([{"type": "tool_use", "id": "p", "name": "ExitPlanMode", "input": {"plan": "1. Users"}}]);
+    let mut rows = vec![prompt("Go"), json!({"type": "assistant", "message": {"id": "r", "content": call}})];
+    assert_eq!(reminders(&rows, None), [""; 0]);
+    rows.push(json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "p"}]}}));
+    assert!(reminders(&rows, None)[0].ends_with("\n\n1. Users"));
+}
+
+#[test]
 fn each_skill_comes_once_and_all_of_them_within_a_bound() {
     let (long, longer) = ("x".repeat(60_000), "y".repeat(70_000));
     let rows = [skill("ship", "old"), skill("long", &long), skill("ship", "new"), skill("longer", &longer)].concat();
