@@ -1,7 +1,7 @@
 //! A compaction with the brief: writing and pricing its summary, and recording that it has begun.
 
-use anyhow::{Context, Result};
-use rewarm_economics::{Action, Advice};
+use anyhow::{Context, Result, ensure};
+use rewarm_economics::{Action, Advice, ColdCause};
 use rewarm_handoff::{Author, End};
 use rewarm_session::{Event, EventKind};
 
@@ -98,7 +98,9 @@ fn last_calls(events: &[Event]) -> Option<Calls> {
 /// The summary for a compaction that the person asks for.
 pub fn asked(context: &HookContext) -> Result<Summary> {
     let tail = context.tail()?.filter(|tail| !tail.last_request().is_empty());
-    Prepared::of(context, tail.context("this session has nothing to compact yet")?)?.begin(context, By::Person)
+    let tail = tail.context("this session has nothing to compact yet")?;
+    ensure!(tail.snapshot.voided != Some(ColdCause::Compacted), "nothing has been sent since the last compaction");
+    Prepared::of(context, tail)?.begin(context, By::Person)
 }
 
 /// Records that a compaction has begun. `own` is `None` for one of the harness's.

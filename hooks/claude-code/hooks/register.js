@@ -9,7 +9,7 @@ import { onHintDrawn, onStateChanged, restartCountdown } from "./countdown.js";
 import { find } from "./effects.js";
 import { onMention } from "./mentions.js";
 import { onPrompt } from "./prompt.js";
-import { onMessageDrawn } from "./screen.js";
+import { keepHidden, onMessageDrawn } from "./screen.js";
 import { onUndo } from "./undo.js";
 
 /** @type {Register} */
@@ -25,7 +25,8 @@ export const register = (on) => {
     const loaded = await next(load);
     if (loaded.skip) return loaded;
     forgetCompaction();
-    await setRewound($, Boolean(load.id && load.messages));
+    const isRewind = Boolean(load.id && load.messages);
+    await Promise.all([setRewound($, isRewind), isRewind && keepHidden($)]);
     await restartCountdown($);
     return loaded;
   });
@@ -47,7 +48,7 @@ export const register = (on) => {
 
   // Esc can end a turn between the lowering of the threshold and the request.
   on("turn.complete", async ($, turn, next) => {
-    if (!turn.agentId) await Promise.all([finish($), noteReply($)]);
+    if (!turn.agentId) await Promise.all([finish($), noteReply($), keepHidden($)]);
     return next(turn);
   });
 

@@ -7,6 +7,8 @@
 const HIDDEN = /** @type {const} */ ({ plugin: "rewarm", key: "hidden" });
 /** Earlier briefs stay in the scrollback. This is enough for the last several. */
 const MOST_HIDDEN = 2000;
+/** @type {number[]} Those of the last brief. */
+let latest = [];
 
 /**
  * Claude Code puts the plugin's name before the line itself.
@@ -29,13 +31,22 @@ function hash(text) {
  * @param {SessionMessage[]} messages
  */
 export async function hide($, messages) {
+  latest = messages.map(({ text }) => hash(text));
+  await keepHidden($);
+}
+
+/**
+ * Esc before a reply takes the state back to before the prompt, but leaves the compaction.
+ * @param {EngineInterface} $
+ */
+export async function keepHidden($) {
   const { value = [] } = await $.state.get(HIDDEN);
-  const hashes = new Set([...messages.map(({ text }) => hash(text)), ...value]);
-  await $.state.set(HIDDEN, [...hashes].slice(0, MOST_HIDDEN), { lasts: "transcript" });
+  if (latest.every((it) => value.includes(it))) return;
+  await $.state.set(HIDDEN, [...new Set([...latest, ...value])].slice(0, MOST_HIDDEN), { lasts: "transcript" });
 }
 
 /** @type {Hooks["ui.render"]} */
 export async function onMessageDrawn($, message, next) {
-  const { value } = await $.state.get(HIDDEN);
-  return value?.includes(hash(message.props.text)) ? h($.ui.resolve(message).Box, {}) : next(message);
+  const [{ value }, drawn] = [await $.state.get(HIDDEN), hash(message.props.text)];
+  return [latest, value].some((it) => it?.includes(drawn)) ? h($.ui.resolve(message).Box, {}) : next(message);
 }

@@ -76,6 +76,9 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
         if entrypoint == "sdk-cli" || variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "0") {
             context.can.attendance = Attendance::Nobody;
         }
+        if variable("DISABLE_COMPACT").is_some() {
+            (context.can.takes_summary, context.can.compacts) = (false, false);
+        }
         // Desktop and VS Code do not show why a prompt was blocked.
         if entrypoint != "cli" || context.can.attendance == Attendance::Nobody {
             context.can.hold = HoldStyle::Never;
