@@ -52,11 +52,14 @@ impl<'a> Basis<'a> {
     /// The largest saving first, though nothing of rewarm's comes before installing it.
     pub fn settings(&self) -> Vec<Recommendation> {
         let mut all: Vec<_> = self.autopilot().into_iter().collect();
-        let needs_rewarm = !all.is_empty() || self.is_worth_a_change(self.advice.saved);
+        let installs = !self.is_connected && self.is_worth_a_change(self.advice.saved);
+        for autopilot in all.iter_mut().filter(|_| !self.is_connected && !installs) {
+            autopilot.action = autopilot.action.replace("Run ", "Run `rewarm install`, then ");
+        }
         all.extend(self.thresholds().map(threshold));
         all.extend(self.trials.tiers.as_ref().filter(|tiers| tiers.recommended).and_then(tier));
         dearest_first(&mut all, |it| Some(it.saved));
-        if needs_rewarm && !self.is_connected {
+        if installs {
             let why = "It tells you when to compact or start anew. The saving assumes that you do.";
             all.insert(0, modelled("install", "Run `rewarm install`", why, self.advice.saved));
         }

@@ -13,6 +13,9 @@ use crate::{
     words::{Table, count, paragraph, rough_percent},
 };
 
+const ABOUT_POLICIES: &str = "`expected-cost` is rewarm's own advice, and `rule-of-thumb` compacts any large context \
+    after a break. A hold stops a prompt to ask. A phase boundary is a commit, an accepted plan or a finished task list.";
+
 /// `present` are the parameters that the advice has now.
 pub fn tuning(tuning: &Tuning, present: &Params) -> String {
     let (history, trials) = (&tuning.history, &tuning.trials);
@@ -25,7 +28,7 @@ pub fn tuning(tuning: &Tuning, present: &Params) -> String {
             let needed = history.sessions_needed;
             parts.push(format!("No auto-compact setting yet: it takes {needed} sessions of one harness.\n"));
         }
-        parts.push(section("What following advice would have saved", &policies(tuning), ""));
+        parts.push(section("What following advice would have saved", &policies(tuning), ABOUT_POLICIES));
         parts.push(tuning.advice.map_or("Too few prompts to fit the advice.\n".to_owned(), |fit| advice(fit, present)));
     }
     parts.extend(gaps::with_paths(&tuning.unpriced, &tuning.problems).iter().map(|line| paragraph("", line)));
@@ -93,7 +96,7 @@ fn policies(tuning: &Tuning) -> Table {
 }
 
 fn advice(fit: Fit, present: &Params) -> String {
-    let mut table = Table::new(&["", "requests looked ahead", "each adds", "each writes", "× at 200k"]);
+    let mut table = Table::new(&["", "requests ahead", "tokens each adds", "and writes", "× as much at 200k"]);
     let Fit { horizon, growth, output, reasoning_multiplier, .. } = fit;
     let fitted = Params { horizon, growth, output, reasoning_multiplier, ..*present };
     for (name, it) in [("as set", present), ("fitted", &fitted)] {

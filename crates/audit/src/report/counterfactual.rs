@@ -10,7 +10,7 @@ use super::compactions::summary_cost;
 use crate::ledger::{Billed, Compacted, Kind, Thread};
 
 /// A request that regains this share of what a reset freed has undone it.
-const MOSTLY: f64 = 0.8;
+const UNDONE_SHARE: f64 = 0.8;
 
 /// The work from a reset to the next compaction, or to its session's end.
 pub(super) struct Stretch<'a> {
@@ -62,7 +62,7 @@ impl<'a> Stretch<'a> {
                 let is_same_model = same_model(&self.last.tariff.model, &request.tariff.model);
                 let chance = if is_same_model { 1.0 - self.last.tariff.lifetime.miss_chance(self.idle) } else { 0.0 };
                 (without.context, without.context.times(chance).max(found.min(model.startup)))
-            } else if request.context - previous > (without.context - previous).times(MOSTLY)
+            } else if request.context - previous > (without.context - previous).times(UNDONE_SHARE)
                 && without.context > previous
             {
                 // The person went back to the old history, which the other side has had all along.
@@ -103,7 +103,8 @@ impl<'a> Stretch<'a> {
 fn until_compaction(requests: &[Billed]) -> Vec<&Billed> {
     let work = requests.iter().filter(|request| request.is_work()).enumerate();
     // Claude Code logs an undo as a compaction that makes the context larger.
-    let is_smaller = |request: &Billed| request.kind == Kind::Rebuild && request.context <= request.lead.previous;
-    let stretch = work.take_while(|(place, request)| request.counts && (*place == 0 || !is_smaller(request)));
+    let is_shrinking_rebuild =
+        |request: &Billed| request.kind == Kind::Rebuild && request.context <= request.lead.previous;
+    let stretch = work.take_while(|(place, request)| request.counts && (*place == 0 || !is_shrinking_rebuild(request)));
     stretch.map(|(_, request)| request).collect()
 }

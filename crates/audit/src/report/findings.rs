@@ -143,6 +143,7 @@ fn resets(report: &Report, basis: &Basis) -> Option<Finding> {
         false => ("advice", advice, "Compact or hand off when rewarm advises it."),
     };
     let remedy = match (basis.is_connected, basis.trials.autopilot) {
+        (false, _) if kind == "split" => Remedy::Habit("Once rewarm is installed, type `/handoff` after a commit."),
         (false, _) => Remedy::Remark("After `rewarm install`, you are told when that is so."),
         (true, it) if it.set == Autopilot::Full && it.full.resets > 0 => {
             Remedy::Remark("Autopilot now compacts such a context by itself.")

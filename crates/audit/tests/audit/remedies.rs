@@ -62,6 +62,9 @@ fn autopilot_is_tried_on_one_long_turn_too() {
     let mut run = Script::new("headless");
     run.cold(30_000);
     (0..150).for_each(|_| _ = run.warm(2_000));
-    let autopilot = on(Machine::default(), &[run]).trials.autopilot;
+    let report = on(Machine::default(), &[run]);
+    let autopilot = report.trials.autopilot;
     assert!(autopilot.cold.resets == 0 && autopilot.full.saved.0 > 0.0, "{autopilot:?}");
+    // The advice alone would save nothing, so installing is no recommendation of its own.
+    assert_eq!(report.recommendations[0].action, "Run `rewarm install`, then `rewarm autopilot full`");
 }

@@ -54,7 +54,7 @@ pub fn choices(currency: Currency, bill: Usd, others: &[(&str, Saving)], trials:
 pub fn choices_in(report: &Report) -> Table {
     let advice = [
         ("heed rewarm's holds", report.modelled.holds_only),
-        ("heed its notes too", report.modelled.advice),
+        ("heed holds and notes", report.modelled.advice),
         ("hand off at commits and plans", report.modelled.split_at_boundaries),
     ];
     choices(report.currency, report.bill(), &advice, &report.trials)
