@@ -84,11 +84,6 @@ impl SessionTail {
         [&self.facts.limits].into_iter().chain(logged).find(|limits| !limits.is_empty()).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether the harness has told of a reply's usage and of no limit, as it does on an API key.
-    pub fn pays_by_the_token(&self) -> bool {
-        self.limits().is_empty() && self.facts.status.as_ref().is_some_and(|status| status.last.is_some())
-    }
-
     /// Whether the log holds the readings, as Codex's does.
     pub fn logs_limits(&self) -> bool {
         self.session.requests().any(|(_, request)| !request.limits.is_empty())

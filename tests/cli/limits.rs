@@ -218,18 +218,9 @@ fn codex_is_learnt_from_the_logs_of_the_same_account() {
 }
 
 #[test]
-fn a_session_that_moves_to_an_api_key_shows_no_limit() {
-    let on_the_plan = || {
-        let scene = Scene::warm(100_000);
-        assert!(status(&scene, 100.0, scene.now() + HOUR).contains("5-hour 100%"));
-        scene
-    };
-    let scene = on_the_plan();
-    let input = json!({"transcript_path": scene.log.path, "context_window": {"total_input_tokens": 100_000}});
-    scene.run(&["statusline"], &input.to_string());
-    assert_eq!(advice(&scene)["limits"], json!([]));
-
-    let mut scene = on_the_plan();
+fn a_session_that_has_moved_to_an_api_key_shows_no_limit_after_the_windows_end() {
+    let mut scene = Scene::warm(100_000);
+    assert!(status(&scene, 100.0, scene.now() + HOUR).contains("5-hour 100%"));
     scene.log.wait(2 * HOUR).prompt("Go on.").reply(100_000);
     assert_eq!(advice(&scene)["limits"], json!([]));
 }

@@ -115,7 +115,7 @@ impl<'a> Subscription<'a> {
 fn take_readings(app: &App, tail: &SessionTail, account: &mut Account) {
     let limits = tail.limits();
     if limits.is_empty() {
-        return account.sessions.retain(|id| *id != tail.session.id || !tail.pays_by_the_token());
+        return;
     }
     if !tail.logs_limits() && !account.sessions.contains(&tail.session.id) {
         account.sessions.insert(0, tail.session.id.clone());
