@@ -36,7 +36,7 @@ pub fn main_work_tree(project: &Path) -> Option<PathBuf> {
     let Ok(link) = fs::read_to_string(project.join(".git")) else { return root(project)?.canonicalize().ok() };
     let private = project.join(link.strip_prefix("gitdir:")?.trim());
     let shared = private.parent().filter(|list| list.ends_with("worktrees")).and_then(Path::parent);
-    // A bare repository, such as `shop.git`, lies in none, and stands for it.
+    // A bare repository, such as `shop.git`, has no main work tree, so its own path identifies it.
     let is_hidden = |shared: &&Path| shared.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     shared.filter(is_hidden).and_then(Path::parent).or(shared).unwrap_or(project).canonicalize().ok()
 }

@@ -187,4 +187,5 @@ fn the_brief_compacts_neither_twice_in_a_row_nor_where_compaction_is_disabled() 
 
     let mut scene = Scene::warm(250_000);
     assert_ne!(effect(scene.set("DISABLE_COMPACT", "1")), "summarise");
+    assert_eq!(effect(scene.set("DISABLE_COMPACT", "0")), "summarise");
 }

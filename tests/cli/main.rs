@@ -17,6 +17,7 @@ mod install;
 mod limits;
 mod losses;
 mod prices;
+mod quoting;
 mod reading;
 mod secrets;
 mod settings;

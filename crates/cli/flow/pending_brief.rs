@@ -36,7 +36,7 @@ pub fn write_automatic(context: &HookContext, log: &Log) -> Result<PathBuf> {
 
 /// Makes the next `/clear` in this terminal load `brief`.
 pub fn arm(context: &HookContext, locked: &Locked, brief: PathBuf, session: &Session) -> Result<()> {
-    // After a rewind the file still ends in the abandoned turn, which is no carrying on.
+    // After a rewind the file still ends in the abandoned turn, which must not count as new work.
     let last_move = last_move(session).max(context.log.leaf.as_ref().and_then(|_| last_move_in_file(&context.log)));
     let (at, log, session) = (context.app.now, context.log.clone(), context.session.clone());
     let new = Handoff { at, brief, log, session, last_move };

@@ -16,7 +16,7 @@ use crate::{
 
 const MOST_OTHERS: usize = 4;
 /// How many headless or tiny sessions may lie after the one that is meant.
-const MOST_PASSED: usize = 16;
+const MOST_SKIPPED: usize = 16;
 
 pub struct Choice {
     pub taken: StoredBrief,
@@ -72,10 +72,10 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
 /// Writes the brief of the person's last session here that has real work. It is missing or stale if that session is
 /// still open or was killed.
 fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
-    let mut passed = vec![current.to_owned()];
-    while passed.len() <= MOST_PASSED {
-        let is_open = |found: &Found| !passed.contains(&found.id) && locate::attended_at(&found.log).is_some();
-        let Some(log) = locate::newest_in(app, None, folder, is_open) else { break };
+    let mut skipped = vec![current.to_owned()];
+    while skipped.len() <= MOST_SKIPPED {
+        let is_candidate = |found: &Found| !skipped.contains(&found.id) && locate::attended_at(&found.log).is_some();
+        let Some(log) = locate::newest_in(app, None, folder, is_candidate) else { break };
         let last = log.tail(TailExtent::LAST_USAGE, Detail::Counts)?;
         let stored = briefs::of_session(&app.paths, log.harness, &last.id).into_iter().find_map(|brief| brief.origin);
         let origin = match stored {
@@ -85,7 +85,7 @@ fn catch_up(app: &App, folder: &Path, current: &str) -> Result<()> {
         if origin.is_some_and(|origin| !origin.unattended) {
             break;
         }
-        passed.push(last.id);
+        skipped.push(last.id);
     }
     Ok(())
 }

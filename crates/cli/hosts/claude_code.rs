@@ -55,6 +55,10 @@ pub fn days_kept(paths: &Paths) -> u32 {
     Settings::read(paths, &paths.home).0.get(&["cleanupPeriodDays"]).unwrap_or(DAYS_KEPT)
 }
 
+pub fn cannot_compact(paths: &Paths) -> bool {
+    is_on(Settings::read(paths, &paths.home).variable("DISABLE_COMPACT"))
+}
+
 impl Host for ClaudeCode {
     fn logs(&self, paths: &Paths) -> PathBuf {
         home(paths)

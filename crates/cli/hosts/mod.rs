@@ -93,7 +93,7 @@ fn json_setting(key: &str, value: &Value, paths: &Paths, file: &Path) -> String 
 }
 
 /// Whether the value of an environment variable switches something on.
-fn is_on(value: Option<String>) -> bool {
+pub fn is_on(value: Option<String>) -> bool {
     value.is_some_and(|value| matches!(&*value.trim().to_lowercase(), "1" | "true" | "yes" | "on"))
 }
 

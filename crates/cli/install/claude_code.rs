@@ -7,8 +7,8 @@ use super::{Checkup, InstallOptions, Installer, Job, StatusLine};
 use crate::{
     app::App,
     files,
-    hosts::claude_code::{home, settings, settings_path},
-    paths::{Paths, variable},
+    hosts::claude_code::{cannot_compact, home, settings, settings_path},
+    paths::Paths,
     setup::{self, Bundle, OwnCommand, Settings, Syntax, embedded},
 };
 
@@ -121,7 +121,7 @@ impl Installer for ClaudeCode {
         if settings["disableAllHooks"] == true {
             checkup.problems.push(format!("disableAllHooks is set in {}, so no hook runs", app.paths.show(&path)));
         }
-        let reach = if !settings["env"]["DISABLE_COMPACT"].is_null() || variable("DISABLE_COMPACT").is_some() {
+        let reach = if cannot_compact(&app.paths) {
             "nowhere, since DISABLE_COMPACT is set"
         } else if settings["autoCompactEnabled"] == false {
             "only at a prompt typed in the terminal, since auto-compact is off"

@@ -30,10 +30,10 @@ pub fn of(text: &str) -> String {
 pub fn mark_changes(text: &str, fingerprints: &str) -> String {
     let known: HashSet<&[u8]> = fingerprints.as_bytes().chunks(LENGTH).collect();
     let is_changed = |line: &&str| of_line(line).is_some_and(|print| !known.contains(print.as_bytes()));
-    let come = text.lines().filter(is_changed).count();
-    let gone =
+    let added = text.lines().filter(is_changed).count();
+    let removed =
         || known.len().saturating_sub(of(text).as_bytes().chunks(LENGTH).filter(|it| known.contains(it)).count());
-    if known.is_empty() || (come > MOST_CHANGED && gone() > MOST_CHANGED) {
+    if known.is_empty() || (added > MOST_CHANGED && removed() > MOST_CHANGED) {
         return text.to_owned();
     }
     text.split_inclusive('\n').flat_map(|line| [if is_changed(&line) { EDITED } else { "" }, line]).collect()

@@ -69,7 +69,7 @@ impl Phase {
 
 fn undone_call(event: &Event) -> Option<&str> {
     let EventKind::ToolResult(outcome) = &event.kind else { return None };
-    outcome.undoes_its_call().then_some(&outcome.call)
+    outcome.leaves_call_unproven().then_some(&outcome.call)
 }
 
 #[derive(Default)]

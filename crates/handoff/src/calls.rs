@@ -17,8 +17,8 @@ pub fn describe(call: &Call, root: &str, most: usize, secrets: Secrets) -> Strin
             "Ran a command that writes to a secret file".into()
         }
         Tool::Shell { command, background } => {
-            let command = command.strip_prefix(&format!("cd {root} && ")).unwrap_or(command);
-            format!("Ran {}{}", code(command), if *background { " in the background" } else { "" })
+            let ran = if call.is_persons() { "The person ran" } else { "Ran" };
+            format!("{ran} {}{}", code(command), if *background { " in the background" } else { "" })
         }
         Tool::Search { pattern } => format!("Searched for {}", code(pattern)),
         Tool::Fetch { url } => format!("Fetched {}", code(url)),

@@ -63,7 +63,8 @@ pub enum Kind {
     Gap(usize, usize),
 }
 
-pub const LABELS: [(Kind, &str); 11] = [
+/// The first of a kind is written, and any other is read in stored briefs.
+pub const LABELS: [(Kind, &str); 12] = [
     (Kind::Prompt, "Person:"),
     (Kind::MidTurn, "Person, while the agent worked:"),
     (Kind::Answer, "Person, answering:"),
@@ -73,6 +74,7 @@ pub const LABELS: [(Kind, &str); 11] = [
     (Kind::Question, "Agent, asking:"),
     (Kind::Thought, "Agent, thinking:"),
     (Kind::Plan, "Agent's plan, which the person accepted:"),
+    (Kind::Proposal, "Agent's plan, with no acceptance logged:"),
     (Kind::Proposal, "Agent's plan, not accepted:"),
     (Kind::Summary, "Agent's summary at a compaction:"),
 ];

@@ -8,7 +8,7 @@ use crate::{
     layout::{Kind, REMINDER_TITLE, REPORT, SUMMARY_TITLE, Section, Step, UNTIL},
     stored,
     text::{first, fold},
-    withheld::is_withheld,
+    withheld::{is_withheld, without_output},
 };
 
 /// The steps of `events`, which are those of `session` or the first of them.
@@ -156,9 +156,8 @@ impl<'a> Timeline<'a> {
     }
 
     fn call(&mut self, call: &'a Call, result: Option<&'a ToolResult>) {
-        if self.withheld_jobs.iter().any(|handle| call.input.contains(handle)) {
-            return;
-        }
+        let fetches_withheld = self.withheld_jobs.iter().rev().take(8).any(|handle| call.input.contains(handle));
+        let result = result.map(|result| if fetches_withheld { without_output(result) } else { result });
         self.withheld_jobs.extend(result.and_then(|it| it.handle.as_deref()).filter(|_| is_withheld(call)));
         let status = result.map(|result| &result.status);
         if let (Tool::Delegate { description, .. }, Some(result)) = (&call.tool, result) {
@@ -171,7 +170,12 @@ impl<'a> Timeline<'a> {
         match (&call.tool, status) {
             (_, Some(ToolStatus::Answered(answers))) => {
                 for (question, answer) in answers {
-                    self.say(Kind::Question, question);
+                    // An answer in the person's own words may name options by their numbers.
+                    let options =
+                        Some(call.options(question)).filter(|all| !answer.is_empty() && !all.contains(answer));
+                    let listed =
+                        options.iter().flatten().zip(1..).map(|(label, number)| format!("\n{number}. {label}"));
+                    self.steps.push(Step::said(Kind::Question, question.clone() + &listed.collect::<String>()));
                     self.say(Kind::Answer, answer);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rewarm_session::{Call, Tool, ToolResult, ToolStatus};
+use rewarm_session::{Call, Text, Tool, ToolResult, ToolStatus};
 
 use crate::redact::{MARK, is_asked_secret};
 
@@ -14,13 +14,13 @@ pub fn is_withheld(call: &Call) -> bool {
     call.is_external()
         || match &call.tool {
             Tool::Read { path } | Tool::Edit { path, .. } => is_secret_file(path),
-            Tool::Shell { command, .. } => may_print_such(command),
+            Tool::Shell { command, .. } => may_print_withheld_text(command),
             Tool::Search { .. } => call.arguments().iter().any(|(_, value)| is_secret_file(value)),
             _ => false,
         }
 }
 
-fn may_print_such(command: &str) -> bool {
+fn may_print_withheld_text(command: &str) -> bool {
     let words: Vec<&str> = command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c)).collect();
     let runs = |program: &str| words.iter().any(|word| file_name(word).trim_end_matches(".exe") == program);
     let is_local = |word: &&str| ["localhost", "127.0.0.1", "[::1]"].iter().any(|it| word.contains(it));
@@ -30,8 +30,22 @@ fn may_print_such(command: &str) -> bool {
     };
     ((runs("curl") || runs("wget")) && is_remote())
         || runs("printenv")
-        || command.split(['|', ';', '&', '\n']).any(|part| part.split_whitespace().next_back() == Some("env"))
+        || command.split(['|', ';', '&', '\n']).any(lists_environment)
         || words.windows(2).any(|pair| is_secret_file(pair[1]) && !LOADERS.contains(&pair[0]))
+}
+
+pub fn without_output(result: &ToolResult) -> &ToolResult {
+    const fn blank(status: ToolStatus) -> ToolResult {
+        ToolResult { call: String::new(), status, output: Text { bytes: 0, body: String::new() }, handle: None }
+    }
+    static BLANKS: [ToolResult; 2] = [blank(ToolStatus::Done), blank(ToolStatus::Failed)];
+    BLANKS.iter().find(|blank| blank.status == result.status).unwrap_or(result)
+}
+
+/// As `env` does, here or on another machine.
+fn lists_environment(command: &str) -> bool {
+    let words: Vec<&str> = command.split_whitespace().collect();
+    matches!(words[..], ["env"] | ["sudo" | "ssh" | "docker" | "podman" | "kubectl", .., "env"])
 }
 
 /// What a call printed, without the lines that a search or a diff took from a secret file.
@@ -40,26 +54,30 @@ pub fn output<'a>(call: &Call, result: Option<&'a ToolResult>) -> Cow<'a, str> {
     let text = shown.map_or("", |result| &result.output.body);
     match &call.tool {
         Tool::Shell { command, .. } if is_asked_secret(command, text) => MARK.into(),
-        Tool::Search { .. } | Tool::Shell { .. } if open_lines(text).any(|line| line.is_none()) => {
-            open_lines(text).flatten().collect::<Vec<_>>().join("\n").into()
+        Tool::Search { .. } | Tool::Shell { .. } if quotable_lines(text).any(|line| line.is_none()) => {
+            quotable_lines(text).flatten().collect::<Vec<_>>().join("\n").into()
         }
         _ => text.into(),
     }
 }
 
 /// Each line, or `None` for one of a secret file. The file is named at the line's start, or in a heading above.
-fn open_lines(text: &str) -> impl Iterator<Item = Option<&str>> {
+fn quotable_lines(text: &str) -> impl Iterator<Item = Option<&str>> {
     let (mut in_diff, mut under_heading) = (false, false);
     text.lines().map(move |line| {
         if let Some(paths) = line.strip_prefix("diff --git ") {
             in_diff = paths.split(' ').any(is_secret_file);
         }
-        let is_numbered = line.trim_start().trim_start_matches("Line ").starts_with(|c: char| c.is_ascii_digit());
+        let number = line.trim_start().trim_start_matches("Line ").split_once([':', '-']);
+        let is_numbered = number.is_some_and(|(number, _)| number.parse::<u32>().is_ok());
         if !is_numbered && !matches!(line, "" | "--") {
             under_heading = !line.contains(' ') && is_secret_file(line.trim_end_matches(':'));
         }
         let start = line[..line.floor_char_boundary(200)].split(' ').next().unwrap_or_default();
-        let is_named = start.match_indices([':', '-']).any(|(at, _)| is_secret_file(&start[..at]));
+        let ends_path = |(at, mark): &(usize, &str)| {
+            *mark == ":" || start[..*at].ends_with(".env") || start[at + 1..].starts_with(char::is_numeric)
+        };
+        let is_named = start.match_indices([':', '-']).filter(ends_path).any(|(at, _)| is_secret_file(&start[..at]));
         (!(is_named || (under_heading && is_numbered) || (in_diff && line.starts_with(['+', '-', ' ', '@']))))
             .then_some(line)
     })
@@ -81,12 +99,13 @@ fn is_secret_file(path: &str) -> bool {
         credentials.json .credentials.json auth.json secrets.json secrets.yaml secrets.yml secrets.toml";
     const ENDINGS: &str =
         ".pem .p12 .pfx .jks .keystore .ppk .tfvars .aws/credentials .kube/config .docker/config.json";
+    const OBJECTS: [&str; 4] = ["process", "import", "this", "self"];
     let name = file_name(path).trim_end_matches('*');
-    if !path.contains(['.', '_']) || [".example", ".sample", ".template", ".pub"].iter().any(|it| name.ends_with(it)) {
+    if !path.contains(['.', '_']) || ["example", "sample", "template", ".pub"].iter().any(|it| name.ends_with(it)) {
         return false;
     }
     // `process.env`, `import.meta.env` and `.item.key` are code.
-    name.strip_suffix(".env").is_some_and(|it| !it.ends_with("process") && !it.ends_with("meta"))
+    name.strip_suffix(".env").is_some_and(|it| !it.split('.').any(|part| OBJECTS.contains(&part)))
         || name.strip_suffix(".key").is_some_and(|it| !it.is_empty() && !it.contains('.'))
         || [".env.", ".env_", ".env-", "id_rsa", "id_ecdsa", "id_ed25519"].iter().any(|start| name.starts_with(start))
         || NAMES.split(' ').any(|it| it == name)

@@ -54,6 +54,12 @@ impl Call {
             .collect()
     }
 
+    /// The labels of the options that were offered with this question.
+    pub fn options(&self, question: &str) -> Vec<String> {
+        let asked = self.fields()["questions"].objects().into_iter().find(|it| it["question"].text() == question);
+        asked.iter().flat_map(|it| it["options"].objects()).map(|option| option["label"].string()).collect()
+    }
+
     /// The `handle` of the background job or subagent whose output this call fetches.
     pub fn job(&self) -> Option<String> {
         let fetches = matches!(&*self.name, "TaskOutput" | "BashOutput" | "write_stdin" | "wait" | "wait_agent");

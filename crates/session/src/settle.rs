@@ -49,11 +49,17 @@ fn doubt_commits_without_proof(events: &mut [Event], detail: Detail) {
                 if let Tool::Shell { command, .. } = &call.tool
                     && shell::may_commit(command)
                 {
-                    scripts.insert(&call.id, if detail == Detail::Counts { &call.input } else { command });
+                    scripts.insert(
+                        &call.id,
+                        (if detail == Detail::Counts { &call.input } else { command }, call.is_persons()),
+                    );
                 }
             }
             EventKind::ToolResult(result) if !scripts.is_empty() && result.status == ToolStatus::Done => {
-                let is_unproven = |it: &String| !shell::made_its_commit(it, &result.output.body) && shell::commits(it);
+                // Not every read has the person's own commands, and Claude Code logs no status for them.
+                let is_unproven = |(script, is_persons): (&String, bool)| {
+                    (is_persons || !shell::made_its_commit(script, &result.output.body)) && shell::commits(script)
+                };
                 if scripts.remove(&result.call).is_some_and(is_unproven) {
                     result.status = ToolStatus::NoCommitShown;
                 }
@@ -69,7 +75,7 @@ fn keep_only_failures(events: &mut Vec<Event>) {
     events.retain_mut(|event| {
         match &mut event.kind {
             EventKind::Call(call) if call.tool.shows_a_phase() => _ = calls.insert(call.id.clone()),
-            EventKind::ToolResult(result) if result.undoes_its_call() && calls.contains(&result.call) => {
+            EventKind::ToolResult(result) if result.leaves_call_unproven() && calls.contains(&result.call) => {
                 result.output = Text::default()
             }
             EventKind::ToolResult(_) => return false,

@@ -28,12 +28,13 @@ pub fn commits(script: &str) -> bool {
     script == "git commit" || may_commit(script) && (opening().is_some_and(has_one) || has_one(script))
 }
 
-/// Whether a script that ended well made its commit. Git then prints `[branch hash] subject`. Without that line the
-/// status must be the commit's, which a pipe or a later command can hide.
+/// Whether a script that ended well made its commit. Git then prints `[branch hash] subject`, and a `git log` after it
+/// prints `hash subject`. Without either, the status must be the commit's, which a pipe or a later command can hide.
 pub fn made_its_commit(script: &str, output: &str) -> bool {
-    let is_made = |line: &str| {
-        let hash = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")?.0.rsplit_once(' '));
-        hash.is_some_and(|(_, hash)| hash.len() >= 7 && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    let is_hash = |word: &str| word.len() >= 7 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let is_made = |line: &str| match line.strip_prefix('[') {
+        Some(rest) => rest.split_once("] ").and_then(|it| it.0.rsplit_once(' ')).is_some_and(|it| is_hash(it.1)),
+        None => line.split_once(' ').is_some_and(|(hash, subject)| is_hash(hash) && script.contains(subject.trim())),
     };
     output.lines().any(is_made) || parses_to(script, |nodes| nodes.last().is_some_and(fails_without_a_commit))
 }

@@ -168,8 +168,3 @@ pub fn prose(block: &Object, detail: Detail) -> Option<EventKind> {
         _ => None,
     }
 }
-
-/// A command that the person ran in the harness's own shell, as with `!`.
-pub fn own_command(id: String, command: String) -> Call {
-    Call::new(id, Tool::Shell { command, background: false })
-}

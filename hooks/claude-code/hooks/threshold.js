@@ -17,7 +17,7 @@ export const isLowered = () => saved !== undefined;
  */
 export async function lower($) {
   if ((await $.config.list()).some(({ key, value }) => key === "autoCompact" && value === false)) return false;
-  if (await $.env.get("DISABLE_COMPACT")) return false;
+  if (/^(1|true|yes|on)$/i.test((await $.env.get("DISABLE_COMPACT")) ?? "")) return false;
   saved ??= {
     percent: await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
     disabled: await $.env.get("DISABLE_AUTO_COMPACT"),

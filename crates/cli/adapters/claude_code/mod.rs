@@ -15,6 +15,7 @@ use super::{
 use crate::{
     app::App,
     flow::{Attendance, Capabilities, Command, Event, HoldStyle, TextHold},
+    hosts::is_on,
     paths::variable,
     show::Keys,
 };
@@ -76,7 +77,7 @@ pub(super) fn decode<'a>(app: &'a App, json: &str) -> Result<Option<Call<'a>>> {
         if entrypoint == "sdk-cli" || variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "0") {
             context.can.attendance = Attendance::Nobody;
         }
-        if variable("DISABLE_COMPACT").is_some() {
+        if is_on(variable("DISABLE_COMPACT")) {
             (context.can.takes_summary, context.can.compacts) = (false, false);
         }
         // Desktop and VS Code do not show why a prompt was blocked.

@@ -19,7 +19,7 @@ pub fn password(text: &str, at: usize, found: Option<Range<usize>>) -> Option<Ra
     }
 }
 
-/// The one that is assigned to the name, or that follows "is" or its like.
+/// The generated password that is assigned to the name, or that follows "is" or its like.
 fn following(text: &str, at: usize) -> Option<Range<usize>> {
     let line =
         after(text, at).trim_start_matches(['"', '\'', '`', '\\', '*', ']']).strip_prefix(['=', ':', '>', ' '])?;

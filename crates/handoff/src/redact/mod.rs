@@ -2,6 +2,7 @@
 //!
 //! One pass finds the cues, and each cue looks a bounded way around itself. No pattern is compiled.
 
+mod below;
 mod commands;
 mod cues;
 mod generated;
@@ -12,11 +13,8 @@ mod value;
 
 use std::ops::Range;
 
+use self::cues::Cue;
 pub use self::printable::printable;
-use self::{
-    cues::{Cue, Rank},
-    value::{Look, is_generated, look},
-};
 
 pub const MARK: &str = "[redacted]";
 
@@ -35,18 +33,17 @@ pub fn redact(text: &str) -> String {
     text
 }
 
-/// Whether `answer` is nothing but a secret, whose name is at the end of the question or command before it.
+/// Whether `answer` is nothing but a secret, which the last sentence of `question`, or its last command, names.
 pub fn is_asked_secret(question: &str, answer: &str) -> bool {
     let answer = answer.trim().trim_matches(['"', '\'', '`']);
-    let rank = |(_, cue)| if let Cue::Word(rank) = cue { Some(rank) } else { None };
-    let ranks = || cues::all(&question[question.ceil_char_boundary(question.len().saturating_sub(REACH))..]);
-    let is_word = (8..=16 * REACH).contains(&answer.len()) && !answer.contains(char::is_whitespace);
-    is_word
-        && ranks().into_iter().filter_map(rank).any(|rank| match rank {
-            Rank::Hint => false,
-            Rank::Key => look(answer, true) >= Look::Strong,
-            Rank::Password => look(answer, true) >= Look::Weak || is_generated(answer),
-        })
+    let is_word = (8..=16 * REACH).contains(&answer.len()) && answer.bytes().all(|byte| byte.is_ascii_graphic());
+    let names_it = || {
+        let line = before(question.trim_end(), question.trim_end().len());
+        let last = [". ", "; ", "&&"].iter().fold(line, |rest, end| rest.rsplit(end).next().unwrap_or(rest));
+        let gives_away = |(at, cue)| matches!(cue, Cue::Word(rank) if named::asks_for(last, at, rank, answer));
+        cues::all(last).into_iter().any(gives_away)
+    };
+    is_word && !answer.starts_with(['/', '~']) && names_it()
 }
 
 /// `None` if there is nothing to hide.

@@ -5,15 +5,15 @@
 use std::ops::Range;
 
 use super::{
-    MARK, REACH, after, before,
+    MARK, after, before,
     cues::{self, Cue, Rank, listed},
     generated, place, run,
-    value::{Look, Value, is_letter, is_path, look},
+    value::{Look, Value, is_generated, is_letter, is_path, look},
 };
 
 /// How a value is joined to its name.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Tie {
+pub enum Tie {
     /// Later in the sentence.
     Near,
     /// The next word or argument, or a table's cell.
@@ -26,10 +26,10 @@ enum Tie {
 }
 
 /// The whole identifier that holds a telling word.
-struct Name<'a> {
-    text: &'a str,
-    at: Range<usize>,
-    rank: Rank,
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub at: Range<usize>,
+    pub rank: Rank,
     /// Whether it is sure enough to give away a value made of plain words.
     sure: bool,
 }
@@ -46,12 +46,19 @@ pub fn secrets(text: &str, word: Range<usize>, rank: Rank) -> Vec<Range<usize>> 
     found
 }
 
-fn in_name(c: char) -> bool {
+/// Whether the telling word at `word` makes a secret of `answer`.
+pub fn asks_for(text: &str, word: Range<usize>, rank: Rank, answer: &str) -> bool {
+    let least = |name: Name| if name.sure && name.rank == Rank::Password { Look::Weak } else { Look::Strong };
+    let name = Name::around(text, word, rank).filter(|it| it.rank > Rank::Hint && !text[it.at.end..].starts_with('='));
+    name.is_some_and(|name| look(answer, true) >= least(name) || is_generated(answer))
+}
+
+pub fn in_name(c: char) -> bool {
     is_letter(c) || c == '_' || c == '-'
 }
 
 /// The words of `snake_case`, `camelCase` or a phrase.
-fn parts(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub fn parts(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     let chunks = name
         .as_bytes()
         .chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_alphabetic() && (*a < b'a' || *b >= b'a'));
@@ -192,50 +199,7 @@ impl<'a> Name<'a> {
         (!is_name && self.gives_away(&value, Tie::Beside)).then(|| value.place(self.text))
     }
 
-    /// In the next lines: the `value` or `default` of the record that has this name, or a random word by itself.
-    fn below(&self) -> Vec<Range<usize>> {
-        let rest = &self.text[self.at.end..self.text.floor_char_boundary(self.at.end + REACH)];
-        let mut lines = rest.lines().filter(|_| self.rank > Rank::Hint);
-        let tail = lines.next().unwrap_or_default().split("</").next().unwrap_or_default();
-        let next = lines.clone().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("```"));
-        let is_word = |it: &&str| it.chars().all(|c| c.is_ascii_alphanumeric() || "+/_-!@#$%^&*".contains(c));
-        let lone = next.filter(|it| is_word(it) && matches!(look(it, false), Look::Random | Look::Strong));
-        let is_next_record = |line: &&str| line.contains('}') || parts(line).any(|it| it.eq_ignore_ascii_case("name"));
-        let fields = lines.take(4).take_while(|line| !tail.contains(is_letter) && !is_next_record(line));
-        let value = |line: &str| {
-            let is_key = |it: &&str| ["value", "default"].iter().any(|key| it.eq_ignore_ascii_case(key));
-            let key = place(self.text, parts(line).find(is_key)?);
-            let (gap, value) = next_value(self.text, key.end)?;
-            let is_given = (assigns(gap) && !gap.contains('\n')) || self.text[..key.start].ends_with("--");
-            (is_given && self.gives_away(&value, Tie::Told)).then_some(value)
-        };
-        let option = tail.contains("--value").then_some(tail);
-        let values = option.into_iter().chain(fields).filter_map(value).map(|it| it.place(self.text));
-        values.chain(lone.map(|word| place(self.text, word))).collect()
-    }
-
-    /// The secrets below, if the name heads a column of a Markdown table or of CSV.
-    fn column(&self) -> Option<Vec<Range<usize>>> {
-        let (text, head, tail) = (self.text, before(self.text, self.at.start), after(self.text, self.at.end));
-        let below = text[self.at.end + tail.len()..].strip_prefix('\n').filter(|_| self.rank > Rank::Hint)?;
-        let rule = after(below, 0);
-        let is_ruled = rule.contains("--") && rule.chars().all(|c| c.is_ascii_digit() || "|+-: \t→".contains(c));
-        let is_csv = || {
-            head.chars().chain(tail.chars()).all(|c| in_name(c) || ", \t→".contains(c))
-                && rule.contains(',')
-                && !rule.contains(", ")
-        };
-        let bar = if is_ruled { '|' } else { is_csv().then_some(',')? };
-        let (index, bars) = (head.matches(bar).count(), head.matches(bar).count() + tail.matches(bar).count());
-        let rows = below[..below.floor_char_boundary(16 * REACH)].lines();
-        let cells = rows.take_while(|row| row.matches(bar).count() == bars || *row == rule).filter_map(|row| {
-            let cell = place(text, row.split(bar).nth(index)?.trim());
-            Some(Value::at(&text[..cell.end], cell.start)).filter(|cell| self.gives_away(cell, Tie::Beside))
-        });
-        (bars > 0).then(|| cells.map(|cell| cell.place(text)).collect())
-    }
-
-    fn gives_away(&self, value: &Value, tie: Tie) -> bool {
+    pub fn gives_away(&self, value: &Value, tie: Tie) -> bool {
         // Most words are settled here, which saves time.
         if tie < Tie::Told && value.text.len() < 12 && value.text.bytes().skip(1).all(|it| it.is_ascii_lowercase()) {
             return false;
@@ -287,13 +251,13 @@ fn tells(text: &str) -> bool {
     cues::all(text).iter().any(|(_, cue)| matches!(cue, Cue::Word(_)))
 }
 
-fn assigns(gap: &str) -> bool {
+pub fn assigns(gap: &str) -> bool {
     let is_cell = gap.contains("||") || (gap.contains('|') && !gap.starts_with(['"', '\'']));
     (gap.contains([':', '=', '：']) && !gap.contains("::")) || gap.starts_with('>') || gap.contains("<-") || is_cell
 }
 
 /// The punctuation from `at` on, and the value after it.
-fn next_value(text: &str, at: usize) -> Option<(&str, Value<'_>)> {
+pub fn next_value(text: &str, at: usize) -> Option<(&str, Value<'_>)> {
     text[at..].char_indices().take(80).find_map(|(offset, c)| {
         let (start, gap) = (at + offset, &text[at..at + offset]);
         // A quote right after a word closes it, unless the word is a string's prefix.

@@ -105,7 +105,7 @@ pub fn look(text: &str, quoted: bool) -> Look {
         () if text.len() < 3 || (!quoted && is_code(text)) || listed("plain", text) => Look::Harmless,
         () if is_stand_in(text) || is_path(text) || (has_digit && text.len() < 32 && has_term(text)) => Look::Harmless,
         () if text.bytes().all(|byte| byte.is_ascii_digit()) => Look::Number,
-        () if is_typed_number => Look::Harmless,
+        () if is_typed_number || text.parse::<jiff::Timestamp>().is_ok() => Look::Harmless,
         () if text.contains(":\"") || is_dotted(text) => Look::Harmless,
         () if text.contains(' ') => Look::Words,
         () if text.len() >= 16 && is_hex(text) => Look::Hash,
@@ -192,7 +192,7 @@ pub fn is_generated(text: &str) -> bool {
         && [char::is_lowercase, char::is_uppercase, is_mark].into_iter().all(|kind| text.contains(kind))
         && text.bytes().all(|byte| byte.is_ascii_graphic())
         && !is_wordy(text, 0.4)
-        && !["a-z", "0-9", "://", "()", "(\"", "('", "[redacted"].iter().any(|it| text.contains(it))
+        && !["a-z", "0-9", "://", "%Y", "(?", "()", "(\"", "('", "[redacted"].iter().any(|it| text.contains(it))
 }
 
 /// Whether a letter follows one of its own case at this `share` of the places. By chance it does at a sixth.

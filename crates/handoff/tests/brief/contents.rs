@@ -123,7 +123,10 @@ fn a_plan_is_called_accepted_only_if_it_was() {
     let mut script = Script::asking(GOAL);
     script.call(plan("All at once"), ToolStatus::Refused { reason: "Too risky".into() }, "");
     let text = script.call(plan("Table by table"), ToolStatus::Done, "").edit("a.rs").brief();
-    assert_in_order(&text, &["not accepted:\n| All at once", "> Too risky", "the person accepted:\n| Table by table"]);
+    assert_in_order(
+        &text,
+        &["no acceptance logged:\n| All at once", "> Too risky", "the person accepted:\n| Table by table"],
+    );
 }
 
 #[test]

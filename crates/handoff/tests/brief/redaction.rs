@@ -37,6 +37,9 @@ put --name /prod/db/password --type SecureString --value §
 mysql -h db \¶  -p§
 echo '§' | gh secret set DB_PASSWORD
 ADMINPASS=§
+DB_PASSWORD_BACKEND=§
+the password for the backend is §
+Password updated: §
 const dbPassword: string = '§';
 var password string = "§"
 static PASSWORD: &'static str = "§";
@@ -159,7 +162,6 @@ API_KEY=your-api-key-here
 PASSWORD_FILE=/run/secrets/db
 PASSWORD_MIN_LENGTH=12
 password_changed_at: 2031-05-01T10:00:00Z
-JWT_SECRET_ROTATION=weekly
 Invalid token, request_id=req_011CSHoEeqs5C35K2UUqR7Fy
 - name: DB_PASSWORD¶- name: MODE¶  value: blue42x
 PWD=/home/ann/project2

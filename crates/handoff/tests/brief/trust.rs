@@ -44,10 +44,14 @@ fn fetched_pages_and_secret_files_stay_out() {
         .run("grep process.env app.js", ToolStatus::Done, "reads the port")
         .read(".env.example", "PORT=8080 # by default\nA=\nB=");
     script.run("cat > .env <<EOF\nHOST=hiddenValue\nEOF", ToolStatus::Done, "");
+    script.run("python3 -m venv env && grep this.config.env app.js", ToolStatus::Done, "made the venv");
     script.run("docker run --env-file .env app", ToolStatus::Done, "listening on 8080");
     let text = script.sized(45_000);
     assert_lacks(&text, &["hiddenValue"]);
-    assert_holds(&text, &["Read .env\n", "src/db.rs:9:open(DB)", "reads the port", "listening on", "PORT=8080"]);
+    assert_holds(
+        &text,
+        &["Read .env\n", "src/db.rs:9:open(DB)", "reads the port", "made the venv", "listening on", "PORT=8080"],
+    );
 }
 
 #[test]
@@ -72,7 +76,8 @@ fn they_stay_out_by_other_routes_too() {
         "/app/.env:\n  Line 3: HOST=hiddenValue\n\n/app/db.rs:\n  Line 8: shown",
         ".env\n3:HOST=hiddenValue\n\ndb.rs\n8:shown",
         "diff --git a/.env b/.env\n@@ -0,0 +1 @@\n+HOST=hiddenValue\ndiff --git a/db.rs b/db.rs\n+shown",
-        ".env\nshown.rs",
+        ".env\n001_shown.sql",
+        "api.key-shown.ts:3:let key",
     ] {
         let text = Script::asking("Go.").run("make look", ToolStatus::Done, output).brief();
         assert!(text.contains("shown") && !text.contains("hiddenValue"), "{text}");
@@ -93,8 +98,15 @@ fn a_secret_stays_out_when_its_name_is_in_the_question_or_the_command() {
     let mut script = Script::asking("Connect.");
     script.run("heroku config:get API_TOKEN", ToolStatus::Done, "Zq9madeUp4kQa7Xv31\n");
     script.reply("What is the database password?").prompt("madeUp2031").reply("Which token?").prompt("option2");
+    script.reply("The password is set. Which branch?").prompt("release2031").run(
+        "pwd",
+        ToolStatus::Done,
+        "/srv/Web2App",
+    );
+    script.run("docker run -d -e DB_PASSWORD=x db", ToolStatus::Done, "9fceb02d0ae598e95dc970b7");
+    script.reply("All tests pass.").prompt("把hash改成sha256，不要动数据库");
     assert_lacks(&script.sized(45_000), &["madeUp"]);
-    assert_holds(&script.brief(), &["> option2"]);
+    assert_holds(&script.brief(), &["> option2", "> release2031", "/srv/Web2App", "9fceb02d", "不要动数据库"]);
     assert_eq!(recall(&[script.0], &["madeUp".to_owned()], 5), []);
 }
 

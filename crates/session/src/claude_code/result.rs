@@ -20,7 +20,10 @@ pub fn read(block: &Object, extra: Lazy, is_routine: bool, row: &mut Row, detail
         let reason = result.output.body.split_once("the user said:").map_or("", |(_, reason)| reason);
         // Newer versions add advice for the model after the person's words.
         let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or_default();
-        result.status = ToolStatus::Refused { reason: reason.trim().to_owned() };
+        result.status = match reason.trim() {
+            own if own.starts_with("The user wants to clarify") => ToolStatus::Answered(answers_so_far(own)),
+            reason => ToolStatus::Refused { reason: reason.to_owned() },
+        };
     } else if !failed && answers.entries().next().is_some() {
         result.status =
             ToolStatus::Answered(answers.entries().map(|(question, answer)| (question, answer.string())).collect());
@@ -36,4 +39,14 @@ pub fn read(block: &Object, extra: Lazy, is_routine: bool, row: &mut Row, detail
     });
     row.push(ToolResult { call: block["tool_use_id"].string(), handle, ..result }.into());
     row.extend(report);
+}
+
+/// Where the person chose to talk about the questions, Claude Code writes the refusal itself. It lists each question,
+/// with any answer on the next line.
+fn answers_so_far(text: &str) -> Vec<(String, String)> {
+    let pair = |item: &str| {
+        let (question, rest) = item.split_once("\"\n").unwrap_or((item, ""));
+        (question.to_owned(), rest.trim().strip_prefix("Answer: ").unwrap_or_default().to_owned())
+    };
+    text.split("\n- \"").skip(1).map(pair).collect()
 }

@@ -23,6 +23,9 @@ const HARNESS_TEXT: &[&str] = &[
     "This session is being continued from a previous conversation",
 ];
 
+/// What Claude Code puts after a plan that it sends as a prompt.
+const PLAN_END: &str = "If you need specific details from before";
+
 /// Takes apart one text in the person's name. `is_typed` where the log says that they typed it.
 pub fn message(text: Text, by_person: bool, is_typed: bool) -> Message {
     let is_harness_text = |text: &str| !is_typed && HARNESS_TEXT.iter().any(|it| text.trim_start().starts_with(it));
@@ -52,7 +55,7 @@ pub fn is_person(origin: Lazy) -> Option<bool> {
 }
 
 /// The event for text that is not the person's. The notification of a subagent's end holds its report.
-fn injected(text: Text) -> EventKind {
+pub fn injected(text: Text) -> EventKind {
     let notification = text.body.trim_start().strip_prefix("<task-notification>");
     match notification.and_then(|it| inside(it.split_once("<result>")?.0, "task-id").zip(inside(it, "result"))) {
         Some((agent, report)) => EventKind::Report { agent: agent.to_owned(), text: text.narrowed(report) },
@@ -104,7 +107,7 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
             row.push(EventKind::Interrupted);
         } else if words && start.starts_with("<bash-input>") && start.ends_with("</bash-input>") {
             let command = inside(&logged.text(), "bash-input").unwrap_or_default().to_owned();
-            row.push(tools::own_command(line["uuid"].string(), command).into());
+            row.push(Call::by_person(line["uuid"].string(), command).into());
         } else if words && start.starts_with("<bash-stdout>") {
             let whole = text(true);
             let output = ["bash-stdout", "bash-stderr"].map(|tag| inside(&whole.body, tag).unwrap_or_default());
@@ -120,7 +123,9 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
     }
     if whole.said.bytes == 0 && whole.wrappers.is_empty() {
         return;
-    } else if line["planContent"].is_present() {
+    } else if line["planContent"].is_present()
+        || (plan_in(&whole.said.body).is_some() && whole.said.body.contains(PLAN_END))
+    {
         // Accepting a plan with "clear context" starts a session whose first prompt the harness writes.
         let plan = || plan_in(&whole.said.body).map_or_else(|| line["planContent"].string(), str::to_owned);
         let text = if words { plan() } else { String::new() };
@@ -144,7 +149,7 @@ fn ends_of_paste(text: Lazy, detail: Detail) -> Option<Text> {
 /// The plan as the model was shown it, without the harness's words around it.
 fn plan_in(prompt: &str) -> Option<&str> {
     let plan = prompt.strip_prefix("Implement the following plan:")?;
-    Some(plan.rsplit_once("If you need specific details from before").map_or(plan, |(plan, _)| plan).trim())
+    Some(plan.rsplit_once(PLAN_END).map_or(plan, |(plan, _)| plan).trim())
 }
 
 /// Until the next response, only the output of `/model` shows a switch. It gives an id, or a name like `Sonnet 5.6`.

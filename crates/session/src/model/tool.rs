@@ -17,6 +17,15 @@ impl Call {
     pub fn new(id: String, tool: Tool) -> Call {
         Call { id, tool, name: String::new(), input: String::new() }
     }
+
+    /// A command that the person ran in the harness's own shell.
+    pub(crate) fn by_person(id: String, command: String) -> Call {
+        Call { name: "!".to_owned(), ..Call::new(id, Tool::Shell { command, background: false }) }
+    }
+
+    pub fn is_persons(&self) -> bool {
+        self.name == "!"
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,7 +113,7 @@ pub struct ToolResult {
 
 impl ToolResult {
     /// Whether what the call was for cannot be taken as done.
-    pub fn undoes_its_call(&self) -> bool {
+    pub fn leaves_call_unproven(&self) -> bool {
         matches!(self.status, ToolStatus::Failed | ToolStatus::NoCommitShown | ToolStatus::Refused { .. })
     }
 }

@@ -105,7 +105,7 @@ impl<'a> MessageReader<'a> {
             "shell" if words => {
                 let output = message["output"].object()["output"].or(message["output"]).sized(true);
                 let result = tools::result(!matches!(message["exit"].raw(), "" | "0"), output);
-                let call = tools::own_command(row.id.to_string(), message["command"].string());
+                let call = Call::by_person(row.id.to_string(), message["command"].string());
                 events.extend(tools::with_result(vec![call], Some(result)));
             }
             "idle" if message["outcome"].word() == "interrupted" => events.push(EventKind::Interrupted),

@@ -44,7 +44,8 @@ impl Reader for OpenCode {
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind> {
         let mut opened = open_session(&log.path, log.session.as_deref());
         // A plugin knows its session's id, but not which release channel it runs in, and a database may have been
-        // copied to another. A stale copy only sends the look at every prompt on to a longer read.
+        // copied to another. The quick check at each prompt skips the search: a stale copy looks cold,
+        // so a full read follows.
         let is_glance = opened.is_ok() && matches!(scope, Scope::Tail(TailExtent::LAST_USAGE));
         for path in (log.session.is_some() && !is_glance).then(|| channels(&log.path)).into_iter().flatten().skip(1) {
             let other = open_session(&path, log.session.as_deref());

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    Changed, Compaction, CostParts, Detail, ErrorKind, Event, EventKind, Log, LoggedCost, Purpose, Request, Session,
-    Tier, ToolResult, Usage,
+    Call, Changed, Compaction, CostParts, Detail, ErrorKind, Event, EventKind, Log, LoggedCost, Purpose, Request,
+    Session, Tier, ToolResult, Usage,
     json::{Object, mark},
     jsonl::{AwaitedResults, Branching, Format, Row, SessionFacts, first_line},
     tools,
@@ -144,7 +144,7 @@ impl Entries<'_> {
                 row.push(result.into());
             }
             "bashExecution" if !message["excludeFromContext"].is_true() => {
-                let call = words.then(|| tools::own_command(entry["id"].string(), message["command"].string()));
+                let call = words.then(|| Call::by_person(entry["id"].string(), message["command"].string()));
                 let result =
                     tools::result(!matches!(message["exitCode"].raw(), "" | "0"), message["output"].sized(words));
                 row.extend(tools::with_result(Vec::from_iter(call), Some(result)));

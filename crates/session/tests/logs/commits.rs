@@ -98,6 +98,8 @@ fn every_read_knows_whether_a_commit_was_made() {
         ("git commit -m x | tail", false, "error: a hook's warning\n[main 1a2b3c4] x", true),
         ("git add -A; (git commit -qm x 2>&1) && git push", false, "", true),
         ("git diff --quiet || git add -A && git commit -qm x", false, "", true),
+        ("git commit -qm 'Round up'; git log --oneline -1", false, "1a2b3c4 Round up", true),
+        ("git commit -qm 'Round up'; git log --oneline -1", false, "1a2b3c4 Begin", false),
         ("git commit -m x", true, "", false),
         ("git commit -m x | tail", false, "nichts zu committen", false),
         ("make test && git commit -m x; git status", false, "1 failed", false),
