@@ -57,8 +57,11 @@ impl Briefing {
 
     /// Stores it as the session's automatic brief, and then gives its origin.
     pub fn save_if_real_work(self, app: &App) -> Result<Option<Origin>> {
-        let save = || briefs::save_automatic(&app.paths, &self.origin, &self.brief.text);
-        Ok(rewarm_handoff::has_real_work(&self.session).then(save).transpose()?.map(|_| self.origin))
+        if !rewarm_handoff::has_real_work(&self.session) {
+            return Ok(None);
+        }
+        briefs::save_automatic(&app.paths, &self.origin, &self.brief.text)?;
+        Ok(Some(self.origin))
     }
 
     fn gather<T>(app: &App, log: &Log, options: Options, also: fn(&Session, &Options) -> T) -> Result<(Briefing, T)> {

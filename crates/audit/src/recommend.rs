@@ -51,12 +51,15 @@ impl<'a> Basis<'a> {
 
     /// The largest saving first, though nothing of rewarm's comes before installing it.
     pub fn settings(&self) -> Vec<Recommendation> {
-        let mut all: Vec<_> = self.autopilot().into_iter().collect();
+        let mut autopilot = self.autopilot();
         let installs = !self.is_connected && self.is_worth_a_change(self.advice.saved);
-        for autopilot in all.iter_mut().filter(|_| !self.is_connected && !installs) {
+        if let Some(autopilot) = &mut autopilot
+            && !self.is_connected
+            && !installs
+        {
             autopilot.action = autopilot.action.replace("Run ", "Run `rewarm install`, then ");
         }
-        all.extend(self.thresholds().map(threshold));
+        let mut all: Vec<_> = autopilot.into_iter().chain(self.thresholds().map(threshold)).collect();
         all.extend(self.trials.tiers.as_ref().filter(|tiers| tiers.recommended).and_then(tier));
         dearest_first(&mut all, |it| Some(it.saved));
         if installs {

@@ -28,12 +28,15 @@ pub fn of(text: &str) -> String {
 
 /// The text with a word before each marked line that `fingerprints` does not know, which makes it the person's.
 pub fn mark_changes(text: &str, fingerprints: &str) -> String {
+    if fingerprints.is_empty() {
+        return text.to_owned();
+    }
     let known: HashSet<&[u8]> = fingerprints.as_bytes().chunks(LENGTH).collect();
     let is_changed = |line: &&str| of_line(line).is_some_and(|print| !known.contains(print.as_bytes()));
     let added = text.lines().filter(is_changed).count();
     let removed =
         || known.len().saturating_sub(of(text).as_bytes().chunks(LENGTH).filter(|it| known.contains(it)).count());
-    if known.is_empty() || (added > MOST_CHANGED && removed() > MOST_CHANGED) {
+    if added > MOST_CHANGED && removed() > MOST_CHANGED {
         return text.to_owned();
     }
     text.split_inclusive('\n').flat_map(|line| [if is_changed(&line) { EDITED } else { "" }, line]).collect()

@@ -17,7 +17,7 @@ pub struct Lines {
 }
 
 impl Call {
-    fn fields(&self) -> Object<'_> {
+    pub(crate) fn fields(&self) -> Object<'_> {
         Object::parse(&self.input, &[]).unwrap_or_default()
     }
 

@@ -51,7 +51,10 @@ impl Session {
 
     /// The last plan that the person accepted.
     fn plan(&self) -> Option<(usize, String)> {
-        let accepts = |kind: &EventKind, id: &str| matches!(kind, EventKind::ToolResult(it) if it.call == id && it.status == ToolStatus::Done);
+        let accepts = |kind: &EventKind, id: &str| match kind {
+            EventKind::ToolResult(result) => result.call == id && result.status == ToolStatus::Done,
+            _ => false,
+        };
         self.events.iter().enumerate().rev().find_map(|(at, event)| {
             let EventKind::Call(call) = &event.kind else { return None };
             let Tool::Plan { text } = &call.tool else { return None };

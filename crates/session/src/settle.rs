@@ -14,7 +14,7 @@ pub fn settle(mut session: Session, detail: Detail) -> Session {
     doubt_commits_without_proof(&mut session.events, detail);
     drop_changes_before_the_start(&mut session.events);
     if !detail.keeps_words() {
-        keep_only_failures(&mut session.events);
+        keep_only_doubtful_results(&mut session.events);
     }
     session
 }
@@ -70,7 +70,7 @@ fn doubt_commits_without_proof(events: &mut [Event], detail: Detail) {
 }
 
 /// Without words, a result matters only if it undoes a call that shows a phase.
-fn keep_only_failures(events: &mut Vec<Event>) {
+fn keep_only_doubtful_results(events: &mut Vec<Event>) {
     let mut calls = HashSet::default();
     events.retain_mut(|event| {
         match &mut event.kind {

@@ -42,7 +42,7 @@ impl Reader for ClaudeCode {
         let mut session = jsonl::read(&row::Rows, log, scope, detail)?;
         match scope {
             Scope::Tail(_) => session.project = first_folder(&log.path)?.or(session.project),
-            Scope::Live => queue::recover_prompts(&mut session.events),
+            Scope::Live => queue::recover_texts(&mut session.events),
             Scope::Head => {}
         }
         row::drop_repeated_notes(&mut session.events);

@@ -10,7 +10,7 @@ const LONGEST_WAIT: usize = 1_500;
 const LONGEST_REMARK: usize = 200;
 
 /// Turns each queued text that appears nowhere else into a prompt or a notice.
-pub fn recover_prompts(events: &mut [Event]) {
+pub fn recover_texts(events: &mut [Event]) {
     let (mut has_begun, mut in_turn, mut has_background_work) = (false, false, false);
     for at in 0..events.len() {
         match &events[at].kind {

@@ -139,7 +139,7 @@ fn answers(call: &Call, output: &str) -> Option<ToolStatus> {
         let picked: Vec<String> = given[asked["id"].word()].object()["answers"].parse()?;
         Some((asked["question"].string(), picked.join("\n").replace("user_note: ", "")))
     };
-    let answers: Vec<_> = Object::parse(&call.input, &[])?["questions"].objects().iter().filter_map(answer).collect();
+    let answers: Vec<_> = call.fields()["questions"].objects().iter().filter_map(answer).collect();
     (!answers.is_empty()).then_some(ToolStatus::Answered(answers))
 }
 
