@@ -64,10 +64,12 @@ pub fn piped(text: &str, at: Range<usize>) -> Option<Range<usize>> {
     let echoed = || {
         let (source, _) = before(text, at.start + 1).rsplit_once('|')?;
         let (_, arguments) = source.rsplit_once("echo ").or_else(|| source.rsplit_once("printf "))?;
-        arguments
-            .split_whitespace()
-            .find(|word| !word.starts_with('-') && !word.contains("%s"))
-            .filter(|_| !arguments.contains([';', '|']))
+        let word = arguments.split_whitespace().find(|word| !word.starts_with('-') && !word.contains("%s"))?;
+        // Inside quotes, these marks end no command.
+        let start = place(text, word).start;
+        let end = Value::quoted(text, start).map_or(start, |string| string.next);
+        let outside = [place(text, arguments).start..start, end..place(text, arguments).end];
+        outside.into_iter().all(|it| text.get(it).is_some_and(|it| !it.contains([';', '|']))).then_some(word)
     };
     let is_exact = !text[at.clone()].starts_with("sudo") || text[at.clone()].ends_with('S');
     let fed = after(text, at.end).split_once("<<<").map(|it| it.1.trim_start()).or_else(echoed).filter(|_| is_exact)?;

@@ -6,13 +6,13 @@ use super::{
     after,
     cues::listed,
     place, run,
-    value::{Value, is_generated, is_letter, is_wordy},
+    value::{Value, WORDY, is_generated, is_letter, is_wordy},
 };
 
 /// The generated password after the name that ends at `at`. The general rule may have `found` a part of it, which is
 /// enough if the rest is syntax, such as `value="`.
 pub fn password(text: &str, at: usize, found: Option<Range<usize>>) -> Option<Range<usize>> {
-    let is_syntax = |rest: Range<usize>| text.get(rest).is_none_or(|rest| rest.len() < 3 || is_wordy(rest, 0.4));
+    let is_syntax = |rest: Range<usize>| text.get(rest).is_none_or(|rest| rest.len() < 3 || is_wordy(rest, WORDY));
     match (following(text, at), found) {
         (Some(whole), Some(part)) if is_syntax(whole.start..part.start) && is_syntax(part.end..whole.end) => Some(part),
         (whole, found) => whole.or(found),

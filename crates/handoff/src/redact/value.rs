@@ -191,9 +191,12 @@ pub fn is_generated(text: &str) -> bool {
     text.len() >= 10
         && [char::is_lowercase, char::is_uppercase, is_mark].into_iter().all(|kind| text.contains(kind))
         && text.bytes().all(|byte| byte.is_ascii_graphic())
-        && !is_wordy(text, 0.4)
+        && !is_wordy(text, WORDY)
         && !["a-z", "0-9", "://", "%Y", "(?", "()", "(\"", "('", "[redacted"].iter().any(|it| text.contains(it))
 }
+
+/// The share from which a text reads as words.
+pub const WORDY: f64 = 0.4;
 
 /// Whether a letter follows one of its own case at this `share` of the places. By chance it does at a sixth.
 pub fn is_wordy(text: &str, share: f64) -> bool {

@@ -1,4 +1,8 @@
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::{
+    prelude::*,
+    strategy::ValueTree,
+    test_runner::{RngSeed, TestRunner},
+};
 use rewarm_handoff::redact;
 
 /// Made up, and joined to its name or prefix at run time so that no scanner takes this file for a leak.
@@ -221,7 +225,27 @@ fn a_generated_password_goes_whole_whatever_its_punctuation() {
     let values =
         [r"Kw:_v4N^c9'O\9k*", ";p5M,(_,7+jJ:4S^]|x", "Q%x&B81j?1Gg]]r^W", "t(F{R-|a`W_9&i_5", "c:F8X?${F\"Z6r*J"];
     assert_hidden(forms, &values);
+    assert_hidden("echo '§' | sudo -S true\necho -n \"§\" | gh secret set DB", &["lC1|K}Rn#NyjKMw", "X;0cGd sSEygyZ"]);
     assert_hidden("password = '§'\npostgres://app:§@db/app", &["Gw9r#{h;U-J{{uT&~"]);
+}
+
+/// docs/redaction.md gives this share.
+#[test]
+fn few_random_passwords_read_as_something_else() {
+    let alphabet = |fits: &dyn Fn(char) -> bool| ('!'..='~').filter(|c| fits(*c)).collect::<Vec<_>>();
+    let with = |marks: &str| alphabet(&|c| c.is_alphanumeric() || marks.contains(c));
+    let lower = alphabet(&|c| c.is_lowercase() || c.is_numeric());
+    let alphabets = [lower, with(""), with("-_"), with("!@#$%^&*"), alphabet(&|c| !"\"'`\\".contains(c))];
+    let (mut chance, mut tried, mut missed) = (TestRunner::deterministic(), 0, 0);
+    for form in PASSWORDS.lines().map(|form| form.replace('¶', "\n")) {
+        for alphabet in alphabets.iter().cycle().take(40) {
+            let letters = prop::collection::vec(prop::sample::select(alphabet.clone()), 12..=24);
+            let password = String::from_iter(letters.new_tree(&mut chance).unwrap().current());
+            tried += 1;
+            missed += usize::from(redact(&form.replace('§', &password)).contains(&password));
+        }
+    }
+    assert!(missed * 1_000 < tried * 15, "{missed} of {tried}");
 }
 
 #[test]
