@@ -86,17 +86,21 @@ def prompt() -> None:
 
 
 def step() -> None:
-    def row(kind: str) -> list[object]:
+    def cost(kind: str, setting: str) -> float:
         of = session(kind, LARGE)
         event = json.dumps({"event": "step", "session": of.id, "transcript": str(of.path), "cwd": PROJECT})
         job = Job([REWARM, "hook", of.harness], of.home, event, clock(of, cold=False))
-        rewarm(of.home, "autopilot", "cold").run()
+        config = of.home / ".config/rewarm/config.toml"
+        config.parent.mkdir(parents=True, exist_ok=True)
+        # These contexts are large, and without a wider margin `full` would compact them.
+        config.write_text(f'autopilot = "{setting}"\nfriction = 10_000_000\n')
         assert job.run().stdout.strip() == '{"effects":[]}'
         true, taken = milliseconds(TRUE, job)
-        rewarm(of.home, "autopilot", "off").run()
-        return [kind, taken / true]
+        config.unlink()
+        return taken / true
 
-    table("A request that the autopilot leaves alone", ["Log", "× true, 50 MB"], map(row, ("claude-code", "pi", "opencode-v2")))
+    rows = ([kind, cost(kind, "cold"), cost(kind, "full")] for kind in ("claude-code", "pi", "opencode-v2"))
+    table("A request that the autopilot leaves alone: × true on 50 MB", ["Log", "`cold`", "`full`"], rows)
 
 
 def pair(small: Job, large: Job) -> str:
