@@ -8,7 +8,8 @@
 //!
 //! let left: jiff::Timestamp = "2027-01-02T09:00:00Z".parse()?;
 //! let (model, lifetime) = ("claude-opus-5-6", Lifetime::Expires(ONE_HOUR));
-//! let snapshot = Snapshot::described(Harness::ClaudeCode, model, Tokens(212_000), lifetime, left, &HostFacts::default());
+//! let facts = HostFacts::default();
+//! let snapshot = Snapshot::described(Harness::ClaudeCode, model, Tokens(212_000), lifetime, left, &facts);
 //! let advice = Advisor::default().advise(&snapshot, left + Duration::from_mins(74));
 //! assert_eq!(advice.level, Level::Hold);
 //! assert_eq!(advice.reason(), "The cache expired 14 min ago, so continuing would rewrite 212k tokens.");

@@ -106,7 +106,8 @@ impl<'a> Lazy<'a> {
         }
     }
 
-    /// The first and last `room` bytes or so of a string that is much longer. No escape holds a space, so it is cut there.
+    /// The first and last `room` bytes or so of a string that is much longer. No escape holds a space, so it is cut
+    /// there.
     pub fn ends(self, room: usize) -> Option<Text> {
         let raw = Some(self.word()).filter(|raw| raw.len() > 3 * room)?;
         let head = memchr::memrchr(b' ', &raw.as_bytes()[room / 2..room])? + room / 2;

@@ -9,7 +9,8 @@ pub struct Call {
     /// The harness's own name for the tool.
     pub name: String,
     /// The arguments as logged, usually JSON. Of a patch, the part about this call's file.
-    /// Only a read of [`Detail::Words`] or more is sure to have them. At [`Detail::Counts`], the script of a commit is here.
+    /// Only a read of [`Detail::Words`] or more is sure to have them. At [`Detail::Counts`], the script of a commit is
+    /// here.
     pub input: String,
 }
 

@@ -134,7 +134,9 @@ fn a_pi_subagent_counts_once_with_or_without_its_log() {
     save(&folder.path().join("parent/run/0/session.jsonl"), entries(&[Prompt, respond(500, 0)]));
     assert_eq!(reads(), [(false, 9), (true, 500)]);
     save(&folder.path().join("parent/run/0/session.jsonl"), entries(&[Prompt, respond(200, 0)]));
-    assert!(reads().iter().map(|(_, read)| read).sum::<u64>() < 509 + 100, "a part counts twice: {:?}", reads());
+    // The total loses the logged tokens from all its kinds in proportion, so only the sum is exact.
+    let all: u64 = log.ledgers().unwrap().iter().flat_map(|it| totals(it).1).sum();
+    assert_eq!(all, 509 + 2 * (INPUT + OUTPUT));
 }
 
 #[test]
