@@ -42,7 +42,9 @@ impl Source<'_> {
         let starts_with_summary = self.steps.first().is_some_and(|step| step.kind == Kind::Summary);
         vec![
             Queue::new(40, self.persons_words()),
-            Queue::new(18, self.replies()),
+            Queue::new(18, self.closing_replies().take(4).map(|at| self.item(at, self.size / 5))),
+            // With a share of their own, since one long reply of late would leave all earlier turns without an answer.
+            Queue::new((self.size / 3_000).clamp(1, 15), self.older_replies()),
             Queue::new(14, self.last_steps()),
             Queue::new(18, self.reports()),
             Queue::new(10, self.last_of(Kind::Plan, 0).chain(self.last_of(Kind::Proposal, 0))),
@@ -71,15 +73,18 @@ impl Source<'_> {
         short.chain(long.map(|(at, part)| self.item(at, (self.size / part).max(TYPED))))
     }
 
-    /// The replies that closed the last turns, then the ends of older ones, and then those whole.
-    fn replies(&self) -> impl Iterator<Item = Item<'_>> {
-        let next = |at: &usize| self.steps.get(at + 1);
-        let closing = self.newest(|kind| matches!(kind, Kind::Reply | Kind::Question));
-        let closing = closing.filter(move |at| next(at).is_none_or(|next| next.kind.is_persons()));
-        let answered = closing.clone().take(20).filter(move |at| next(at).is_some_and(|next| next.text.len() < BARE));
-        let latest = closing.clone().take(4).map(|at| self.item(at, self.size / 5));
-        let older = answered.chain(closing.clone()).map(|at| self.item(at, 400));
-        latest.chain(older).chain(closing.map(|at| self.item(at, self.size / 10)))
+    /// The steps with which the agent ended a turn, newest first.
+    fn closing_replies(&self) -> impl Iterator<Item = usize> + Clone {
+        let said = self.newest(|kind| matches!(kind, Kind::Reply | Kind::Question));
+        said.filter(|at| self.steps.get(at + 1).is_none_or(|next| next.kind.is_persons()))
+    }
+
+    /// The ends of each turn's last reply, first of those behind a bare "yes", and then the replies whole.
+    fn older_replies(&self) -> impl Iterator<Item = Item<'_>> {
+        let has_bare_answer = |at: &usize| self.steps.get(at + 1).is_some_and(|next| next.text.len() < BARE);
+        let answered = self.closing_replies().take(20).filter(has_bare_answer);
+        let ends = answered.chain(self.closing_replies()).map(|at| self.item(at, 400));
+        ends.chain(self.closing_replies().map(|at| self.item(at, self.size / 10)))
     }
 
     /// The last steps with their output, of which each older one shows less.

@@ -145,3 +145,24 @@ fn an_edit_of_code_shows_that_plan_mode_has_ended() {
     assert_holds(&script.push(EventKind::Planning(true)).edit("plan.md").brief(), &["Plan mode is on"]);
     assert_lacks(&script.edit("a.rs").brief(), &["Plan mode"]);
 }
+
+#[test]
+fn a_long_last_reply_leaves_room_for_the_earlier_turns_answers() {
+    let mut script = Script::new("s1");
+    for turn in 0..12 {
+        script.prompt(&format!("What are the choices for part {turn} of the ledger, and which one is best?"));
+        script.reply(&format!("Part {turn} takes option A. {}", "It keeps the totals as they are. ".repeat(8)));
+    }
+    script.prompt("Now go through all files of the ledger, and explain each of them.");
+    for file in 0..60 {
+        let text: String = (0..40).map(|line| format!("let value_{file}_{line} = total + {line};\n")).collect();
+        script.read(&format!("src/part{file}.rs"), &text).run("make", ToolStatus::Done, &text);
+    }
+    for _ in 0..3 {
+        script
+            .reply(&"This file holds one part of the ledger.\n".repeat(200))
+            .prompt("Say more of the next files, please, at the same length.");
+    }
+    let text = script.sized(45_000);
+    (0..12).for_each(|turn| assert_holds(&text, &[&format!("Part {turn} takes option A.")]));
+}
