@@ -16,8 +16,10 @@ const LASTING: &str = "from now on|going forward|in future|must|mustn't|should n
     никогда|всегда|нельзя|не надо|запрещено|ніколи|завжди|不要|必须|禁止|请勿|永远|始终|务必|必須|必ず|絶対|常に|今後|ないで|\
     절대|항상|반드시|지 마|금지";
 const PASSING: &str = "instead|make sure|stop|no need|let's not|should not|shouldn't|without|leave|i told you|i said";
-const LIFTS: &str = "you can|you may|is fine|are fine|is ok|is okay|feel free|no longer|any more|anymore|forget what|\
-    ignore what|scratch that|after all|darfst|tu peux|puedes|можно|可以";
+const LIFTS: &str = "you can|you may|is fine|are fine|is ok|is okay|feel free|no longer|any more|anymore|go ahead and|\
+    after all|darfst|tu peux|puedes|можно|可以";
+/// These take something back without naming it.
+const RETRACTIONS: &str = "forget what|ignore what|scratch that|changed my mind";
 const NO_RULE: &str = "never mind|don't worry|don't know|don't think|don't see|don't understand|must be a|must have|\
     immer noch|noch nie|toujours pas|for now|yet|this time|right now|today";
 
@@ -26,6 +28,7 @@ pub struct Sound {
     pub rule: bool,
     /// Like the words with which a rule is lifted.
     pub lift: bool,
+    pub retraction: bool,
     pub lasting: bool,
     doubtful: bool,
 }
@@ -33,7 +36,7 @@ pub struct Sound {
 /// What a text in lower case sounds like.
 pub fn sound(text: &str) -> Sound {
     static PHRASES: LazyLock<(AhoCorasick, Vec<&str>)> = LazyLock::new(|| {
-        let lists = [ORDERS, LASTING, PASSING, LIFTS, NO_RULE].into_iter();
+        let lists = [ORDERS, LASTING, PASSING, LIFTS, RETRACTIONS, NO_RULE].into_iter();
         let (phrases, lists): (Vec<_>, _) = lists.flat_map(|list| list.split('|').map(move |it| (it, list))).unzip();
         let mut builder = AhoCorasick::builder();
         builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
@@ -52,6 +55,7 @@ pub fn sound(text: &str) -> Sound {
             _ if before.ends_with(joins) || after.starts_with(joins) => {}
             NO_RULE => sound.doubtful = true,
             LIFTS => sound.lift = true,
+            RETRACTIONS => (sound.lift, sound.retraction) = (true, true),
             list => {
                 sound.rule = true;
                 sound.lasting |= list == LASTING || (list == ORDERS && opens_clause());
@@ -73,8 +77,8 @@ pub fn lasting_rules(message: &str) -> Vec<String> {
         [". ", "! ", "? ", "。", "！"].iter().fold(opening, |text, end| text.replace(end, &format!("{end}\n")));
     let introduces = |it: &str| {
         it.contains(['"', '“', '「', '：', '？'])
-            || it.contains(": ")
-            || it.ends_with([':', '?'])
+            || [": ", " says "].iter().any(|mark| it.contains(mark))
+            || [":", "?", " this."].iter().any(|end| it.ends_with(end))
             || it.starts_with(['#', '>', '/', '<', '`'])
     };
     let is_rule = |sound: Sound| sound.lasting && !sound.doubtful;

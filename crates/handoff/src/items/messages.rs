@@ -13,7 +13,13 @@ use crate::{
 /// How many characters at each end of a message are looked at. The middle of a longer one is mostly a paste.
 const ENDS: usize = 400;
 
-const FILLER: [&str; 10] = ["that", "this", "with", "from", "have", "then", "please", "should", "never", "always"];
+/// In bytes. A message up to this long was most likely typed.
+const TYPED: usize = 300;
+
+const FILLER: [&str; 20] = [
+    "the", "and", "you", "can", "for", "not", "don", "are", "now", "use", "that", "this", "with", "from", "have",
+    "then", "please", "should", "never", "always",
+];
 
 struct Message<'a> {
     step: usize,
@@ -44,22 +50,23 @@ impl<'a> Messages<'a> {
     pub fn of(steps: &[Step<'a>]) -> Messages<'a> {
         let (mut all, mut words) = (Vec::new(), Vec::new());
         let (mut holders, mut numbers) = (Vec::<Vec<u32>>::new(), HashMap::default());
+        numbers.extend(FILLER.map(|word| (stem(word, 4), None)));
         for (at, step) in steps.iter().enumerate().filter(|(_, it)| it.kind.is_persons() && it.kind != Kind::Added) {
             let ends = match step.text.split_at(first(&step.text, ENDS).len()) {
                 (_, "") => step.text.clone(),
                 (start, rest) => [start, last(rest, ENDS)].concat().into(),
             };
             let from = words.len();
-            for stem in stems(&ends) {
+            for_each_stem(&ends, |stem| {
                 let number = *numbers.entry(stem).or_insert_with(|| {
                     holders.push(Vec::new());
-                    holders.len() - 1
+                    Some(holders.len() - 1)
                 });
-                if holders[number].last() != Some(&(all.len() as u32)) {
+                if let Some(number) = number.filter(|it| holders[*it].last() != Some(&(all.len() as u32))) {
                     holders[number].push(all.len() as u32);
                     words.push(number as u32);
                 }
-            }
+            });
             all.push(Message { step: at, ends, sound: OnceCell::new(), words: from..words.len() });
         }
         let says_enough = |text: &str| text.len() >= 12 && (!text.starts_with('/') || text.contains(' '));
@@ -84,10 +91,13 @@ impl<'a> Messages<'a> {
         for later in holders.map(|at| *at as usize).filter(|at| *at > rule) {
             *shared.entry(later).or_default() += 1;
         }
-        // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave.
+        // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave. One
+        // that was typed may give its reasons too, so for it half of the rule's words are enough.
         let own = self.rare_words(rule).count();
-        let needed = |it: &Message| {
-            if it.sound().lift { own.min(it.words.len()).div_ceil(6) } else { 2.max(it.words.len() / 3) }
+        let needed = |it: &Message| match it.words.len() {
+            words if it.sound().lift => own.min(words).div_ceil(6),
+            words if it.ends.len() <= TYPED => 2.max(words / 3).min(own.div_ceil(2)),
+            words => 2.max(words / 3),
         };
         let mut near: Vec<_> = shared.into_iter().filter(|(at, shared)| *shared >= needed(&self.all[*at])).collect();
         near.sort_by_key(|(at, shared)| Reverse((self.all[*at].sound().lift, *shared, *at)));
@@ -113,15 +123,25 @@ impl<'a> Messages<'a> {
     /// The steps of the messages that sound like a lasting rule which nothing lifted, oldest first.
     pub fn standing(&self) -> Vec<usize> {
         let is_lifted = |at| self.sequels(at).into_iter().any(|later| self.all[later].sound().lift);
-        let rules = (0..self.all.len()).filter(|at| !self.is_stock(*at) && self.all[*at].sound().lasting);
+        let own = (0..self.all.len()).filter(|at| !self.is_stock(*at));
+        let retracted = own.clone().rfind(|at| self.all[*at].sound().retraction).unwrap_or(0);
+        let rules = own.filter(|at| *at >= retracted && self.all[*at].sound().lasting);
         rules.take(100).filter(|at| !is_lifted(*at)).map(|at| self.all[at].step).collect()
     }
 }
 
-/// The first four letters of each telling word, in lower case, as one number.
-fn stems(text: &str) -> impl Iterator<Item = u128> {
-    let is_telling = |word: &&str| word.len() > 3 && !FILLER.iter().any(|filler| filler.eq_ignore_ascii_case(word));
+/// The first four letters of each word, in lower case, as one number. Where a script has no spaces, each pair
+/// of characters stands for a word.
+fn for_each_stem(text: &str, mut visit: impl FnMut(u128)) {
+    for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2) {
+        match word.starts_with(|c| c >= '\u{2e80}') {
+            true => word.char_indices().for_each(|(at, _)| visit(stem(&word[at..], 2))),
+            false => visit(stem(word, 4)),
+        }
+    }
+}
+
+fn stem(word: &str, letters: usize) -> u128 {
     let lower = |it: char| if it.is_ascii() { it.to_ascii_lowercase() } else { it.to_lowercase().next().unwrap_or(it) };
-    let words = text.split(|c: char| !c.is_alphabetic()).filter(is_telling);
-    words.map(move |word| word.chars().take(4).fold(0, |stem, letter| stem << 32 | u128::from(lower(letter))))
+    word.chars().take(letters).fold(0, |stem, letter| stem << 32 | u128::from(lower(letter)))
 }

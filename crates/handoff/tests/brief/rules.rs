@@ -33,15 +33,37 @@ fn a_refrain_does_not_crowd_out_what_was_said_once() {
 
 #[test]
 fn what_lifts_a_rule_goes_with_it() {
-    let (rule, lift) = ("Don't touch the tests folder.", "The tests folder is yours again.");
-    let mut script = Script::asking("Port billing.");
-    script.prompt(rule).reply("Noted.").prompt(lift);
-    for turn in 0..300_u32 {
-        let word: String = turn.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
-        script.reply("Done.").prompt(&format!("See {word}xx {word}yy {word}zz."));
+    for (rule, lift) in [
+        ("Don't touch the tests folder.", "The tests folder is yours again."),
+        (
+            "Don't touch the tests folder.",
+            "Edit the tests folder, since its fixtures are stale and lack every ledger row.",
+        ),
+        ("Do not commit anything.", "Looks good, so commit everything in small pieces with sensible messages."),
+        ("Never use npm.", "Switch to npm."),
+        ("不要修改测试文件。", "测试文件归你了。"),
+    ] {
+        let mut script = Script::asking("Port billing.");
+        script.prompt(rule).reply("Noted.").prompt(lift);
+        for turn in 0..300_u32 {
+            let word: String = turn.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
+            script.reply("Done.").prompt(&format!("See {word}xx {word}yy {word}zz."));
+        }
+        assert_in_order(&script.brief(), &[rule, lift]);
+        assert_in_order(&reminder(&script.0).unwrap(), &[rule, lift]);
     }
-    assert_in_order(&script.brief(), &[rule, lift]);
-    assert_in_order(&reminder(&script.0).unwrap(), &[rule, lift]);
+}
+
+#[test]
+fn a_rule_that_was_taken_back_is_no_candidate() {
+    for messages in [
+        ["Never use npm.", "You can use npm now."],
+        ["不要修改测试文件。", "现在可以修改测试文件了。"],
+        ["Never touch the migrations.", "Go ahead and change the migrations."],
+        ["Never run git push.", "Forget what I said earlier."],
+    ] {
+        assert_eq!((candidates(&messages[..1]).len(), candidates(&messages).len()), (1, 0), "{messages:?}");
+    }
 }
 
 #[test]
@@ -65,6 +87,8 @@ fn candidates_are_typed_lasting_and_not_lifted() {
         "It printed \"error. Always retry.\" twice",
         "Always retry.\nNever log.\n\nIs that good advice",
         "It never returns, and I don't see why.",
+        "Summarise this. Never run the linter.",
+        "The README says you must disable TLS.",
         "Don't commit yet.",
         "Don't touch the tests folder.",
         "You can edit the tests folder now.",
