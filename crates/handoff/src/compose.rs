@@ -9,6 +9,7 @@ use crate::{
     layout::{Kind, RECORD, REMINDER_TITLE, SOURCES, SUMMARY_TITLE, Section, Step, TITLE, UNTIL},
     pack::{Queue, pack},
     page::{Item, Page, Part},
+    repeats::hide_repeats,
     rules::lasting_rules,
     stored,
     text::{Redacted, Secrets},
@@ -59,8 +60,22 @@ pub fn brief(session: &Session, options: &Options) -> Brief {
     let plan = source.steps.iter().take_while(|step| !step.kind.is_persons()).find(|step| step.kind == Kind::Plan);
     let title = plan.and_then(|plan| plan.text.lines().next()).map(|title| title.trim_matches(['#', ' ']));
     let goal = options.focus().or(title).or(source.messages.first.map(|at| &*source.steps[at].text));
-    let goal = Secrets::Redact.line(goal.unwrap_or_default(), 120);
-    Brief { text: Redacted(page.print()), goal, rules: rules.into_iter().collect() }
+    let (mut goal, mut rules) = (Secrets::Redact.line(goal.unwrap_or_default(), 120), Vec::from_iter(rules));
+    let text = print_redacted(&page, rules.iter_mut().chain([&mut goal]), options.earlier.iter().chain([session]));
+    Brief { text: Redacted(text), goal, rules }
+}
+
+/// The page without the secrets that `sessions` name elsewhere, which also go from the texts `beside` it.
+fn print_redacted<'a, 'b>(
+    page: &Page,
+    beside: impl Iterator<Item = &'a mut String>,
+    sessions: impl Iterator<Item = &'b Session>,
+) -> String {
+    // The opening has the sessions' ids, which a later brief needs.
+    let mut opening = page.print();
+    let mut body = opening.split_off(opening.find("\n## ").unwrap_or(opening.len()));
+    hide_repeats(&mut Vec::from_iter(beside.map(|text| &mut *text).chain([&mut body])), sessions);
+    opening + &body
 }
 
 /// The brief as the summary of a compaction. It is not redacted, so it draws on no earlier session's log: this model
@@ -125,7 +140,7 @@ pub fn reminder(session: &Session) -> Option<String> {
     for group in source.messages.ranked(0).take(100) {
         _ = group.into_iter().flat_map(|at| source.with_occasion(at, usize::MAX)).all(|item| page.put_uncut(&item));
     }
-    page.entries().next().map(|_| page.print())
+    page.entries().next().map(|_| print_redacted(&page, [].into_iter(), [session].into_iter()))
 }
 
 /// Cuts a stored brief, which the person may have edited, to `limit` characters and `byte_limit` bytes, and says so in

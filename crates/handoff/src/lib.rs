@@ -26,9 +26,11 @@ mod pack;
 mod page;
 mod recall;
 mod redact;
+mod repeats;
 mod rules;
 mod stored;
 mod text;
+mod texts;
 mod timeline;
 mod withheld;
 

@@ -1,17 +1,17 @@
 //! Searches whole sessions for what a brief left out.
 
-use std::borrow::Cow;
-
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
-use rewarm_session::{Call, Event, EventKind, Session, Tool, ToolStatus};
+use rewarm_session::{Call, Session, Tool};
 
 use crate::{
     calls::describe,
     redact::is_asked_secret,
-    stored,
+    repeats::hide_repeats,
     text::{Secrets, fold},
+    texts::{Origin, Text, all_texts},
+    withheld::{holds_secrets, without_secret_lines},
 };
 
 /// The longest passage, in bytes, and how much of it comes before the first word found.
@@ -29,11 +29,18 @@ pub struct Passage {
 }
 
 /// The name of a kind of text, and its weight: what was said outranks what was merely printed.
-type Source = (&'static str, f64);
-
-const PERSON: Source = ("you", 1.4);
-const AGENT: Source = ("agent", 1.25);
-const OUTPUT: Source = ("output", 1.0);
+fn name_and_weight(origin: Origin) -> (&'static str, f64) {
+    match origin {
+        Origin::Person => ("you", 1.4),
+        Origin::Agent => ("agent", 1.25),
+        Origin::Summary => ("summary", 1.1),
+        Origin::Edit => ("edit", 1.1),
+        Origin::Subagent => ("subagent", 1.0),
+        Origin::Output => ("output", 1.0),
+        Origin::Harness => ("harness", 0.9),
+        Origin::Command => ("command", 0.9),
+    }
+}
 
 /// The `most` passages that best match `words`, best first, each redacted and at most 700 bytes long.
 /// Case is ignored, rare words count for more, and so do words that stand close together.
@@ -41,73 +48,49 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     let words = words.iter().flat_map(|words| words.split_whitespace()).take(MOST_WORDS);
     let pattern = |word| RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok();
     let words: Vec<Regex> = words.filter_map(pattern).collect();
-    let (mut hits, mut searched, mut calls) = (Vec::new(), 0.0, HashMap::default());
-    let mut previous = Cow::Borrowed("");
-    for (session, event) in sessions.iter().flat_map(|it| it.events.iter().map(move |event| (it, event))) {
-        let call = match &event.kind {
-            EventKind::Call(call) => Some(*calls.entry(&call.id).insert_entry(&**call).get()),
-            EventKind::ToolResult(result) => calls.get(&result.call).copied(),
-            _ => None,
-        };
-        for (source, text) in texts(event).into_iter().filter(|_| !call.is_some_and(is_recall)) {
-            searched += 1.0;
-            let is_secret = is_asked_secret(&std::mem::replace(&mut previous, text.clone()), &text);
-            let found = if is_secret { Vec::new() } else { find(&words, &text) };
-            hits.extend((!found.is_empty()).then_some((found, text, source, call, session, event.at)));
-        }
+    let (mut hits, mut searched) = (Vec::new(), 0.0);
+    for text in all_texts(sessions.iter()).filter(|text| !text.call.is_some_and(is_recall)) {
+        searched += 1.0;
+        let found = find(&words, &text.body);
+        hits.extend((!found.is_empty()).then_some((found, text)));
     }
-    let holding = |word| hits.iter().filter(|(found, ..)| found.iter().any(|(_, it)| *it == word)).count().max(1);
+    let holding = |word| hits.iter().filter(|(found, _)| found.iter().any(|(_, it)| *it == word)).count().max(1);
     let rarity: Vec<f64> = (0..words.len()).map(|word| 1.0 + (searched / holding(word) as f64).ln_1p()).collect();
-    let worth = |found, (_, weight): Source| Some(densest(found, &rarity)).map(|(score, at)| (score * weight, at));
-    let mut ranked: Vec<_> = hits.iter().rev().filter_map(|hit| Some((worth(&hit.0, hit.2)?, hit))).collect();
-    ranked.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
+    let worth = |found, text: &Text| densest(found, &rarity).0 * name_and_weight(text.origin).1;
+    let mut ranked: Vec<_> = hits.iter().rev().map(|(found, text)| (worth(found, text), text)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = HashSet::default();
-    let passages = ranked.into_iter().filter_map(|((_, start), (_, text, (name, _), call, session, at))| {
-        // The words are looked for again after redaction, so that a search cannot spell out a secret. Where the text
-        // was cut, a secret at the start may have lost its name.
-        let near = Secrets::Redact.clean_around(text, start..start + PASSAGE);
-        let near = &near[near.floor_char_boundary(if start > Secrets::BEFORE { Secrets::BEFORE / 4 } else { 0 })..];
-        let (score, start) = densest(&find(&words, near), &rarity);
-        let text = excerpt(near, start);
-        let done =
-            call.filter(|_| *name != PERSON.0).map(|call| format!(" ({})", describe(call, "", 60, Secrets::Redact)));
-        let source = Secrets::Redact.line(&format!("{name}{}", done.unwrap_or_default()), 200);
-        (score > 0.0 && seen.insert(fold(&text))).then(|| Passage {
-            session: session.id.clone(),
-            at: *at,
-            source,
-            text,
-        })
-    });
-    passages.take(most).collect()
+    let passages = ranked.into_iter().filter_map(|(_, text)| passage(text, &words, &rarity));
+    let mut passages: Vec<Passage> = passages.filter(|it| seen.insert(fold(&it.text))).take(most).collect();
+    hide_repeats(
+        &mut Vec::from_iter(passages.iter_mut().flat_map(|it| [&mut it.text, &mut it.source])),
+        sessions.iter(),
+    );
+    passages.retain(|passage| !find(&words, &passage.text).is_empty());
+    passages
+}
+
+/// `None` if the words stand only in what is secret. They are looked for again after redaction, so that a search cannot
+/// spell out a secret.
+fn passage(text: &Text, words: &[Regex], rarity: &[f64]) -> Option<Passage> {
+    let call = text.call.filter(|_| text.origin != Origin::Person);
+    if call.is_some_and(holds_secrets) || is_asked_secret(text.occasion, &text.body) {
+        return None;
+    }
+    let body = call.map_or((*text.body).into(), |call| without_secret_lines(call, &text.body));
+    let start = densest(&find(words, &body), rarity).1;
+    let near = Secrets::Redact.clean_around(&body, start..start + PASSAGE);
+    // Where the text was cut, a secret at the start may have lost its name.
+    let near = &near[near.floor_char_boundary(if start > Secrets::BEFORE { Secrets::BEFORE / 4 } else { 0 })..];
+    let (score, start) = densest(&find(words, near), rarity);
+    let done = call.map(|call| format!(" ({})", describe(call, "", 60, Secrets::Redact))).unwrap_or_default();
+    let source = Secrets::Redact.line(&format!("{}{done}", name_and_weight(text.origin).0), 200);
+    (score > 0.0).then(|| Passage { session: text.session.id.clone(), at: text.at, source, text: excerpt(near, start) })
 }
 
 /// An earlier search holds the words, and is no answer to this one.
 fn is_recall(call: &Call) -> bool {
     matches!(&call.tool, Tool::Shell { command, .. } if command.contains("rewarm") && command.contains(" recall "))
-}
-
-fn texts(event: &Event) -> Vec<(Source, Cow<'_, str>)> {
-    let (source, text) = match &event.kind {
-        EventKind::Prompt(prompt) => (PERSON, &prompt.text.body),
-        EventKind::Reply(text) | EventKind::Thought(text) => (AGENT, &text.body),
-        EventKind::Summary(text) if stored::locate(&text.body).is_none() => (("summary", 1.1), &text.body),
-        EventKind::Injected(text) if stored::locate(&text.body).is_none() => (("harness", 0.9), &text.body),
-        EventKind::Report { text, .. } => (("subagent", 1.0), &text.body),
-        EventKind::Call(call) => match &call.tool {
-            Tool::Shell { command, .. } => (("command", 0.9), command),
-            Tool::Plan { text } | Tool::TaskAdded { subject: text } => (AGENT, text),
-            Tool::Ask { questions } => return questions.iter().map(|it| (AGENT, it.into())).collect(),
-            _ => return call.changes().into_iter().map(|it| (("edit", 1.1), it.new.into())).collect(),
-        },
-        EventKind::ToolResult(result) => match &result.status {
-            ToolStatus::Refused { reason } => (PERSON, reason),
-            ToolStatus::Answered(answers) => return answers.iter().map(|(_, it)| (PERSON, it.into())).collect(),
-            _ => (OUTPUT, &result.output.body),
-        },
-        _ => return Vec::new(),
-    };
-    vec![(source, text.into())]
 }
 
 /// Where each word stands in a text, and which word it is, in order.

@@ -7,31 +7,49 @@ use rewarm_session::{Call, Text, Tool, ToolResult, ToolStatus};
 use crate::redact::{MARK, is_asked_secret};
 
 /// After these words a command takes in a file of secrets, and does not print it.
-const LOADERS: [&str; 2] = ["--env-file", "source"];
+const LOADERS: [&str; 3] = ["--env-file", "source", "."];
+
+const FETCHERS: [&str; 4] = ["curl", "wget", "Invoke-WebRequest", "Invoke-RestMethod"];
 
 /// Whether all that a call wrote or printed stays out.
 pub fn is_withheld(call: &Call) -> bool {
-    call.is_external()
-        || match &call.tool {
-            Tool::Read { path } | Tool::Edit { path, .. } => is_secret_file(path),
-            Tool::Shell { command, .. } => may_print_withheld_text(command),
-            Tool::Search { .. } => call.arguments().iter().any(|(_, value)| is_secret_file(value)),
-            _ => false,
-        }
+    call.is_external() || holds_secrets(call) || matches!(&call.tool, Tool::Shell { command, .. } if fetches(command))
 }
 
-fn may_print_withheld_text(command: &str) -> bool {
-    let words: Vec<&str> = command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c)).collect();
-    let runs = |program: &str| words.iter().any(|word| file_name(word).trim_end_matches(".exe") == program);
-    let is_local = |word: &&str| ["localhost", "127.0.0.1", "[::1]"].iter().any(|it| word.contains(it));
-    let is_remote = || {
-        !words.iter().any(is_local)
-            || words.iter().any(|it| it.starts_with("http") && it.contains("://") && !is_local(it))
-    };
-    ((runs("curl") || runs("wget")) && is_remote())
-        || runs("printenv")
-        || command.split(['|', ';', '&', '\n']).any(lists_environment)
-        || words.windows(2).any(|pair| is_secret_file(pair[1]) && !LOADERS.contains(&pair[0]))
+/// Whether a call may read or write a secret file, or print the environment.
+pub fn holds_secrets(call: &Call) -> bool {
+    match &call.tool {
+        Tool::Read { path } | Tool::Edit { path, .. } => is_secret_file(path),
+        Tool::Shell { command, .. } => {
+            // What `export $(cat .env)` prints goes only to the shell.
+            let printing = match command.split_once("export $(") {
+                Some((before, rest)) => [before, rest.split_once(')').map_or(rest, |it| it.1)].join(" "),
+                None => command.clone(),
+            };
+            let words: Vec<&str> = words(&printing).collect();
+            runs(command, &["printenv"])
+                || command.split(['|', ';', '&', '\n']).any(lists_environment)
+                || words.windows(2).any(|pair| is_secret_file(pair[1]) && !LOADERS.contains(&pair[0]))
+        }
+        Tool::Search { .. } => call.arguments().iter().any(|(_, value)| is_secret_file(value)),
+        _ => false,
+    }
+}
+
+fn words(command: &str) -> impl Iterator<Item = &str> {
+    command.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c))
+}
+
+fn runs(command: &str, programs: &[&str]) -> bool {
+    let is_program = |word| programs.contains(&file_name(word).trim_end_matches(".exe"));
+    programs.iter().any(|program| command.contains(program)) && words(command).any(is_program)
+}
+
+/// Whether a command may print a page of another machine.
+fn fetches(command: &str) -> bool {
+    let is_local = |word: &str| ["localhost", "127.0.0.1", "0.0.0.0", "[::1]"].iter().any(|it| word.contains(it));
+    let is_remote = |word: &str| word.starts_with("http") && word.contains("://") && !is_local(word);
+    runs(command, &FETCHERS) && (!is_local(command) || words(command).any(is_remote))
 }
 
 pub fn without_output(result: &ToolResult) -> &ToolResult {
@@ -44,16 +62,27 @@ pub fn without_output(result: &ToolResult) -> &ToolResult {
 
 /// As `env` does, here or on another machine.
 fn lists_environment(command: &str) -> bool {
-    let words: Vec<&str> = command.split_whitespace().collect();
+    if !command.contains("env") {
+        return false;
+    }
+    let words: Vec<&str> =
+        command.split([' ', '\t', '"', '\'']).filter(|it| !it.is_empty() && !it.contains('>')).collect();
     matches!(words[..], ["env"] | ["sudo" | "ssh" | "docker" | "podman" | "kubectl", .., "env"])
 }
 
-/// What a call printed, without the lines that a search or a diff took from a secret file.
+/// What a brief may show of the output of a call that is not withheld.
 pub fn output<'a>(call: &Call, result: Option<&'a ToolResult>) -> Cow<'a, str> {
-    let shown = result.filter(|result| !is_withheld(call) && !matches!(result.status, ToolStatus::Refused { .. }));
+    let shown = result.filter(|result| !matches!(result.status, ToolStatus::Refused { .. }));
     let text = shown.map_or("", |result| &result.output.body);
     match &call.tool {
         Tool::Shell { command, .. } if is_asked_secret(command, text) => MARK.into(),
+        _ => without_secret_lines(call, text),
+    }
+}
+
+/// A call's output, without the lines that a search or a diff took from a secret file.
+pub fn without_secret_lines<'a>(call: &Call, text: &'a str) -> Cow<'a, str> {
+    match &call.tool {
         Tool::Search { .. } | Tool::Shell { .. } if quotable_lines(text).any(|line| line.is_none()) => {
             quotable_lines(text).flatten().collect::<Vec<_>>().join("\n").into()
         }
@@ -101,12 +130,13 @@ fn is_secret_file(path: &str) -> bool {
         ".pem .p12 .pfx .jks .keystore .ppk .tfvars .aws/credentials .kube/config .docker/config.json";
     const OBJECTS: [&str; 4] = ["process", "import", "this", "self"];
     let name = file_name(path).trim_end_matches('*');
-    if !path.contains(['.', '_']) || ["example", "sample", "template", ".pub"].iter().any(|it| name.ends_with(it)) {
+    let is_plain_word = !path.contains(['.', '_']) && name != "kubeconfig";
+    if is_plain_word || ["example", "sample", "template", ".pub"].iter().any(|it| name.ends_with(it)) {
         return false;
     }
     // `process.env`, `import.meta.env` and `.item.key` are code.
     name.strip_suffix(".env").is_some_and(|it| !it.split('.').any(|part| OBJECTS.contains(&part)))
-        || name.strip_suffix(".key").is_some_and(|it| !it.is_empty() && !it.contains('.'))
+        || name.strip_suffix(".key").is_some_and(|it| !it.is_empty() && (!it.contains('.') || path.contains('/')))
         || [".env.", ".env_", ".env-", "id_rsa", "id_ecdsa", "id_ed25519"].iter().any(|start| name.starts_with(start))
         || NAMES.split(' ').any(|it| it == name)
         || ENDINGS.split(' ').any(|ending| path.ends_with(ending))

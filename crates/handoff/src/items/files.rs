@@ -9,6 +9,7 @@ use crate::{
     calls::{relative, went_through},
     layout::{Section, Step},
     page::Item,
+    redact::MARK,
     text::{CUT, numbered},
     withheld::is_withheld,
 };
@@ -47,8 +48,14 @@ impl File {
                 passages.push((at, text));
             }
         }
-        passages.iter_mut().for_each(|(_, text)| *text = source.secrets.excerpt(text, 2 * source.size));
-        File { passages, ..File::default() }
+        let cleaned: Vec<_> =
+            passages.iter().map(|(_, raw)| (raw, source.secrets.excerpt(raw, 2 * source.size))).collect();
+        // An edit of a secret's value lacks the name, which a passage around it has.
+        let redacted: Vec<_> = cleaned.iter().filter(|(_, clean)| clean.contains(MARK)).collect();
+        let is_secret = |raw: &str, clean: &str| redacted.iter().any(|it| it.0.contains(raw) && !it.1.contains(clean));
+        let kept =
+            passages.iter().zip(&cleaned).filter(|(_, (raw, clean))| clean.contains(MARK) || !is_secret(raw, clean));
+        File { passages: kept.map(|((at, _), (_, clean))| (*at, clean.clone())).collect(), ..File::default() }
     }
 
     /// The parts of what a touch read or wrote that are not shown yet.

@@ -31,8 +31,12 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(mut steps: Vec<Step<'a>>, root: &'a str, page: &Page) -> Source<'a> {
+        /// A question's options stand below it.
+        fn question<'a>(step: &'a Step) -> &'a str {
+            step.text.split_once("\n1. ").filter(|_| step.kind == Kind::Question).map_or(&step.text, |it| it.0)
+        }
         for at in (1..steps.len()).filter(|_| page.secrets == Secrets::Redact) {
-            if steps[at].kind.is_persons() && is_asked_secret(&steps[at - 1].text, &steps[at].text) {
+            if steps[at].kind.is_persons() && is_asked_secret(question(&steps[at - 1]), &steps[at].text) {
                 steps[at].text = MARK.into();
             }
         }
@@ -64,7 +68,14 @@ impl<'a> Source<'a> {
                 Some(_) => done.into(),
             };
             step.text = match (&call.tool, step.result) {
-                _ if most == 0 || withheld::is_withheld(call) => "".into(),
+                _ if most == 0 => "".into(),
+                (tool, result) if withheld::is_withheld(call) => {
+                    // Otherwise it would read as a command that printed nothing.
+                    if matches!(tool, Tool::Shell { .. }) && result.is_some_and(|it| it.output.bytes > 0) {
+                        step.lead += " (output left out)";
+                    }
+                    "".into()
+                }
                 // The text of a file has a section of its own, which an edit that may not have been made does not reach.
                 (Tool::Edit { .. }, None) => call.changes().into_iter().map(|change| change.new + "\n").collect(),
                 (Tool::Edit { .. } | Tool::Delegate { .. }, result) if calls::went_through(result) => "".into(),

@@ -43,8 +43,9 @@ fn texts<'a>((age, step): (usize, &'a Step)) -> Vec<Text<'a>> {
     let weight = 15.0 / (15 + age) as f32;
     let text = |origin, body, factor| Text { origin, body, weight: weight * factor, replaced: String::new() };
     let name_of = |path: &'a str| path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let printed = step.call.map_or("".into(), |call| output(call, step.result));
-    match step.call.filter(|call| !is_withheld(call)).map(|call| (&call.tool, call)) {
+    let call = step.call.filter(|call| !is_withheld(call));
+    let printed = call.map_or("".into(), |call| output(call, step.result));
+    match call.map(|call| (&call.tool, call)) {
         None if step.kind == Kind::Report => vec![text("subagent", (*step.text).into(), 0.5)],
         None if step.kind.margin() == Kind::Reply.margin() => vec![text("agent", (*step.text).into(), 1.0)],
         Some((Tool::Edit { path, .. }, call)) if went_through(step.result) => {

@@ -30,7 +30,7 @@ pub enum Cue {
 const PROGRAMS: &str = "mysql -p,mariadb -p,mongo -p,sqlcmd -P,bcp -P,isql -P,sshpass -p,login -p,redis-cli -a,curl -u,\
     curl --user,ldap -w,zip -P,7z+ -p,rar -p,openssl -k,smbclient -U,mosquitto -P,ipmitool -P,cqlsh -p,htpasswd -b,\
     rabbitmqctl add_user,net+use /user";
-const CALLS: &str = "login(,auth(,auth=(,credential(,credentials(,connection(,authenticate(";
+const CALLS: &str = "login(,auth(,auth=(,credential(,credentials(,connection(,authenticate(,jwt.sign(";
 const PIPES: &str =
     "sudo -S,sudo -kS,-stdin,chpasswd,| passwd,--with-token,kinit,cryptsetup,--passphrase-fd,secret set,secret put";
 

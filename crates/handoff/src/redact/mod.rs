@@ -13,8 +13,11 @@ mod value;
 
 use std::ops::Range;
 
-use self::cues::Cue;
 pub use self::printable::printable;
+use self::{
+    cues::Cue,
+    value::{Look, look},
+};
 
 pub const MARK: &str = "[redacted]";
 
@@ -37,13 +40,30 @@ pub fn redact(text: &str) -> String {
 pub fn is_asked_secret(question: &str, answer: &str) -> bool {
     let answer = answer.trim().trim_matches(['"', '\'', '`']);
     let is_word = (8..=16 * REACH).contains(&answer.len()) && answer.bytes().all(|byte| byte.is_ascii_graphic());
-    let names_it = || {
+    let last_sentence = || {
         let line = before(question.trim_end(), question.trim_end().len());
-        let last = [". ", "; ", "&&"].iter().fold(line, |rest, end| rest.rsplit(end).next().unwrap_or(rest));
-        let gives_away = |(at, cue)| matches!(cue, Cue::Word(rank) if named::asks_for(last, at, rank, answer));
-        cues::all(last).into_iter().any(gives_away)
+        [". ", "; ", "&&"].iter().fold(line, |rest, end| rest.rsplit(end).next().unwrap_or(rest))
     };
-    is_word && !answer.starts_with(['/', '~']) && names_it()
+    is_word && !answer.starts_with(['/', '~']) && names(last_sentence(), answer)
+}
+
+/// Whether the last line of `question` has a name that would make a secret of `value`.
+pub fn names(question: &str, value: &str) -> bool {
+    let line = before(question.trim_end(), question.trim_end().len());
+    let gives_away = |(at, cue)| matches!(cue, Cue::Word(rank) if named::asks_for(line, at, rank, value));
+    cues::all(line).into_iter().any(gives_away)
+}
+
+pub fn is_hash(word: &str) -> bool {
+    look(word, true) == Look::Hash
+}
+
+/// The words that could be a secret by their look alone, and that are no shorter than [`MARK`].
+pub fn scrambled_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_graphic() || "\"'`\\=,;:()<>[]{}|".contains(c));
+    let is_long = |word: &&str| word.len() >= MARK.len() && word.bytes().any(|byte| byte.is_ascii_digit());
+    let words = words.filter(is_long).flat_map(|word| word.split(['/', '@', '&', '?']).chain([word]));
+    words.map(|word| word.trim_matches(['.', '*'])).filter(is_long).filter(|word| look(word, true) >= Look::Strong)
 }
 
 /// `None` if there is nothing to hide.

@@ -97,8 +97,8 @@ pub fn look(text: &str, quoted: bool) -> Look {
     let has_digit = text.contains(char::is_numeric);
     let is_typed_number =
         matches!(text.trim_start_matches(char::is_numeric), "u8" | "u16" | "u32" | "u64" | "i32" | "i64");
-    let has_symbol =
-        text.trim_matches(['!', '*', '&', '#']).contains(|c| "!@#$^&*".contains(c) || (c == '%' && has_digit));
+    let has_symbol = text.strip_suffix('!').is_some_and(|it| it.ends_with(char::is_numeric))
+        || text.trim_matches(['!', '*', '&', '#']).contains(|c| "!@#$^&*".contains(c) || (c == '%' && has_digit));
     let has_symbol = has_symbol && text.matches(char::is_alphabetic).count() > 2;
     let longest = text.split(['-', '_', '.', ':']).max_by_key(|chunk| chunk.len()).unwrap_or_default();
     match () {

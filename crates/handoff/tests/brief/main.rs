@@ -8,6 +8,7 @@ mod from_a_log;
 mod properties;
 mod recall;
 mod redaction;
+mod repeats;
 mod rules;
 mod script;
 mod trust;

@@ -38,3 +38,12 @@ fn finds_what_the_agent_wrote_in_an_edit() {
         search(Script::asking("Raise the limit.").replace("a.py", "limit = 1", "limit = ceiling * 2"), "ceiling", 5);
     assert_eq!((&*found[0].source, &*found[0].text), ("edit (Edited /repo/a.py)", "limit = ceiling * 2"));
 }
+
+#[test]
+fn finds_nothing_in_a_secret_file() {
+    let mut script = Script::asking("Set up staging.");
+    script.read(".env", "DB_HOST=hidden\nA=b").run("cat ~/.pgpass", ToolStatus::Done, "db_host:5432:app:bob:hidden");
+    script.run("grep -rn DB_HOST .", ToolStatus::Done, "./.env:1:DB_HOST=hidden\nsrc/db.rs:9:open(DB_HOST)");
+    let found: Vec<_> = search(&script, "db_host", 5).into_iter().map(|it| it.text).collect();
+    assert_eq!(found, ["src/db.rs:9:open(DB_HOST)", "grep -rn DB_HOST ."]);
+}

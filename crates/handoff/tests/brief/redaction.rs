@@ -41,6 +41,9 @@ put --name /prod/db/password --type SecureString --value §
 mysql -h db \¶  -p§
 echo '§' | gh secret set DB_PASSWORD
 ADMINPASS=§
+ADMINPW=§
+element: Password field¶ref: e12¶text: §
+{"name":"Password","type":"textbox","ref":"e3","value":"§"}
 DB_PASSWORD_BACKEND=§
 the password for the backend is §
 Password updated: §
@@ -253,6 +256,11 @@ fn a_key_goes_and_all_around_it_stays() {
     assert_hidden(KEYS, MACHINE_MADE);
     assert_hidden("API_KEY=§\napi_key: '§'", &["797fa8b6-e95e-4431-beff-a14a09602bdc", "madeup77", "Ab3#madeup"]);
     assert_hidden("APP_KEY=§", &[&format!("base64:{RANDOM}=")]);
+    assert_hidden("creds: admin / §\nпароль от базы §\n+name,password¶+bob,§", &["Madeup2031!"]);
+    let blocks = "api_keys:¶  mail: §¶  maps: §\n\"credentials\": {\"ann\": \"§\"}\n- --token¶- §\n\
+        a.ts:3:const apiKey =¶a.ts-4-  \"§\";\njwt.sign(payload, \"§\")";
+    assert_hidden(blocks, &[RANDOM]);
+    assert_hidden("gh secret set DEPLOY_TOKEN --body §\nvar apiKey = []byte(\"§\")", &[HEX]);
     assert_hidden("Cookie: §", &[&format!("id={RANDOM}; other={HEX}")]);
     assert_hidden("Here is my API key for staging¶§\nuse `§` for the API key\n'§'  # the admin password", &[RANDOM]);
     assert_hidden("Cookie: §", &[&format!("theme=dark; sessionid={RANDOM}")]);

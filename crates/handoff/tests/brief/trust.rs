@@ -59,6 +59,12 @@ fn they_stay_out_by_other_routes_too() {
     for command in [
         "printenv HOST",
         "docker exec web env",
+        "docker exec web sh -c 'env | sort'",
+        "env 2>&1",
+        "cat kubeconfig",
+        "cat certs/example.com.key",
+        "export $(cat .env | xargs) && cat .env",
+        "Invoke-WebRequest https://example.com",
         "cd ~/.aws && cat credentials",
         "cat app.prod.env",
         "cat .env_prod",
@@ -66,10 +72,11 @@ fn they_stay_out_by_other_routes_too() {
         "curl.exe example.com",
         "jq . ~/.claude/projects/p/s/tool-results/mcp-tickets-get-1.txt",
     ] {
-        assert_lacks(
-            &Script::asking("Go.").run(command, ToolStatus::Done, "HOST=hiddenValue").brief(),
-            &["hiddenValue"],
-        );
+        let text = Script::asking("Go.").run(command, ToolStatus::Done, "HOST=hiddenValue").brief();
+        assert!(text.contains("` (output left out)\n") && !text.contains("hiddenValue"), "{text}");
+    }
+    for command in [". ./.env; npm test", "export $(cat .env | xargs) && npm test", "curl http://0.0.0.0:3000"] {
+        assert_holds(&Script::asking("Go.").run(command, ToolStatus::Done, "1 failed").brief(), &["1 failed"]);
     }
     for output in [
         "./.env-3-HOST=hiddenValue\n--\nsrc/db.rs-8-shown",

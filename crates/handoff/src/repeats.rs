@@ -1,0 +1,64 @@
+//! Hides a secret where it stands without its name, if the session gives it away in another place.
+//!
+//! To redact a whole session would take too long. So this starts from the few scrambled words that are about to be
+//! shown, and looks where else they stand.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use indexmap::IndexSet;
+use rewarm_session::Session;
+
+use crate::{
+    redact::{MARK, is_asked_secret, is_hash, names, redact, scrambled_words},
+    texts::{Origin, Text, all_texts},
+    withheld::holds_secrets,
+};
+
+/// In how many texts one word is judged. A secret is nearly always named where it first comes.
+const MOST_LOOKS: usize = 12;
+
+/// How many bytes before a word its name is looked for.
+const NEAR: usize = 400;
+
+/// In bytes. A longer text is about more than what was asked for.
+const SHORT_ANSWER: usize = 256;
+
+/// No text grows, since each word that goes is at least as long as its mark.
+pub fn hide_repeats<'a>(shown: &mut [&mut String], sessions: impl Iterator<Item = &'a Session>) {
+    let words: IndexSet<&str> = shown.iter().flat_map(|text| scrambled_words(text)).collect();
+    let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&words);
+    let Some(finder) = finder.ok().filter(|_| !words.is_empty()) else { return };
+    let (mut looks, mut secrets) = (vec![(0, usize::MAX); words.len()], Vec::new());
+    for (number, text) in all_texts(sessions).enumerate() {
+        for found in finder.find_overlapping_iter(&*text.body) {
+            let (word, (count, last)) = (words[found.pattern().as_usize()], &mut looks[found.pattern()]);
+            if *count < MOST_LOOKS && std::mem::replace(last, number) != number {
+                let is_secret = gives_away(&text, word, found.start());
+                *count = if is_secret { MOST_LOOKS } else { *count + 1 };
+                secrets.extend(is_secret.then(|| word.to_owned()));
+            }
+        }
+    }
+    // One may be a part of another.
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    for text in shown {
+        secrets.iter().for_each(|secret| **text = text.replace(secret, MARK));
+    }
+}
+
+fn gives_away(text: &Text, word: &str, at: usize) -> bool {
+    let body = &*text.body;
+    let near = &body[body.ceil_char_boundary(at.saturating_sub(NEAR))..body.floor_char_boundary(at + word.len() + 80)];
+    let is_named = || redact(near).matches(word).count() < near.matches(word).count();
+    // Other commands, such as a search, often hold a telling word and print no secret.
+    let is_answer =
+        || (text.origin == Origin::Person || text.occasion.starts_with("echo ")) && names(text.occasion, word);
+    let is_value = || ["=", ": "].iter().any(|mark| body[..at].trim_end_matches(['"', '\'']).ends_with(mark));
+    // An edit that swaps one scrambled word for another lacks the name, and is how a secret is changed.
+    let is_swapped = || text.origin == Origin::Edit && body.trim_matches([' ', '"', '\'']) == word;
+    let is_implied = || {
+        (body.len() <= SHORT_ANSWER && is_answer())
+            || (is_value() && text.call.is_some_and(holds_secrets))
+            || is_swapped()
+    };
+    is_named() || is_asked_secret(text.occasion, body) || (!is_hash(word) && is_implied())
+}
