@@ -42,6 +42,12 @@ impl Codex {
         self.hook("user-prompt-submit", json!({"turn_id": turn}))["decision"] == "block"
     }
 
+    /// The id of a session that was opened this long after the scene's present.
+    fn id_opened_at(&self, milliseconds: i64) -> String {
+        let time = format!("{:012x}", self.scene.now().as_millisecond() + milliseconds);
+        format!("{}-{}-7891-8cb6-24840b4f9697", &time[..8], &time[8..])
+    }
+
     fn clear(&self, fields: Value) -> Option<String> {
         let mut payload = json!({"session_id": "next"});
         payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
@@ -136,12 +142,24 @@ fn a_terminal_that_was_cleared_before_the_hold_does_not_take_the_brief() {
     let mut codex = Codex::cold("user");
     codex.scene.log.clock = jiff::Timestamp::now();
     codex.hook("user-prompt-submit", json!({"prompt": "$handoff"}));
-    let opened_at = |milliseconds: i64| {
-        let time = format!("{:012x}", codex.scene.now().as_millisecond() + milliseconds);
-        json!({"session_id": format!("{}-{}-7891-8cb6-24840b4f9697", &time[..8], &time[8..])})
-    };
-    assert_eq!(codex.clear(opened_at(-60_000)), None);
-    assert!(codex.clear(opened_at(1)).unwrap().contains(GOAL));
+    assert_eq!(codex.clear(json!({"session_id": codex.id_opened_at(-60_000)})), None);
+    assert!(codex.clear(json!({"session_id": codex.id_opened_at(1)})).unwrap().contains(GOAL));
+}
+
+#[test]
+fn a_prompt_in_an_older_session_leaves_anothers_brief_waiting() {
+    for (prompts, briefs) in [(&["Next page."][..], 1), (&["Next page.", "$handoff"], 2)] {
+        let mut codex = Codex::cold("user");
+        codex.scene.log.clock = jiff::Timestamp::now();
+        codex.hook("user-prompt-submit", json!({"prompt": "$handoff"}));
+        let (id, rollout) = (codex.id_opened_at(-60_000), fixture("codex/tui-injected-brief.jsonl"));
+        for prompt in prompts {
+            codex.hook("user-prompt-submit", json!({"session_id": id, "transcript_path": rollout, "prompt": prompt}));
+        }
+        let cleared = codex.hook("session-start-clear", json!({"session_id": codex.id_opened_at(1)}));
+        assert_eq!(context_of(&cleared), None);
+        assert_eq!(cleared["systemMessage"].as_str().unwrap().matches("$pickup ").count(), briefs, "{cleared}");
+    }
 }
 
 #[test]

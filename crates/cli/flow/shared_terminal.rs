@@ -27,9 +27,18 @@ struct Candidate {
     handoff: Handoff,
 }
 
+/// The briefs that other sessions in this folder have waiting.
+#[derive(Default)]
+struct OthersBriefs {
+    /// Those that began to wait before this session was opened.
+    candidates: Vec<Candidate>,
+    /// One began to wait since. It is not for this session, but the folder must go on listing it.
+    has_later: bool,
+}
+
 pub fn on_clear(context: &HookContext) -> Result<Vec<Effect>> {
     let in_use = context.terminal_state(&context.folder_name())?.sessions;
-    match &candidates(context, &in_use)?[..] {
+    match &others_briefs(context, &in_use)?.candidates[..] {
         [] => Ok(vec![]),
         [only] if in_use.len() <= 1 && !had_company(context, &only.handoff) => {
             pending_brief::on_clear_of(context, &only.terminal)
@@ -59,7 +68,7 @@ pub fn on_prompt(context: &HookContext, text: &str) -> Result<Vec<Effect>> {
     if in_use.is_empty() || !context.is_attended() {
         return Ok(vec![]);
     }
-    let waiting = candidates(context, &in_use)?;
+    let OthersBriefs { candidates: waiting, has_later } = others_briefs(context, &in_use)?;
     let was_held_there = |candidate: &&Candidate| {
         let state = sessions::read(&context.app.paths, context.log.harness, &candidate.handoff.session);
         state.is_ok_and(|state| state.hold.is_some_and(|hold| hold.prompt_digest == digest(text.trim())))
@@ -79,7 +88,7 @@ pub fn on_prompt(context: &HookContext, text: &str) -> Result<Vec<Effect>> {
             locked.settle(&one.handoff.session, Action::Fresh)?;
             locked.terminal(&one.terminal, std::mem::take)?;
         }
-        _ => context.lock()?.terminal(&folder, |state| match waiting.is_empty() {
+        _ => context.lock()?.terminal(&folder, |state| match waiting.is_empty() && !has_later {
             true => state.sessions.clear(),
             false => _ = state.sessions.insert(context.session.clone()),
         })?,
@@ -87,17 +96,19 @@ pub fn on_prompt(context: &HookContext, text: &str) -> Result<Vec<Effect>> {
     Ok(vec![])
 }
 
-/// The other sessions' briefs that began to wait before this session was opened.
-fn candidates<'a>(context: &HookContext, in_use: impl IntoIterator<Item = &'a String>) -> Result<Vec<Candidate>> {
+fn others_briefs<'a>(context: &HookContext, in_use: impl IntoIterator<Item = &'a String>) -> Result<OthersBriefs> {
     let is_later =
         |at: Timestamp| opened(&context.session).is_some_and(|opened| (opened..Timestamp::now()).contains(&at));
-    let mut found = Vec::new();
+    let mut found = OthersBriefs::default();
     // Release 0.1.0 kept a brief under the folder itself.
     for terminal in in_use.into_iter().cloned().chain([context.folder_name()]) {
         let waiting = context.terminal_state(&terminal)?.for_clear;
-        let fits =
-            |it: &Handoff| it.session != context.session && !is_later(it.at) && !pending_brief::has_carried_on(it);
-        found.extend(waiting.filter(fits).map(|handoff| Candidate { terminal, handoff }));
+        let Some(handoff) = waiting.filter(|it| it.session != context.session) else { continue };
+        if is_later(handoff.at) {
+            found.has_later = true;
+        } else if !pending_brief::has_carried_on(&handoff) {
+            found.candidates.push(Candidate { terminal, handoff });
+        }
     }
     Ok(found)
 }
