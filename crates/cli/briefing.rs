@@ -73,7 +73,9 @@ impl Briefing {
         let session = ManuallyDrop::new(session?);
         let chain = Chain::behind(app, log, &session, Detail::Words, MOST_EARLIER_EVENTS);
         let (chain, program) = (ManuallyDrop::new(chain), setup::program_in_shell());
-        let options = Options { git: git.as_ref(), program: Some(&program), earlier: &chain.sessions, ..options };
+        let edits = briefs::edits(&app.paths, log.harness, &session.id);
+        let (earlier, edits) = (&chain.sessions, Some(&edits));
+        let options = Options { git: git.as_ref(), program: Some(&program), earlier, edits, ..options };
         let (brief, other) = (rewarm_handoff::brief(&session, &options), also(&session, &options));
         let mut origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
         if log.leaf.is_some() {

@@ -1,6 +1,6 @@
 //! What the person stored, wrote or chose is never lost.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 
@@ -146,6 +146,56 @@ fn pickup_brings_the_persons_notes_along_with_later_work() {
         scene.hook("SessionEnd", json!({}));
         let brief = picked_up(&mut scene);
         assert!(brief.matches(NOTE).count() == 1 && brief.contains("third report"), "{brief}");
+    }
+}
+
+/// The session's next summary, brief and reminder.
+fn later_texts(scene: &mut Scene) -> [String; 3] {
+    scene.log.turn("Convert one more report.", 250_000);
+    let summary = scene.tell_mod("compacting", json!({"words": "brief"}))[0]["summary"]["text"].take();
+    scene.hook("PreCompact", json!({}));
+    let reminder = context_of(&scene.hook("SessionStart", json!({"source": "compact"}))).unwrap();
+    [summary.as_str().unwrap().to_owned(), scene.ok(&["handoff", "--stdout"]), reminder]
+}
+
+fn edit(path: impl AsRef<Path>, change: impl FnOnce(String) -> String) {
+    write(path.as_ref(), change(fs::read_to_string(&path).unwrap()));
+}
+
+#[test]
+fn a_line_in_the_copy_of_a_compactions_brief_reaches_all_later_ones_once_and_redacted() {
+    let mut scene = Scene::warm(250_000);
+    later_texts(&mut scene);
+    let added = format!("every later brief.\n{NOTE}\n```\nghp_{}\n```\n", "a1B2".repeat(9));
+    edit(&scene.briefs()[0], |brief| brief.replace("every later brief.\n", &added));
+    for more in ["Spare the zebra.\n", "Spare the okapi.\n"] {
+        for text in later_texts(&mut scene) {
+            assert!(text.contains(&format!("## Standing instructions\n> {NOTE}\n")), "{text}");
+            assert_eq!([NOTE, "> ```", "a1B2"].map(|it| text.matches(it).count()), [1, 2, 0], "{text}");
+        }
+        edit(scene.ok(&["handoff"]).trim(), |brief| brief + more);
+    }
+    let brief = picked_up(&mut scene);
+    assert_eq!([NOTE, "zebra", "okapi"].map(|it| brief.matches(it).count()), [1, 1, 1], "{brief}");
+}
+
+#[test]
+fn a_line_that_is_taken_out_of_the_latest_brief_stays_out_until_it_is_written_again() {
+    for is_inherited in [false, true] {
+        let mut scene = Scene::warm(250_000);
+        scene.slash("handoff", "");
+        edit(&scene.briefs()[0], |brief| format!("{brief}{NOTE}\nSpare the zebra.\n"));
+        if is_inherited {
+            let brief = scene.clear().unwrap();
+            scene.log.supplied(&brief);
+        }
+        later_texts(&mut scene);
+        edit(scene.ok(&["handoff"]).trim(), |brief| brief.replace(&format!("> {NOTE}\n"), ""));
+        for text in later_texts(&mut scene) {
+            assert!(!text.contains(NOTE) && text.matches("zebra").count() == 1, "{text}");
+        }
+        edit(scene.ok(&["handoff"]).trim(), |brief| brief + NOTE);
+        assert!(later_texts(&mut scene).iter().all(|text| text.matches(NOTE).count() == 1));
     }
 }
 

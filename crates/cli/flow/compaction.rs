@@ -14,7 +14,7 @@ use super::{
 use crate::{
     app::is_switched_off,
     show::printable,
-    store::{resets::Reset, sessions::OwnCompaction},
+    store::{briefs, resets::Reset, sessions::OwnCompaction},
     tail::SessionTail,
 };
 
@@ -39,7 +39,9 @@ pub fn before(context: &HookContext, automatic: bool, words: &str) -> Result<Vec
 pub fn after(context: &HookContext, supplied: bool) -> Result<Vec<Effect>> {
     let own = context.session_state()?.own_compaction;
     if own.is_none() && !supplied && !is_switched_off() && context.glance()?.is_some() {
-        let reminder = rewarm_handoff::reminder(&context.log.conversation(Detail::Words)?);
+        let session = context.log.conversation(Detail::Words)?;
+        let edits = briefs::edits(&context.app.paths, context.log.harness, &session.id);
+        let reminder = rewarm_handoff::reminder_with(&session, &edits);
         return Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect());
     }
     // Claude Code's command hook hears of it too, but it is the mod that can show a line then.

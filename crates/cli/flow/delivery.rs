@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rewarm_handoff::{fit, redact, with_edits_of};
+use rewarm_handoff::{fit, redact};
 
 use super::{context::HookContext, protocol::Effect};
 use crate::{
@@ -23,9 +23,8 @@ impl Delivery {
     /// cut to what this harness takes.
     pub fn of(context: &HookContext, path: &Path) -> Result<Delivery> {
         let (paths, brief) = (&context.app.paths, StoredBrief::read(path)?);
-        let others = brief.origin.map(|origin| briefs::of_session(paths, origin.log.harness, &origin.session));
-        let edited = others.into_iter().flatten().filter(|other| other.edited && other.path != path);
-        let whole = redact(&edited.fold(brief.text, |text, other| with_edits_of(&text, &other.text)));
+        let edits = brief.origin.map(|origin| briefs::edits(paths, origin.log.harness, &origin.session));
+        let whole = redact(&edits.unwrap_or_default().added_to(&brief.text));
         let (chars, bytes) = (context.can.supply_chars, (context.can.supply_bytes)(paths));
         let (text, shortened) =
             if whole.encode_utf16().count() <= chars && bytes.is_none_or(|bytes| whole.len() <= bytes) {

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rewarm_handoff::{Redacted, redact};
+use rewarm_handoff::{Edits, Redacted, note_digests, redact};
 use rewarm_session::{EventKind, Harness, Log, Session};
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +71,9 @@ struct Header {
     /// Of its lines as rewarm wrote them. 0.1.0 stored none.
     #[serde(default)]
     fingerprints: String,
+    /// Of the person's lines that rewarm carried into it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
 }
 
 pub struct StoredBrief {
@@ -78,7 +81,8 @@ pub struct StoredBrief {
     /// `None` if the person has changed or removed the comment.
     pub origin: Option<Origin>,
     pub text: String,
-    pub edited: bool,
+    edited: bool,
+    carried_notes: Vec<String>,
 }
 
 impl StoredBrief {
@@ -97,9 +101,10 @@ impl StoredBrief {
         let edited = header.as_ref().is_none_or(|header| header.digest != files::digest(&text));
         let changed = header.as_ref().filter(|_| edited);
         let text = changed.map(|header| fingerprints::mark_changes(&text, &header.fingerprints)).unwrap_or(text);
+        let carried_notes = changed.map(|header| header.notes.clone()).unwrap_or_default();
         // An earlier release may have missed a secret in the goal.
         let origin = header.map(|Header { origin, .. }| Origin { goal: redact(&origin.goal), ..origin });
-        Ok(StoredBrief { path: path.to_owned(), origin, text, edited })
+        Ok(StoredBrief { path: path.to_owned(), origin, text, edited, carried_notes })
     }
 
     /// The person asked for it or edited it, so it is never replaced or removed.
@@ -127,6 +132,7 @@ fn contents(origin: &Origin, text: &Redacted) -> Result<String> {
         origin: origin.clone(),
         digest: files::digest(&**text),
         fingerprints: fingerprints::of(text),
+        notes: note_digests(text),
     };
     // `>` is escaped so that nothing in a goal can close the comment.
     Ok(format!("{OPENING}{}{CLOSING}\n{}", serde_json::to_string(&header)?.replace('>', "\\u003e"), &**text))
@@ -183,6 +189,12 @@ pub fn list(paths: &Paths) -> Vec<StoredBrief> {
 /// The same for one session.
 pub fn of_session(paths: &Paths, harness: Harness, session: &str) -> Vec<StoredBrief> {
     list_named(paths, &(name_for(harness, session) + "."))
+}
+
+/// What the person has written into the session's briefs, and not taken out of a later one.
+pub fn edits(paths: &Paths, harness: Harness, session: &str) -> Edits {
+    let edited = of_session(paths, harness, session).into_iter().filter(|brief| brief.edited);
+    edited.fold(Edits::default(), |edits, brief| edits.and_earlier(&brief.text, &brief.carried_notes))
 }
 
 fn list_named(paths: &Paths, start: &str) -> Vec<StoredBrief> {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rewarm_session::{Event, Session};
 
 use crate::{
-    LIMIT, Options, REMINDER_LIMIT,
+    Edits, LIMIT, Options, REMINDER_LIMIT,
     items::Source,
     layout::{Kind, RECORD, REMINDER_TITLE, SOURCES, SUMMARY_TITLE, Section, Step, TITLE, UNTIL},
     pack::{Queue, pack},
@@ -99,6 +99,7 @@ fn opening(title: &str, key: &str, session: &Session, events: &[Event], options:
 fn compose<'a>(session: &'a Session, options: &Options<'a>, secrets: Secrets) -> (Page, Source<'a>) {
     let (events, limit) = (options.end.split(&session.events).0, options.limit.unwrap_or(LIMIT));
     let mut steps = timeline::steps(session, events, options.earlier);
+    options.edits.iter().for_each(|edits| edits.apply(&mut steps));
     let focus = options.focus().map(|focus| Step::said(Kind::Added, secrets.excerpt(focus, limit / 4)));
     steps.extend(focus.map(|focus| Step { section: Section::Focus, ..focus }));
     let opening = match secrets {
@@ -130,7 +131,13 @@ fn compose<'a>(session: &'a Session, options: &Options<'a>, secrets: Secrets) ->
 
 /// The person's messages and the files edited, to be put back after a model's summary. `None` if there are none.
 pub fn reminder(session: &Session) -> Option<String> {
-    let steps = timeline::steps(session, &session.events, &[]);
+    reminder_with(session, &Edits::default())
+}
+
+/// The same with the person's edits to the session's stored briefs.
+pub fn reminder_with(session: &Session, edits: &Edits) -> Option<String> {
+    let mut steps = timeline::steps(session, &session.events, &[]);
+    edits.apply(&mut steps);
     let options = Options { limit: Some(0), ..Options::default() };
     let opening = opening(REMINDER_TITLE, FOR_A_REMINDER, session, &session.events, &options);
     let mut page = Page::new(&opening, &steps, REMINDER_LIMIT, None, Secrets::Redact);

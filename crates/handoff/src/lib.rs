@@ -35,14 +35,14 @@ mod timeline;
 mod withheld;
 
 pub use crate::{
-    compose::{Brief, Summary, brief, fit, reminder, summary},
+    compose::{Brief, Summary, brief, fit, reminder, reminder_with, summary},
     layout::EDITED,
     options::{End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
     page::{Author, Part},
     recall::{Passage, recall},
     redact::{printable, redact},
     rules::missing_rules,
-    stored::{ancestors, with_edits_of},
+    stored::{Edits, ancestors, note_digests, with_edits_of},
     text::Redacted,
     timeline::has_real_work,
 };

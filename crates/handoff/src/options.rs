@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 use rewarm_session::{Event, Session};
 
+use crate::Edits;
+
 /// The default size of a brief, in characters. Sizes also hold in UTF-16 units, which is how JavaScript hosts count.
 pub const LIMIT: usize = 9_500;
 
@@ -37,6 +39,8 @@ pub struct Options<'a> {
     pub program: Option<&'a str>,
     /// Those of the session's [`ancestors`](crate::ancestors) whose logs still exist, in any order.
     pub earlier: &'a [Session],
+    /// What the person did to this session's own stored briefs, which no log shows.
+    pub edits: Option<&'a Edits>,
     pub end: End<'a>,
 }
 

@@ -157,6 +157,14 @@ impl Scene {
         self.hook_with(&self.event(name, fields))
     }
 
+    /// The effects of an event that the mod reports.
+    #[track_caller]
+    pub fn tell_mod(&self, event: &str, mut fields: Value) -> Value {
+        let call = json!({"event": event, "session": self.log.id, "cwd": self.project, "transcript": self.log.path});
+        fields.as_object_mut().unwrap().extend(call.as_object().unwrap().clone());
+        self.hook_with(&fields.to_string())["effects"].take()
+    }
+
     /// Why the prompt was held, if it was.
     #[track_caller]
     pub fn submit(&self, text: &str) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Finds briefs in a session, and reads one back with whatever the person has written into it.
 
+mod edits;
 mod first_release;
 
 use std::{ops::Range, sync::LazyLock};
@@ -8,6 +9,7 @@ use indexmap::IndexSet;
 use memchr::memmem::Finder;
 use rewarm_session::{Event, EventKind, Harness, Prompt, Session};
 
+pub use self::edits::{Edits, note_digests};
 use crate::{
     layout::{EDITED, END, GAP, HEADINGS, Kind, LABELS, RECORD, REPORT, SOURCES, Section, Step, TITLES, UNTIL},
     text::CUT,
@@ -111,10 +113,17 @@ pub fn split(mut text: &str) -> (Vec<&str>, Vec<&str>) {
 
 /// `brief` with what the person wrote into `edited`, unless it has that already, just before its end mark.
 pub fn with_edits_of(brief: &str, edited: &str) -> String {
-    let added = |text| steps(text).into_iter().filter(|it| it.kind == Kind::Added && it.section != Section::Focus);
-    let known: String = added(brief).map(|step| step.text).collect();
-    let new = added(edited).filter(|step| !known.contains(&*step.text));
-    let new: String = new.map(|step| format!("{}\n{}\n", step.section.heading(), step.print())).collect();
+    let known: String = notes(brief).into_iter().map(|step| step.text).collect();
+    with_notes(brief, notes(edited).into_iter().filter(|step| !known.contains(&*step.text)))
+}
+
+/// What the person wrote into a brief. The next goal is for that brief alone.
+fn notes(brief: &str) -> Vec<Step<'static>> {
+    steps(brief).into_iter().filter(|it| it.kind == Kind::Added && it.section != Section::Focus).collect()
+}
+
+fn with_notes(brief: &str, notes: impl IntoIterator<Item = Step<'static>>) -> String {
+    let new: String = notes.into_iter().map(|step| format!("{}\n{}\n", step.section.heading(), step.print())).collect();
     let (body, end) = brief.split_at(brief.rfind(&format!("\n{END}")).map_or(brief.len(), |at| at + 1));
     [body, &new, end].concat()
 }
