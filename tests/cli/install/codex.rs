@@ -94,6 +94,29 @@ fn the_hooks_follow_the_persons_from_one_file_to_the_other() {
 }
 
 #[test]
+fn the_persons_changes_to_a_handler_move_with_it() {
+    let scene = Scene::empty();
+    let [config, json] = files(&scene);
+    let read_json = || serde_json::from_str::<serde_json::Value>(&text(&json)).unwrap();
+    scene.ok(&["install", "codex"]);
+    let mut changed = read_json();
+    changed["hooks"]["SessionStart"][0]["matcher"] = json!("clear|resume");
+    let handler = &mut changed["hooks"]["UserPromptSubmit"][0]["hooks"][0];
+    handler["command"] = json!(format!("REWARM=off {}", handler["command"].as_str().unwrap()));
+    (handler["timeout"], handler["additionalContextLimit"]) = (json!(10), json!(4_000));
+    write(&json, changed.to_string().replace("\"timeout\"", "\"statusMessage\":null,\"timeout\""));
+
+    write(&config, MINE);
+    scene.ok(&["install"]);
+    assert_eq!(counts(&scene), [5, 0]);
+    write(&config, text(&config).replace(MINE, ""));
+    write(&json, json!({"hooks": {"PreToolUse": [{"hooks": [{"command": "true"}]}]}}).to_string());
+    scene.ok(&["install"]);
+    changed["hooks"]["PreToolUse"] = json!([{"hooks": [{"command": "true"}]}]);
+    assert_eq!((counts(&scene), read_json()), ([0, 5], changed));
+}
+
+#[test]
 fn uninstall_says_when_it_moves_a_trusted_hook_of_the_persons() {
     for later in ["", MINE] {
         let scene = Scene::empty();

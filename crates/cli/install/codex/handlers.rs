@@ -66,6 +66,16 @@ fn mend_handlers(paths: &Paths, settings: &mut Settings, program: &str, command:
     Ok(())
 }
 
+/// Copies rewarm's handlers from the other file as the person left them, for the events that have none here.
+fn bring_over(paths: &Paths, settings: &mut Settings, from: &[Handler]) -> Result<()> {
+    let here = Handler::all_in(paths, &settings.value);
+    let is_missing = |moved: &&Handler| !here.iter().any(|it| it.is_own() && it.event == moved.event);
+    for moved in from.iter().filter(|handler| handler.is_own()).filter(is_missing) {
+        settings.push(&format!("/hooks/{}", moved.event), moved.as_group())?;
+    }
+    Ok(())
+}
+
 fn take_back(job: &mut Job, file: &HooksFile) -> Result<()> {
     let paths = job.paths;
     let before = file.handlers(paths).unwrap_or_default();
@@ -101,7 +111,10 @@ pub fn install(job: &mut Job, program: &str) -> Result<()> {
     let old = handlers.iter().flatten().find_map(|handler| handler.own.as_ref());
     let command = old.map_or_else(|| setup::shell_command(program, ARGUMENTS), |old| old.running(program))?;
     let HooksFile { path, syntax } = &files[chosen];
-    job.edit("hooks set", path, *syntax, |settings| mend_handlers(paths, settings, program, &command))?;
+    job.edit("hooks set", path, *syntax, |settings| {
+        bring_over(paths, settings, &handlers[other])?;
+        mend_handlers(paths, settings, program, &command)
+    })?;
     if handlers[other].iter().any(Handler::is_own) {
         take_back(job, &files[other])?;
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::home;
 use crate::{
@@ -72,6 +72,15 @@ impl Handler {
     pub fn names_rewarm(&self) -> bool {
         self.is_own()
             || self.fields["command"].as_str().is_some_and(|line| line.contains(ARGUMENTS) && line.contains("rewarm"))
+    }
+
+    /// A group that holds only this handler, in a form that both files can take: TOML has no null.
+    pub fn as_group(&self) -> Value {
+        let without_nulls = |mut object: Value| {
+            object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+            object
+        };
+        without_nulls(json!({"matcher": self.matcher, "hooks": [without_nulls(self.fields.clone())]}))
     }
 
     fn group(&self) -> String {
