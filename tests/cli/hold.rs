@@ -38,6 +38,22 @@ fn after_carrying_on_it_holds_again_only_on_growth_or_the_next_day() {
 }
 
 #[test]
+fn after_carrying_on_there_is_no_note_either_until_then() {
+    for (grown, later) in [(390_000, HOUR), (312_000, 25 * HOUR)] {
+        let mut scene = Scene::cold(310_000);
+        let resume = |scene: &Scene| scene.hook("SessionStart", json!({"source": "resume"}));
+        assert!(scene.holds() && resume(&scene)["systemMessage"].is_string() && !scene.holds());
+        scene.log.turn("Now add the tests.", 311_000);
+        assert!(scene.hook("Stop", json!({"session_id": "never-held"}))["systemMessage"].is_string());
+        assert_eq!(scene.hook("Stop", json!({})), Value::Null);
+        scene.log.wait(2 * HOUR);
+        assert_eq!(resume(&scene), Value::Null);
+        scene.log.wait(later).turn("More.", grown);
+        assert!(scene.hook("Stop", json!({}))["systemMessage"].is_string());
+    }
+}
+
+#[test]
 fn a_command_typed_onto_the_draft_is_caught_once() {
     for typed in ["Add the tests./clear", "Add the tests. /compact keep the plan", "Add more tests./compact"] {
         let scene = Scene::cold(250_000);

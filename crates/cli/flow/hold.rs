@@ -130,11 +130,20 @@ fn is_not_typed_now(context: &HookContext, state: &SessionState, tail: &SessionT
 }
 
 fn is_quiet(context: &HookContext, state: &SessionState, tail: &SessionTail) -> bool {
-    state.hold.as_ref().filter(|hold| elapsed(hold.at, context.app.now) < RESPITE).is_some_and(|hold| {
-        let carried_on = matches!(hold.chosen, None | Some(Action::Continue));
-        hold.after == tail.session.last_request()
-            || (carried_on && tail.snapshot.context() < hold.context.times(REGROWTH))
+    recent_hold(context, state).is_some_and(|hold| hold.after == tail.last_request())
+        || is_left_alone(context, state, tail)
+}
+
+/// Whether the person carried on after a hold, which promised them quiet for now.
+pub fn is_left_alone(context: &HookContext, state: &SessionState, tail: &SessionTail) -> bool {
+    recent_hold(context, state).is_some_and(|hold| {
+        let carried_on = hold.chosen.map_or(hold.after != tail.last_request(), |chosen| chosen == Action::Continue);
+        carried_on && tail.snapshot.context() < hold.context.times(REGROWTH)
     })
+}
+
+fn recent_hold<'a>(context: &HookContext, state: &'a SessionState) -> Option<&'a LastHold> {
+    state.hold.as_ref().filter(|hold| elapsed(hold.at, context.app.now) < RESPITE)
 }
 
 /// Remembers prompts that will arrive with nobody at the keyboard, such as scheduled ones.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rewarm_economics::{Factor, Level};
 
-use super::{context::HookContext, protocol::Effect};
+use super::{context::HookContext, hold, protocol::Effect};
 use crate::{
     app::is_switched_off,
     show::printable,
@@ -37,7 +37,11 @@ pub fn after_reply(context: &HookContext) -> Result<Vec<Effect>> {
             !is_near(last, note.context) || (note.at_boundary && !last.at_boundary) || (note.at_cliff && !last.at_cliff)
         })
     };
-    if estimated.level < Level::Note || !is_news(&context.session_state()?.note) {
+    if estimated.level < Level::Note {
+        return Ok(vec![]);
+    }
+    let state = context.session_state()?;
+    if !is_news(&state.note) || hold::is_left_alone(context, &state, &tail) {
         return Ok(vec![]);
     }
     let advice = tail.advise(advisor, now)?;
@@ -56,9 +60,12 @@ pub fn on_resume(context: &HookContext) -> Result<Vec<Effect>> {
     if hold_follows_at_once {
         return Ok(vec![]);
     }
-    let Some((_, advice)) = context.cold_advice(Level::Note)?.filter(|_| context.is_attended()) else {
+    let Some((tail, advice)) = context.cold_advice(Level::Note)?.filter(|_| context.is_attended()) else {
         return Ok(vec![]);
     };
+    if hold::is_left_alone(context, &context.session_state()?, &tail) {
+        return Ok(vec![]);
+    }
     Ok(vec![Effect::Notify { text: context.wording(&advice)?.note(&context.can.keys) }])
 }
 
