@@ -11,7 +11,10 @@ use crate::{
     app::App,
     chain::Chain,
     git, setup,
-    store::briefs::{self, Origin},
+    store::{
+        briefs::{self, Origin},
+        sessions,
+    },
 };
 
 /// A hook has little time, so past this many events of earlier logs, their briefs stand in for them.
@@ -86,8 +89,10 @@ impl Briefing {
         if origin.project.as_ref().is_some_and(|project| !project.exists()) {
             // The session's worktree has been removed, perhaps by its own shell from the main one.
             let stored = briefs::of_session(&app.paths, log.harness, &session.id).into_iter();
+            let remembered = || sessions::read(&app.paths, log.harness, &session.id).ok()?.repository;
             let of_shell = || git::main_work_tree(git::project(session.folder.as_ref()?.as_ref()));
-            origin.repository = stored.filter_map(|it| it.origin?.repository).next().or_else(of_shell);
+            origin.repository =
+                stored.filter_map(|it| it.origin?.repository).next().or_else(remembered).or_else(of_shell);
         }
         Ok((Briefing { brief, origin, session }, other))
     }

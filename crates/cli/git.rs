@@ -41,6 +41,11 @@ pub fn main_work_tree(project: &Path) -> Option<PathBuf> {
     shared.filter(is_hidden).and_then(Path::parent).or(shared).unwrap_or(project).canonicalize().ok()
 }
 
+/// The same for a folder in a linked work tree, and `None` for any other.
+pub fn linked_to(folder: &Path) -> Option<PathBuf> {
+    root(folder).filter(|top| top.join(".git").is_file()).and_then(main_work_tree)
+}
+
 pub fn state(folder: &Path) -> Option<Git> {
     let root = root(folder)?;
     let deadline = Instant::now() + PATIENCE;

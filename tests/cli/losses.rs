@@ -284,6 +284,35 @@ fn a_worktree_that_its_own_session_removed_still_belongs_to_its_repository() {
 }
 
 #[test]
+fn a_worktree_that_was_removed_under_its_session_still_belongs_to_its_repository() {
+    for event in ["SessionStart", "Stop"] {
+        let mut scene = Scene::empty();
+        shell(&scene, "git init -q && git commit -q --allow-empty -m Begin && git worktree add -q ../beside");
+        let main = std::mem::replace(&mut scene.project, scene.home.join("beside"));
+        scene.switch_to("in-worktree");
+        scene.log.turn(GOAL, 40_000);
+        scene.hook(event, json!({"source": "startup"}));
+        let end = scene.event("SessionEnd", json!({}));
+        scene.project = main;
+        shell(&scene, "git worktree remove ../beside");
+        scene.hook_with(&end);
+        assert!(picked_up(&mut scene).contains(GOAL), "{event}");
+    }
+}
+
+#[test]
+fn a_brief_is_found_after_the_folder_above_has_become_a_repository() {
+    let mut scene = Scene::empty();
+    scene.project = scene.project.join("api");
+    fs::create_dir(&scene.project).unwrap();
+    scene.switch_to("in-api");
+    scene.log.turn(GOAL, 40_000);
+    scene.hook("SessionEnd", json!({}));
+    shell(&scene, "git init -q ..");
+    assert!(picked_up(&mut scene).contains(GOAL));
+}
+
+#[test]
 fn bare_repositories_side_by_side_share_no_briefs() {
     let mut scene = Scene::empty();
     let clone = "git clone -q --bare . ../$name.git && git -C ../$name.git worktree add -q ../$name";

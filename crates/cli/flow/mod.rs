@@ -40,6 +40,9 @@ pub fn handle(context: &mut HookContext, event: &Event) -> Vec<Effect> {
     if matches!(event, Event::Stop { .. }) && !is_switched_off() {
         effects.extend(logged(limits::after_reply(context)));
     }
+    if matches!(event, Event::Started | Event::Cleared | Event::Resumed | Event::Stop { .. }) && !is_switched_off() {
+        logged(pending_brief::remember_repository(context));
+    }
     if matches!(event, Event::Prompt { .. } | Event::Stop { .. } | Event::Started | Event::Resumed) {
         effects.extend(logged(note::of_broken_config(context)));
     }

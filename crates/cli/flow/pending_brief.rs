@@ -16,6 +16,7 @@ use super::{
 use crate::{
     app::is_switched_off,
     briefing::Briefing,
+    git,
     show::{printable, wrapped},
     store::{
         self, Locked,
@@ -207,6 +208,16 @@ pub fn on_first_prompt(context: &HookContext) -> Result<Vec<Effect>> {
 pub fn forget(context: &HookContext) -> Result<()> {
     if context.terminal.is_some() && context.terminal_state(context.terminal())? != TerminalState::default() {
         context.lock()?.terminal(context.terminal(), std::mem::take)?;
+    }
+    Ok(())
+}
+
+/// A worktree may be gone by the time that its session's brief is written, and with it the link to its repository.
+pub fn remember_repository(context: &HookContext) -> Result<()> {
+    if let Some(repository) = git::linked_to(&context.folder)
+        && context.session_state()?.repository.is_none()
+    {
+        context.remember(|state| state.repository = Some(repository))?;
     }
     Ok(())
 }

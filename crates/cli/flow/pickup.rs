@@ -40,7 +40,8 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
         Some(began) if !began.exists() && repository.is_some() => {
             origin.repository == repository || (origin.repository.is_none() && began.starts_with(project))
         }
-        began => began == Some(project),
+        // A folder above may have become a repository since.
+        began => began.map(git::project) == Some(project),
     };
 
     let mut sessions = HashSet::from([current.to_owned()]);
@@ -56,8 +57,8 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
     });
     fitting.sort_by_cached_key(|brief| {
         let closeness = |origin: &Origin| {
-            let was_removed = origin.project.as_deref() != Some(project);
-            (is_here(origin), !origin.unattended || brief.is_kept(), was_removed || origin.branch == branch)
+            let has_moved = origin.project.as_deref() != Some(project);
+            (is_here(origin), !origin.unattended || brief.is_kept(), has_moved || origin.branch == branch)
         };
         Reverse((has_all(label(brief)), brief.origin.as_ref().map(closeness)))
     });

@@ -1,5 +1,7 @@
 //! What the hook remembers about one session, so that it does not say the same thing twice.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use rewarm_economics::Action;
@@ -26,6 +28,8 @@ pub struct SessionState {
     pub cleared_unknown: bool,
     /// When it was last closed. This is kept only where terminals have no id.
     pub ended: Option<Timestamp>,
+    /// For a session in a linked work tree, the main one.
+    pub repository: Option<PathBuf>,
 }
 
 impl SessionState {
