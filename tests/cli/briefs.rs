@@ -117,6 +117,37 @@ fn pickup_prefers_this_project_and_never_takes_the_current_session() {
 }
 
 #[test]
+fn pickup_searches_only_what_a_brief_quotes_and_names_another_project() {
+    let mut scene = Scene::warm(90_000);
+    scene.log.prompt("Check it.").call(91_000, "Bash", json!({"command": "make zebra"}), Ok("")).reply(91_000);
+    scene.ok(&["handoff"]);
+    scene.switch_to("second");
+    assert!(!scene.slash("pickup", "billing").contains("another project"));
+    scene.project = scene.home.join("elsewhere");
+    fs::create_dir(&scene.project).unwrap();
+    for words in ["latest", "here", "this", "work", "edited", "\"\""] {
+        assert!(scene.slash("pickup", words).starts_with("rewarm: "), "{words}");
+    }
+    for words in ["\"billing module\"", "“ledger”, 'second'", "src/billing.rs", "zebra"] {
+        assert!(scene.slash("pickup", words).contains("from another project: ~/my project"), "{words}");
+    }
+}
+
+#[test]
+fn pickup_takes_the_very_brief_whose_path_it_is_given() {
+    let mut scene = Scene::warm(90_000);
+    let said = scene.slash("handoff", "the refunds");
+    let (shown, whole) = (said.lines().find(|line| line.starts_with('~')).unwrap(), scene.briefs().remove(0));
+    scene.log.turn("Third report.", 95_000);
+    scene.slash("handoff", "the invoices");
+    scene.switch_to("second");
+    for path in [shown, &format!("\"{}\"", whole.display())] {
+        scene.slash("pickup", path);
+        assert!(next_prompt_takes(&scene).unwrap().contains("the refunds"), "{path}");
+    }
+}
+
+#[test]
 fn recall_searches_tool_output_through_a_chain_of_handoffs() {
     let mut scene = Scene::warm(90_000);
     let output = format!("quota of widget_pool is 4117\ntoken ghp_{}", "a1B2".repeat(9));

@@ -1,6 +1,10 @@
 //! Which earlier brief a person means.
 
-use std::{cmp::Reverse, collections::HashSet, path::Path};
+use std::{
+    cmp::Reverse,
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail};
 use rewarm_economics::{elapsed, spoken};
@@ -17,9 +21,13 @@ use crate::{
 const MOST_OTHERS: usize = 4;
 /// How many headless or tiny sessions may lie after the one that is meant.
 const MOST_SKIPPED: usize = 16;
+/// What a person may type around a word, and does not mean as a part of it.
+const PUNCTUATION: [char; 8] = ['"', '\'', '`', '“', '”', '‘', '’', ','];
 
 pub struct Choice {
     pub taken: StoredBrief,
+    /// The project that it is from, if that is another one.
+    pub elsewhere: Option<PathBuf>,
     pub others: Vec<StoredBrief>,
 }
 
@@ -30,7 +38,9 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
     }
     let project = git::project(folder);
     let (branch, repository) = (git::state(project).and_then(|git| git.branch), git::main_work_tree(project));
-    let words: Vec<String> = words.split_whitespace().map(str::to_lowercase).collect();
+    let file = Path::new(words.trim().trim_matches(PUNCTUATION)).file_name();
+    let words = words.split_whitespace().map(|word| word.trim_matches(PUNCTUATION).to_lowercase());
+    let words: Vec<String> = words.filter(|word| !word.is_empty()).collect();
     let has_all = |text: String| {
         let text = text.to_lowercase();
         words.iter().all(|word| text.contains(word))
@@ -44,14 +54,22 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
         began => began.map(git::project) == Some(project),
     };
 
-    let mut sessions = HashSet::from([current.to_owned()]);
+    let choice = |taken: StoredBrief, others| {
+        let elsewhere = taken.origin.as_ref().filter(|origin| !is_here(origin)).and_then(|it| it.project.clone());
+        Ok(Choice { taken, elsewhere, others })
+    };
+
     let mut fitting = briefs::list(&app.paths);
+    if let Some(named) = fitting.iter().position(|brief| brief.path.file_name() == file) {
+        return choice(fitting.swap_remove(named), vec![]);
+    }
+    let mut sessions = HashSet::from([current.to_owned()]);
     fitting.retain(|brief| {
         let origin = brief.origin.as_ref();
         let fits = if words.is_empty() {
             origin.is_some_and(is_here)
         } else {
-            has_all(format!("{} {}", label(brief), brief.text))
+            has_all(format!("{} {}", label(brief), rewarm_handoff::quoted(&brief.text)))
         };
         fits && origin.is_none_or(|origin| sessions.insert(origin.session.clone()))
     });
@@ -66,7 +84,7 @@ pub fn choose(app: &App, folder: &Path, current: &str, words: &str) -> Result<Ch
     match (fitting.is_empty(), words.is_empty()) {
         (true, true) => bail!("this project has no earlier brief; add words to look in all projects"),
         (true, false) => bail!("no brief has all of these words; `rewarm handoff --list` shows them all"),
-        (false, _) => Ok(Choice { taken: fitting.remove(0), others: fitting }),
+        (false, _) => choice(fitting.remove(0), fitting),
     }
 }
 

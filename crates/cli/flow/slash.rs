@@ -85,7 +85,8 @@ fn handoff(context: &HookContext, focus: &str) -> Result<String> {
 }
 
 fn pick_up(context: &HookContext, words: &str) -> Result<String> {
-    let Choice { taken, others } = pickup::choose(context.app, &context.start_folder(), &context.session, words)?;
+    let Choice { taken, elsewhere, others } =
+        pickup::choose(context.app, &context.start_folder(), &context.session, words)?;
     context.lock()?.terminal(context.terminal(), |state| {
         state.for_prompt = Some(Pickup { at: context.app.now, brief: taken.path.clone() })
     })?;
@@ -97,6 +98,8 @@ fn pick_up(context: &HookContext, words: &str) -> Result<String> {
         pickup::describe(context.app, &taken),
         context.app.paths.show(&taken.path)
     );
+    answer
+        .extend(elsewhere.map(|project| format!("\nIt is from another project: {}", context.app.paths.show(&project))));
     if !others.is_empty() {
         answer += &format!("\n\nThese fit too; {}pickup WORDS takes one instead:", context.can.sigil);
         answer.extend(others.iter().map(|other| format!("\n{}", printable(&pickup::describe(context.app, other)))));

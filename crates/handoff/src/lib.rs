@@ -42,7 +42,7 @@ pub use crate::{
     recall::{Passage, recall},
     redact::{printable, redact},
     rules::missing_rules,
-    stored::{Edits, ancestors, note_digests, with_edits_of},
+    stored::{Edits, ancestors, note_digests, quoted, with_edits_of},
     text::Redacted,
     timeline::has_real_work,
 };

@@ -70,6 +70,19 @@ fn marked(line: &str) -> Option<Step<'static>> {
     }
 }
 
+/// What a brief quotes, without the wording that all briefs share. Of a record's first line, which is mostly rewarm's,
+/// that leaves the command and whatever looks like a path or an id.
+pub fn quoted(brief: &str) -> String {
+    let is_name = |word: &&str| !word.trim_matches(|it: char| !it.is_alphanumeric()).chars().all(char::is_alphabetic);
+    let steps = steps(brief);
+    let entries = steps.iter().filter(|step| step.section != Section::Opening);
+    let words = entries.flat_map(|step| {
+        let commands = step.lead.split('`').skip(1).step_by(2);
+        step.lead.split(' ').filter(is_name).chain(commands).chain([&*step.text])
+    });
+    words.collect::<Vec<_>>().join("\n")
+}
+
 pub fn is_header(line: &str) -> bool {
     let is_time = |time: &str| time.parse::<jiff::Timestamp>().is_ok();
     TITLES.contains(&line) || sources(line).next().is_some() || line.strip_prefix(UNTIL).is_some_and(is_time)
