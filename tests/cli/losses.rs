@@ -104,6 +104,21 @@ fn a_handoff_from_the_menu_happens_however_late_or_gives_the_prompt_back() {
 }
 
 #[test]
+fn a_compaction_from_the_menu_is_the_kind_that_was_offered_or_gives_the_prompt_back() {
+    let after = |offered: &str, change: fn(&Scene)| {
+        let scene = Scene::cold(250_000);
+        write(&scene.config(), offered);
+        assert_eq!(scene.tell_mod("prompt", json!({"text": "Go."}))[0]["do"], "ask");
+        change(&scene);
+        let effect = scene.tell_mod("chose", json!({"choice": "compact"}))[0].take();
+        (effect["do"].clone(), effect["summary"].is_object())
+    };
+    assert_eq!(after("", |scene| fs::remove_file(&scene.log.path).unwrap()), (json!("block"), false));
+    assert_eq!(after("", |scene| write(&scene.config(), "brief_size = '2M'")), (json!("compact"), true));
+    assert_eq!(after("brief_size = '2M'", |scene| write(&scene.config(), "")), (json!("compact"), false));
+}
+
+#[test]
 fn a_prompt_whose_brief_is_gone_is_given_back_once() {
     let mut scene = Scene::warm(90_000);
     scene.slash("handoff", "");

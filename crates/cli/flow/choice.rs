@@ -39,7 +39,10 @@ fn effects(context: &HookContext, choice: Action) -> Result<Vec<Effect>> {
     Ok(match choice {
         Action::Continue => pending_brief::carry_on(context)?,
         Action::Compact => {
-            let summary = context.offers_brief()?.then(|| own_compaction::asked(context)).transpose()?;
+            // What the menu said holds, whatever the log or the config would give by now.
+            let offered_brief = context.session_state()?.hold.and_then(|hold| hold.offered_brief);
+            let with_brief = offered_brief.unwrap_or(context.can.takes_summary);
+            let summary = with_brief.then(|| own_compaction::asked(context)).transpose()?;
             [vec![Effect::Compact { summary }], waiting()?.effects()].concat()
         }
         Action::Handoff => {

@@ -59,12 +59,6 @@ impl HookContext<'_> {
         HostFacts { brief: BriefFacts { cannot_compact, handoff_limit, ..self.facts.brief }, ..self.facts.clone() }
     }
 
-    /// Whether to compact means, at present, to compact with the brief.
-    pub fn offers_brief(&self) -> Result<bool> {
-        let Some(mut tail) = self.tail()? else { return Ok(false) };
-        Ok(tail.advise(&self.app.config()?.advisor, self.app.now)?.option(Action::Compact).offer.with_brief())
-    }
-
     /// The advice, if the cache is lost and the advice is to hold. On a warm cache it reads only the last usage.
     pub fn cold_advice(&self, allowed: Level) -> Result<Option<(SessionTail, Advice)>> {
         let is_lost = |glance: &&SessionTail| Cache::of(&glance.snapshot, self.app.now).was_lost();

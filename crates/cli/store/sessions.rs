@@ -65,6 +65,8 @@ pub struct LastHold {
     pub prompt_bytes: usize,
     /// For each time that a prompt was held in this break: its id, and what the person was told.
     pub answers: Vec<(String, String)>,
+    /// Whether its Compact was one with the brief. 0.1.0 did not store that.
+    pub offered_brief: Option<bool>,
     pub chosen: Option<Action>,
 }
 
