@@ -215,6 +215,21 @@ fn a_line_that_is_taken_out_of_the_latest_brief_stays_out_until_it_is_written_ag
 }
 
 #[test]
+fn a_renamed_brief_gives_its_notes_to_its_own_session_alone() {
+    for name in ["billing.md", "codex-plan.md", "billing.v2.md"] {
+        let mut scene = Scene::warm(90_000);
+        let path = Path::new(scene.ok(&["handoff"]).trim()).to_owned();
+        edit(&path, |brief| brief + NOTE);
+        fs::rename(&path, path.with_file_name(name)).unwrap();
+        scene.log.turn("Convert the third report.", 95_000);
+        let brief = picked_up(&mut scene);
+        assert!(brief.contains(NOTE) && brief.contains("third report"), "{brief}");
+        scene.log.turn("Something else.", 40_000);
+        assert!(!scene.ok(&["handoff", "--stdout"]).contains(NOTE));
+    }
+}
+
+#[test]
 fn headless_runs_neither_come_first_nor_push_a_persons_brief_out() {
     let mut scene = Scene::warm(90_000);
     scene.hook("SessionEnd", json!({}));

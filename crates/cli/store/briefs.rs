@@ -183,12 +183,24 @@ pub fn save_automatic(paths: &Paths, origin: &Origin, text: &Redacted) -> Result
 
 /// Latest work first. Of two briefs on the same work, the one that the person had a hand in comes first.
 pub fn list(paths: &Paths) -> Vec<StoredBrief> {
-    list_named(paths, "")
+    list_named(paths, |_| true)
 }
 
-/// The same for one session.
+/// The same for one session. Only its first line tells whose a renamed brief is.
 pub fn of_session(paths: &Paths, harness: Harness, session: &str) -> Vec<StoredBrief> {
-    list_named(paths, &(name_for(harness, session) + "."))
+    let start = name_for(harness, session) + ".";
+    let is_own = |origin: &Origin| (origin.log.harness, &*origin.session) == (harness, session);
+    let mut briefs = list_named(paths, |name| name.starts_with(&start) || is_renamed(name));
+    briefs.retain(|brief| {
+        brief.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&start))
+            || brief.origin.as_ref().is_some_and(is_own)
+    });
+    briefs
+}
+
+/// rewarm's own names have the form `HARNESS-ID.MARK.md`.
+fn is_renamed(name: &str) -> bool {
+    name.matches('.').count() < 2 || !Harness::ALL.iter().any(|harness| name.starts_with(harness.name()))
 }
 
 /// What the person has written into the session's briefs, and not taken out of a later one.
@@ -197,8 +209,8 @@ pub fn edits(paths: &Paths, harness: Harness, session: &str) -> Edits {
     edited.fold(Edits::default(), |edits, brief| edits.and_earlier(&brief.text, &brief.carried_notes))
 }
 
-fn list_named(paths: &Paths, start: &str) -> Vec<StoredBrief> {
-    let fits = |name: &str| name.starts_with(start) && name.ends_with(".md");
+fn list_named(paths: &Paths, is_wanted: impl Fn(&str) -> bool) -> Vec<StoredBrief> {
+    let fits = |name: &str| is_wanted(name) && name.ends_with(".md");
     let files = by_age(&folder(paths)).into_iter().map(|(_, path)| path);
     let files = files.filter(|path| path.file_name().is_some_and(|name| fits(&name.to_string_lossy())));
     let mut briefs: Vec<StoredBrief> = files.filter_map(|path| StoredBrief::read(&path).ok()).collect();
