@@ -300,6 +300,16 @@ fn each_session_is_told_once_of_a_broken_config_and_still_gets_its_brief() {
 }
 
 #[test]
+fn a_config_that_breaks_again_is_told_of_again() {
+    let scene = Scene::warm(60_000);
+    let is_told = || scene.hook_with(&scene.prompt_event("Go."))["systemMessage"].is_string();
+    for (config, is_broken) in [("units = 'tokens'", true), ("", false), ("units = 'tokens'", true)] {
+        write(&scene.config(), config);
+        assert_eq!([is_told(), is_told()], [is_broken, false]);
+    }
+}
+
+#[test]
 fn a_worktree_that_its_own_session_removed_still_belongs_to_its_repository() {
     let mut scene = Scene::empty();
     shell(&scene, "git init -q && git commit -q --allow-empty -m Begin && git worktree add -q ../beside");

@@ -1,6 +1,7 @@
 //! The one line that a person may get when a reply ends, or when they resume a cold session.
 
 use anyhow::Result;
+use jiff::Timestamp;
 use rewarm_economics::{Factor, Level};
 
 use super::{context::HookContext, hold, protocol::Effect};
@@ -69,11 +70,13 @@ pub fn on_resume(context: &HookContext) -> Result<Vec<Effect>> {
     Ok(vec![Effect::Notify { text: context.wording(&advice)?.note(&context.can.keys) }])
 }
 
-/// A config that cannot be read turns the advice off, which each session is told once.
+/// A config that cannot be read turns the advice off, which each session is told once for each time it is saved.
 pub fn of_broken_config(context: &HookContext) -> Result<Vec<Effect>> {
     let Err(error) = context.app.config() else { return Ok(vec![]) };
-    let is_due = !is_switched_off() && !context.session_state()?.told_of_config && context.is_attended();
-    if !is_due || context.remember(|state| std::mem::replace(&mut state.told_of_config, true))? {
+    let modified = context.app.paths.config.metadata().and_then(|file| file.modified());
+    let saved = modified.ok().and_then(|at| Timestamp::try_from(at).ok()).unwrap_or_default();
+    let is_due = !is_switched_off() && context.session_state()?.broken_config != Some(saved) && context.is_attended();
+    if !is_due || context.remember(|state| state.broken_config.replace(saved))? == Some(saved) {
         return Ok(vec![]);
     }
     let cause: Vec<String> = rewarm_handoff::redact(&format!("{error:#}")).lines().map(printable).collect();

@@ -23,7 +23,8 @@ pub struct SessionState {
     pub own_compaction: Option<OwnCompaction>,
     /// Digests of prompts that will arrive with nobody at the keyboard.
     pub unattended: Vec<String>,
-    pub told_of_config: bool,
+    /// When the broken config that it was last told of had been saved.
+    pub broken_config: Option<Timestamp>,
     /// It began with a `/clear`, and which session that ended is not known yet.
     pub cleared_unknown: bool,
     /// When it was last closed. This is kept only where terminals have no id.
