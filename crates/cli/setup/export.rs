@@ -49,6 +49,7 @@ pub fn export(paths: &Paths, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
         fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
         return Ok(path.to_owned());
     }
+    ensure!(!files::is_read_only(&target), "{} is read-only, so it is left as it is", path.display());
     if let Some(old) = files::small_file(&target)?.filter(|old| !old.is_empty() && old != bytes) {
         let backup = back_up(paths, &target, &old)?;
         eprintln!("rewarm: what the file held before is in {}", paths.show(&backup));

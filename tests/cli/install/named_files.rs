@@ -1,6 +1,9 @@
-//! A file that is named as a command's output never replaces a session log.
+//! A file that is named as a command's output never replaces a session log, or one that is read-only.
 
-use std::{fs, os::unix::fs::symlink};
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+};
 
 use crate::support::{GOAL, Scene, files_under, fixture, write};
 
@@ -33,4 +36,16 @@ fn an_empty_file_and_an_earlier_brief_are_replaced() {
         scene.ok(&["handoff", "--out", "brief.md"]);
         assert!(fs::read_to_string(scene.project.join("brief.md")).unwrap().contains(GOAL));
     }
+}
+
+#[test]
+fn a_read_only_file_is_left() {
+    let scene = Scene::warm(60_000);
+    let path = scene.project.join("mine.md");
+    write(&path, "Mine.");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+    for command in [["handoff", "--out", "mine.md"], ["audit", "--html", "mine.md"]] {
+        assert!(scene.error(&command).contains("read-only"));
+    }
+    assert_eq!(fs::read_to_string(path).unwrap(), "Mine.");
 }
