@@ -50,6 +50,17 @@ fn uninstall_gives_back_settings_as_they_were_saved() {
 }
 
 #[test]
+fn a_declined_status_line_stays_off_until_it_is_asked_for() {
+    let scene = Scene::warm(60_000);
+    scene.ok(&["install", "--no-statusline"]);
+    assert!(scene.ok(&["install"]).contains("--statusline") && !settings(&scene).exists());
+    scene.ok(&["install", "--statusline"]);
+    assert!(fs::read_to_string(settings(&scene)).unwrap().contains("statusline"));
+    scene.ok(&["uninstall"]);
+    assert!(!settings(&scene).exists());
+}
+
+#[test]
 fn later_changes_a_link_and_its_targets_mode_survive() {
     let scene = Scene::warm(60_000);
     let target = scene.home.join("dotfiles/claude.json");

@@ -16,10 +16,10 @@ use crate::{
 pub struct Install {
     /// claude-code, codex, opencode or pi [default: all that are found]
     harness: Option<Harness>,
-    /// Leave Claude Code's settings alone, even if they have no status line
+    /// Set no status line in Claude Code, now or at later installs
     #[arg(long)]
     no_statusline: bool,
-    /// Set Claude Code's status line again, after you have removed it
+    /// Set Claude Code's status line, after you have removed or declined it
     #[arg(long, conflicts_with = "no_statusline")]
     statusline: bool,
 }

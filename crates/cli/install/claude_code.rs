@@ -51,10 +51,10 @@ fn set_status_line(job: &mut Job, options: &InstallOptions) -> Result<()> {
     let path = settings_path(job.paths);
     let old = Settings::read(&path, Syntax::Json)?.value["statusLine"].take();
     let own = own_command(job.paths, &old);
-    // The status line is all that rewarm ever changes in this file, so a receipt shows that it was set.
+    // The status line is all that rewarm ever changes in this file, so a receipt shows that it was set or declined.
     let was_removed = old.is_null() && home(job.paths).is_dir() && setup::has_receipt(job.paths, &path);
     if was_removed && options.status_line == StatusLine::UnlessRemoved {
-        job.say("the status line that you removed stays off; `rewarm install --statusline` sets it again");
+        job.say("the status line that you removed or declined stays off; `rewarm install --statusline` sets it");
     } else if !old.is_null() && own.is_none() {
         job.say("your status line is kept; `rewarm statusline --help` shows how to add to it");
     } else if files::is_read_only(&path) {
@@ -86,8 +86,9 @@ impl Installer for ClaudeCode {
     fn install(&self, job: &mut Job, options: &InstallOptions) -> Result<()> {
         let bundle = bundle(job.paths);
         bundle.check()?;
-        if options.status_line != StatusLine::No {
-            set_status_line(job, options)?;
+        match options.status_line {
+            StatusLine::No => setup::leave_receipt(job.paths, &settings_path(job.paths))?,
+            _ => set_status_line(job, options)?,
         }
         job.write(&bundle, &options.program)?;
         job.say("it starts with your next session; try /advise");

@@ -32,10 +32,8 @@ pub fn rewrite(
     let _lock = files::lock(paths)?;
     let file = Edited::open(paths, path)?;
     let Some(new) = file.changed(change)? else {
-        // The change may have come with the person's dotfiles. This receipt matches no text, so it restores none.
-        let blank = serde_json::to_vec(&Receipt { format: RECEIPT_FORMAT, ..Receipt::default() })?;
-        let is_news = file.old.is_some() && !file.receipt.exists();
-        return is_news.then(|| files::replace(&file.receipt, &blank, |_| Ok(()))).transpose().map(|_| None);
+        // The change may have come with the person's dotfiles.
+        return file.old.map(|_| leave_receipt(paths, path)).transpose().map(|_| None);
     };
     let receipt = file.read_receipt();
     let backup = file.back_up(paths, path)?;
@@ -48,7 +46,16 @@ pub fn rewrite(
     Ok(backup)
 }
 
-/// Whether rewarm has made or found its change in this file, and has not taken it back.
+/// For a file that was not changed. This receipt matches no text, so it restores none.
+pub fn leave_receipt(paths: &Paths, path: &Path) -> Result<()> {
+    if has_receipt(paths, path) {
+        return Ok(());
+    }
+    let blank = serde_json::to_vec(&Receipt { format: RECEIPT_FORMAT, ..Receipt::default() })?;
+    files::replace(&kept_for(paths, path, "receipt"), &blank, |_| Ok(()))
+}
+
+/// Whether rewarm has made, found or been denied its change in this file, and has not taken it back.
 pub fn has_receipt(paths: &Paths, path: &Path) -> bool {
     kept_for(paths, path, "receipt").exists()
 }

@@ -9,7 +9,7 @@ mod settings;
 pub use self::{
     bundle::{Bundle, MARK},
     command::{OwnCommand, folder_named, on_path, program, program_in_shell, shell_command},
-    edit::{has_receipt, rewrite, take_back},
+    edit::{has_receipt, leave_receipt, rewrite, take_back},
     export::{export, spare_logs},
     settings::{Settings, Syntax, settings_in},
 };
