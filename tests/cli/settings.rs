@@ -195,6 +195,14 @@ fn the_two_opencodes_count_back_from_a_models_limits_in_their_own_ways() {
 }
 
 #[test]
+fn opencodes_config_may_hold_variables_without_quotes() {
+    let mut scene = scene_with(Some(("opencode-v1/run.sql", ".local/share/opencode/opencode.db")));
+    let config = r#"{"server": {"port": {env:PORT}}, "username": "{env:WHO}", "compaction": {"auto": {env:AUTO}}}"#;
+    save(&scene, ".config/opencode/opencode.jsonc", config);
+    assert_no_setting(scene.set("AUTO", "false").set("WHO", "a\\\"b\""), "125k", "turned off");
+}
+
+#[test]
 fn opencode_1_reads_its_usual_folder_beside_a_named_one() {
     let mut scene = scene_with(Some(("opencode-v1/run.sql", ".local/share/opencode/opencode.db")));
     save(&scene, ".config/opencode/opencode.json", json!({"compaction": {"auto": false}}));

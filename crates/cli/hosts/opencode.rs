@@ -18,6 +18,7 @@ use super::{
 use crate::{
     files, git,
     paths::{Paths, variable},
+    setup,
     store::windows::{self, Limits},
 };
 
@@ -93,7 +94,7 @@ impl Host for OpenCode {
         } else {
             ("providers", json!({"input": input}))
         };
-        let sets_input = |file: &&PathBuf| limit_in(&Layers::json([(*file).clone()]), model, "input").is_some();
+        let sets_input = |file: &&PathBuf| limit_in(&layers_in([*file]), model, "input").is_some();
         let own = CONFIG_NAMES.map(|name| home(paths).join(name));
         let file = config.files.iter().find(sets_input).or(own.iter().find(|file| file.exists())).unwrap_or(&own[1]);
         Ok(json_setting(key, &json!({provider: {"models": {model.id: {"limit": limit}}}}), paths, file))
@@ -124,8 +125,8 @@ impl<'a> Config<'a> {
         for folder in [home(paths)].into_iter().chain(usual) {
             files.extend(in_folder(folder.clone()).into_iter().chain([folder.join("config.json")]));
         }
-        let inline = variable("OPENCODE_CONFIG_CONTENT").and_then(|text| serde_json::from_str(&text).ok());
-        let layers = Layers::json(managed).over(Layers(Vec::from_iter(inline))).over(Layers::json(files.clone()));
+        let inline = variable("OPENCODE_CONFIG_CONTENT").and_then(|text| parse(&text));
+        let layers = layers_in(&managed).over(Layers(Vec::from_iter(inline))).over(layers_in(&files));
         Config { files, layers, model }
     }
 
@@ -167,6 +168,22 @@ impl<'a> Config<'a> {
         set.or_else(|| percent().map(|percent| AutoCompaction { share: 1.0 - percent / 100.0, ..NEVER }))
             .unwrap_or(if window.is_some_and(is_small) { keeping(LEAST_BUFFER) } else { usual })
     }
+}
+
+fn layers_in<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Layers {
+    Layers(paths.into_iter().filter_map(|path| parse(&files::text_file(path).ok()??)).collect())
+}
+
+/// OpenCode fills in `{env:NAME}` before it parses, so one may stand without quotes. rewarm reads only numbers and
+/// switches, and may lack a variable that OpenCode has, so any other value counts as unset.
+fn parse(text: &str) -> Option<Value> {
+    let is_read = |value: &String| serde_json::from_str(value).is_ok_and(|it: Value| it.is_number() || it.is_boolean());
+    let filled = |piece: &str| match piece.split_once('}') {
+        Some((name, rest)) => variable(name).filter(is_read).unwrap_or_else(|| "null".to_owned()) + rest,
+        None => piece.to_owned(),
+    };
+    let mut pieces = text.split("{env:");
+    setup::settings_of(&pieces.next().map(str::to_owned).into_iter().chain(pieces.map(filled)).collect::<String>())
 }
 
 /// Only version 2 lets a plugin supply a summary.

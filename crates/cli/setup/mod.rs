@@ -11,7 +11,7 @@ pub use self::{
     command::{OwnCommand, folder_named, on_path, program, program_in_shell, shell_command},
     edit::{has_receipt, leave_receipt, rewrite, take_back},
     export::{export, spare_logs},
-    settings::{Settings, Syntax, settings_in},
+    settings::{Settings, Syntax, settings_in, settings_of},
 };
 
 /// The text of a file under hooks/.

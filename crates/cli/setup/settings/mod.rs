@@ -98,5 +98,9 @@ impl Settings {
 
 /// A harness's JSON settings, for looking things up. A file that is missing or damaged has none.
 pub fn settings_in(path: &Path) -> Option<Value> {
-    json::parse(&files::text_file(path).ok()??, true).ok()?.to_serde_value()
+    settings_of(&files::text_file(path).ok()??)
+}
+
+pub fn settings_of(text: &str) -> Option<Value> {
+    json::parse(text, true).ok()?.to_serde_value()
 }
