@@ -141,6 +141,19 @@ fn a_config_that_cannot_be_edited_is_left_with_the_reason() {
 }
 
 #[test]
+fn a_hooks_json_that_codex_refuses_is_a_problem() {
+    for refused in ["\u{feff}", "// Mine\n"] {
+        let scene = Scene::empty();
+        let [_, json] = files(&scene);
+        write(&json, format!("{refused}{{\"hooks\": {{}}}}"));
+        assert!(scene.ok(&["install"]).contains("but Codex runs no hook in ~/.codex/hooks.json"));
+        assert!(scene.error(&["doctor"]).contains("Codex runs no hook"));
+        write(&json, text(&json).replace(refused, ""));
+        scene.ok(&["doctor"]);
+    }
+}
+
+#[test]
 fn an_upgrade_lifts_the_limit_drops_copies_and_says_that_trust_is_needed_again() {
     let scene = Scene::empty();
     let [config, json] = files(&scene);

@@ -144,6 +144,10 @@ pub fn checkup(paths: &Paths) -> Checkup {
             let before = settings.value.clone();
             mend_handlers(paths, &mut settings, &program, "").is_ok() && settings.value != before
         });
+        if file.is_refused() {
+            let why = "it takes no comments and no byte order mark there, so remove them";
+            checkup.problems.push(format!("Codex runs no hook in {shown}: {why}"));
+        }
         if file.path != right_file.path {
             let right = paths.show(&right_file.path);
             checkup.problems.push(format!("the hooks in {shown} belong in {right}; run `rewarm install codex`"));

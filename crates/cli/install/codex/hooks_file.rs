@@ -43,6 +43,12 @@ impl HooksFile {
         }
         Ok(Handler::all_in(paths, &Settings::read(&self.path, self.syntax)?.value))
     }
+
+    /// Codex takes only strict JSON, while rewarm also reads comments and a byte order mark.
+    pub fn is_refused(&self) -> bool {
+        let is_strict = |bytes: Vec<u8>| serde_json::from_slice::<Value>(&bytes).is_ok();
+        self.syntax == Syntax::Json && files::small_file(&self.path).ok().flatten().is_some_and(|it| !is_strict(it))
+    }
 }
 
 impl Handler {
