@@ -1,6 +1,7 @@
 //! What the person has written into a session's stored briefs, and what they have taken out again.
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{notes, with_notes};
 use crate::{
@@ -73,11 +74,8 @@ impl Line {
         redact(&step.text).lines().filter(|text| !text.is_empty()).map(line).collect()
     }
 
-    /// FNV-1a, which stays the same from one release to the next.
     fn digest(&self) -> String {
-        let bytes = [u8::from(self.is_pinned)].into_iter().chain(self.text.bytes());
-        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        format!("{:016x}", bytes.fold(0xcbf2_9ce4_8422_2325, mix))
+        format!("{:016x}", xxh3_64_with_seed(self.text.as_bytes(), self.is_pinned.into()))
     }
 }
 
