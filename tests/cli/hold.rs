@@ -205,3 +205,20 @@ fn the_brief_compacts_neither_twice_in_a_row_nor_where_compaction_is_disabled() 
     assert_ne!(effect(scene.set("DISABLE_COMPACT", "1")), "summarise");
     assert_eq!(effect(scene.set("DISABLE_COMPACT", "0")), "summarise");
 }
+
+#[test]
+fn where_compaction_is_disabled_it_is_never_advised() {
+    let ways: [fn(&mut Scene); 2] = [
+        |scene| _ = scene.set("DISABLE_COMPACT", "1"),
+        |scene| write(&scene.project.join(".claude/settings.json"), r#"{"env": {"DISABLE_COMPACT": "1"}}"#),
+    ];
+    for disable in ways {
+        let mut scene = Scene::warm(400_000);
+        scene.log.wait(2 * HOUR);
+        assert_eq!(scene.json(&["advise"])["action"], "compact");
+        disable(&mut scene);
+        let advice = scene.json(&["advise"]);
+        assert_eq!([&advice["action"], &advice["options"][3]["action"]], ["handoff", "compact"]);
+        assert!(advice["autopilot"].is_null());
+    }
+}

@@ -84,6 +84,7 @@ impl Host for ClaudeCode {
             compacts_when_idle: is_enabled
                 && settings.0.get(&["idleCompaction"]) != Some(false)
                 && !settings.pays_by_the_token(),
+            refuses_to_compact: is_on(settings.variable("DISABLE_COMPACT")),
         }
     }
 

@@ -51,7 +51,7 @@ impl Host for Codex {
         let latest = window.map(|window| window.times(model.compactor.auto.share));
         let threshold = layers.get(&[LIMIT]).into_iter().chain(latest).min();
         let auto_compaction = threshold.map(|threshold| AutoCompaction { window: Some(threshold), ..NEVER });
-        HostSettings { window, auto_compaction, compacts_when_idle: false }
+        HostSettings { window, auto_compaction, ..HostSettings::default() }
     }
 
     fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String> {

@@ -62,7 +62,7 @@ impl Host for OpenCode {
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings {
         let config = Config::read(paths, folder, model);
         let limits = config.limits().or(reported(paths, model));
-        HostSettings { window: window(limits), auto_compaction: Some(config.rule(limits)), compacts_when_idle: false }
+        HostSettings { window: window(limits), auto_compaction: Some(config.rule(limits)), ..HostSettings::default() }
     }
 
     fn auto_compact_remark(&self, _: &Paths, _: &Target) -> Option<String> {

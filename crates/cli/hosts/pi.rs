@@ -58,7 +58,7 @@ impl Host for Pi {
         let reserve = reserve_for(&layers, model).or_else(|| layers.get(&["compaction", "reserveTokens"]));
         let rule = reserve.map(|reserve| AutoCompaction { reserve, ..NEVER });
         let auto_compaction = if is_enabled(&layers) { rule } else { Some(NEVER) };
-        HostSettings { window: window(paths, model), auto_compaction, compacts_when_idle: false }
+        HostSettings { window: window(paths, model), auto_compaction, ..HostSettings::default() }
     }
 
     /// The reserve is for the one model: in a smaller window it would have Pi compact at every prompt.

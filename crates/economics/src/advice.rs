@@ -116,13 +116,16 @@ impl Advisor {
         let by_brief = forecast.price(Offer::brief_of(snapshot, &self.params).in_phase(snapshot.phase));
         let price = |offer: Offer| if offer.with_brief() { by_brief } else { forecast.price(offer) };
         let mut options = Offer::all(snapshot, &self.params).map(price).to_vec();
-        options.sort_by(|a, b| a.rank().total_cmp(&b.rank()));
+        let is_refused = |action| action == Action::Compact && snapshot.settings.refuses_to_compact;
+        let rank = |option: &Priced| if is_refused(option.offer.action) { f64::INFINITY } else { option.rank() };
+        options.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
 
         let leave_alone = context < self.params.floor || cache.cause == Some(ColdCause::Compacted);
         let busy = snapshot.pace.is_rapid(cache.idle) || matches!(snapshot.phase, Phase::MidRefactor { .. });
         let action = match self.policy {
             _ if leave_alone => Action::Continue,
             Policy::ExpectedCost => options[0].offer.action,
+            Policy::RuleOfThumb if is_refused(Action::Compact) => Action::Continue,
             Policy::RuleOfThumb if cache.was_lost() && context > RULE_OF_THUMB && !busy => Action::Compact,
             Policy::RuleOfThumb => Action::Continue,
         };

@@ -54,6 +54,8 @@ pub struct HostSettings {
     pub auto_compaction: Option<AutoCompaction>,
     /// The harness summarises a large session by itself shortly before its cache expires.
     pub compacts_when_idle: bool,
+    /// The harness does not compact even when it is asked to.
+    pub refuses_to_compact: bool,
 }
 
 /// What a status line is told. It is ahead of the log, but empty after a resume or a compaction.

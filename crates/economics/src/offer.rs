@@ -128,7 +128,7 @@ impl Offer {
 impl Snapshot {
     /// Whether the brief can be put in the history's place here.
     pub fn takes_brief(&self) -> bool {
-        takes_brief(self.harness, &self.compactor) && !self.brief.cannot_compact
+        takes_brief(self.harness, &self.compactor) && !self.brief.cannot_compact && !self.settings.refuses_to_compact
     }
 }
 
