@@ -145,6 +145,21 @@ fn asks_for_nothing_that_is_set_already() {
 }
 
 #[test]
+fn the_threshold_is_judged_on_the_model_last_used() {
+    let mut scene = with_history(9);
+    let (most_used, best) = (scene.log.model, scene.json(&["tune"])["auto_compact"][0]["best"].as_u64().unwrap());
+    scene.switch_to("latest");
+    scene.log.model = "claude-opus-4-7";
+    scene.log.wait(HOUR).turn("Hello.", 35_000);
+    let is_asked_with = |model: &str| {
+        let settings = json!({"modelSettings": {model: {"autoCompactWindow": best + 33_000}}});
+        write(&scene.home.join(".claude/settings.json"), settings.to_string());
+        scene.ok(&["audit"]).contains("On claude-opus-4-7 it then summarises")
+    };
+    assert_eq!([most_used, scene.log.model].map(is_asked_with), [true, false]);
+}
+
+#[test]
 fn shows_titles_only_when_asked() {
     let scene = Scene::warm(100_000);
     scene

@@ -6,8 +6,11 @@ use rewarm_economics::{Autopilot, ONE_HOUR, Usd, spoken};
 use serde::Serialize;
 
 use crate::{
-    AutoCompact, AutopilotTrial, Currency, Ledger, Saving, SettingTrials, Setup, Tiers, habits::most_common,
-    stats::dearest_first, trials::WORTH_A_CHANGE, words::amount_and_share,
+    AutoCompact, AutopilotTrial, Currency, Ledger, Saving, SettingTrials, Setup, Tiers,
+    habits::most_common,
+    stats::dearest_first,
+    trials::WORTH_A_CHANGE,
+    words::{amount_and_share, model_name},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -112,12 +115,13 @@ fn modelled(kind: &'static str, action: &str, explanation: &str, saved: Usd) -> 
 fn threshold(found: &AutoCompact) -> Recommendation {
     let AutoCompact { harness, best, .. } = found;
     let now = found.now.map(|now| format!(" instead of {now}")).unwrap_or_default();
-    let effect = format!("{harness} then summarises at {best} tokens{now}, which takes time and loses detail.");
+    let model = model_name(&found.model);
+    let effect = format!("On {model} it then summarises at {best} tokens{now}, which takes time and loses detail.");
     let (action, why) = match found.command() {
         Some(command) => (format!("Type `{command}` in {harness}"), found.remark.clone().unwrap_or_default()),
         None => (format!("Have {harness} compact at {best}"), format!("`rewarm tune --at {best}` prints the setting.")),
     };
-    modelled("auto-compact", &action, format!("{effect} {why}").trim_end(), found.all.saved)
+    modelled("auto-compact", &action, format!("{effect} {why}").trim_end(), found.saved_by_changing())
 }
 
 fn tier(tiers: &Tiers) -> Option<Recommendation> {

@@ -55,9 +55,11 @@ pub struct AutoCompact {
     pub all: Saving,
     /// Where it compacts as it is set.
     pub now: Option<Tokens>,
+    /// The present one on the same sessions, which may have run under another.
+    pub as_set: Option<Saving>,
     /// Whether the best one saved enough on both parts, and enough more than the present one.
     pub recommended: bool,
-    /// The most used model and its window, from which some harnesses count their setting back.
+    /// The model last used and its window, from which some harnesses count their setting back.
     pub model: String,
     pub window: Option<Tokens>,
     pub setting: Option<String>,
@@ -83,6 +85,11 @@ pub struct Tiers {
 }
 
 impl AutoCompact {
+    /// What the best one would have saved beyond the present one.
+    pub(crate) fn saved_by_changing(&self) -> Usd {
+        self.all.saved - self.as_set.unwrap_or_default().saved
+    }
+
     /// The setting, if it is a command to type in the harness.
     pub(crate) fn command(&self) -> Option<&str> {
         self.setting.as_deref().filter(|setting| setting.starts_with('/'))
@@ -94,8 +101,8 @@ impl SettingTrials {
         let large = Baseline::large(all);
         let [cold, full] = Replays::totals(&large, [Autopilot::Cold, Autopilot::Full].map(Scenario::Autopilot));
         let of_harness = |&harness: &Harness| {
-            let own: Vec<_> = large.iter().copied().filter(|session| session.thread.harness == harness).collect();
-            (own.len() >= FEWEST_SESSIONS).then(|| auto_compact(&own, setup))?
+            let own: Vec<_> = all.iter().copied().filter(|session| session.thread.harness == harness).collect();
+            auto_compact(&own, setup)
         };
         // The tier bears on small sessions too.
         let tiers = || tiers(all, setup);
@@ -112,9 +119,10 @@ pub(crate) fn split<T>(sessions: &[T]) -> (&[T], &[T]) {
     sessions.split_at(sessions.len() - sessions.len() / 3)
 }
 
-fn auto_compact(sessions: &[Baseline], setup: &dyn Setup) -> Option<AutoCompact> {
+fn auto_compact(of_harness: &[Baseline], setup: &dyn Setup) -> Option<AutoCompact> {
+    let sessions = &Some(Baseline::large(of_harness)).filter(|large| large.len() >= FEWEST_SESSIONS)?;
     let (older, newer) = split(sessions);
-    let (model, window) = most_used(newer)?;
+    let (model, window) = last_used(of_harness)?;
     let lowest = setup.lowest_threshold(model.harness);
     let allowed = THRESHOLDS.map(|thousands| Tokens(thousands * 1_000)).into_iter().filter(|&it| it >= lowest);
     let fit = Replays::of(older, &allowed.clone().map(Scenario::CompactAbove).collect::<Vec<_>>());
@@ -127,10 +135,8 @@ fn auto_compact(sessions: &[Baseline], setup: &dyn Setup) -> Option<AutoCompact>
     let [on_newer] = Replays::totals(newer, [Scenario::CompactAbove(best.tried)]);
     let (all, held_out) = (on_newer + fit.each(place).sum(), Gain::from(on_newer));
     let now = setup.threshold(&model);
-    let beats = |now| {
-        let [as_set] = Replays::totals(sessions, [Scenario::CompactAbove(now)]);
-        all.saved - as_set.saved >= all.cost * WORTH_A_CHANGE
-    };
+    let as_set = now.map(|now| Replays::totals(sessions, [Scenario::CompactAbove(now)])[0]);
+    let beats = |as_set: Saving| all.saved - as_set.saved >= all.cost * WORTH_A_CHANGE;
     let Instruction { setting, remark } = setup.how_to_compact_at(&model, best.tried);
     Some(AutoCompact {
         harness: model.harness,
@@ -139,7 +145,8 @@ fn auto_compact(sessions: &[Baseline], setup: &dyn Setup) -> Option<AutoCompact>
         held_out,
         all,
         now,
-        recommended: held_out.saved_share.min(best.gain.saved_share) >= WORTH_A_CHANGE && now.is_none_or(beats),
+        as_set,
+        recommended: held_out.saved_share.min(best.gain.saved_share) >= WORTH_A_CHANGE && as_set.is_none_or(beats),
         model: model.id.to_owned(),
         window,
         setting,
@@ -148,13 +155,14 @@ fn auto_compact(sessions: &[Baseline], setup: &dyn Setup) -> Option<AutoCompact>
     })
 }
 
-/// With its window in the price table.
-fn most_used<'a>(sessions: &[Baseline<'a>]) -> Option<(UsedModel<'a>, Option<Tokens>)> {
-    let work =
-        || sessions.iter().flat_map(|&Baseline { thread, .. }| thread.work().map(move |request| (thread, request)));
-    let id = most_common(work().map(|(_, request)| &request.tariff.model))?;
-    let on_model = || work().filter(|(_, request)| request.tariff.model == *id);
-    let ((thread, last), context) = (on_model().next_back()?, on_model().map(|(_, it)| it.context).max()?);
+/// With its window in the price table. A script may run on another model, so a person's own sessions go first.
+fn last_used<'a>(sessions: &[Baseline<'a>]) -> Option<(UsedModel<'a>, Option<Tokens>)> {
+    let ends = sessions.iter().filter_map(|&Baseline { thread, .. }| Some((thread, thread.work().next_back()?)));
+    let (thread, last) = ends.max_by_key(|(thread, last)| (thread.work().any(|it| it.lead.prompted), last.at))?;
+    let id = &last.tariff.model;
+    // A large context shows that the model has a long window.
+    let lately = split(sessions).1.iter().map(|session| session.thread).chain([thread]).flat_map(|it| it.work());
+    let context = lately.filter(|request| request.tariff.model == *id).map(|request| request.context).max()?;
     let provider = last.tariff.provider.as_deref();
     let model = UsedModel { harness: thread.harness, id, provider, compactor: &thread.compactor, context };
     Some((model, last.tariff.price.and_then(|price| price.window)))

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::{Currency, settings::grouped, stats::share};
 
 const WIDTH: usize = 79;
+pub const LONGEST_NAME: usize = 36;
 /// Stands for a figure that cannot be had.
 pub const UNKNOWN: &str = "-";
 
@@ -30,6 +31,15 @@ pub fn beginning(text: &str, most: usize) -> String {
     match text.char_indices().nth(most - 1).filter(|_| text.chars().count() > most) {
         Some((end, _)) => format!("{}…", plain(&text[..end])),
         None => plain(text),
+    }
+}
+
+/// A local model is named by its file, and a Bedrock profile by an account. Only the last part of those is shown.
+pub fn model_name(id: &str) -> String {
+    let is_private = id.starts_with("arn:") || id.contains('\\') || id.starts_with('/') || id.matches('/').count() > 2;
+    match if is_private { id.rsplit(['/', '\\']).next().unwrap_or(id) } else { id } {
+        "" => "an unnamed model".to_owned(),
+        name => ending(name, LONGEST_NAME),
     }
 }
 

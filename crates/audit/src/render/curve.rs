@@ -2,8 +2,7 @@
 
 use rewarm_economics::{Curve, Lifetime, spoken};
 
-use super::names;
-use crate::words::{Table, count, paragraph};
+use crate::words::{Table, count, model_name, paragraph};
 use crate::{Currency, Habits, Projection};
 
 const LONGEST_BAR: f64 = 32.0;
@@ -48,7 +47,7 @@ pub(super) fn assumptions(inputs: &Habits) -> String {
          prompts miss. Defaults are from {source}.",
         count(inputs.turns as usize, "turn"),
         count(inputs.requests_per_turn as usize, "request"),
-        names::model(&inputs.model),
+        model_name(&inputs.model),
         inputs.harness,
         inputs.startup,
         inputs.growth,

@@ -5,11 +5,10 @@ use foldhash::HashMap;
 use crate::{
     Report, SessionCost,
     report::projects::without_worktree,
-    words::{beginning, ending, plain},
+    words::{LONGEST_NAME, beginning, ending, plain},
 };
 
 const SHORTEST_ID: usize = 8;
-const LONGEST_NAME: usize = 36;
 
 pub struct Names<'a> {
     /// Sorted.
@@ -48,13 +47,4 @@ pub fn project(name: &str) -> String {
 
 pub fn title(session: &SessionCost) -> Option<String> {
     session.title.as_deref().map(|title| beginning(title, 60))
-}
-
-/// A local model is named by its file, and a Bedrock profile by an account. Only the last part of those is shown.
-pub fn model(id: &str) -> String {
-    let is_private = id.starts_with("arn:") || id.contains('\\') || id.starts_with('/') || id.matches('/').count() > 2;
-    match if is_private { id.rsplit(['/', '\\']).next().unwrap_or(id) } else { id } {
-        "" => "an unnamed model".to_owned(),
-        name => ending(name, LONGEST_NAME),
-    }
 }

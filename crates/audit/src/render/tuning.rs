@@ -10,7 +10,7 @@ use super::{
 use crate::{
     AutoCompact, Fit, Recommendation, Tuning,
     stats::share,
-    words::{Table, count, paragraph, rough_percent},
+    words::{Table, count, model_name, paragraph, rough_percent},
 };
 
 const ABOUT_POLICIES: &str = "`expected-cost` is rewarm's own advice, and `rule-of-thumb` compacts any large context \
@@ -67,7 +67,11 @@ fn what_to_do(tuning: &Tuning) -> String {
 
 fn auto_compact(found: &AutoCompact) -> String {
     let AutoCompact { harness, best, .. } = found;
-    let now = found.now.map(|now| format!(" It is set to compact at {now}.")).unwrap_or_default();
+    let model = model_name(&found.model);
+    let now = found
+        .now
+        .map(|now| format!(" On {model}, which you used last, it is set to compact at {now}."))
+        .unwrap_or_default();
     let verdict = if found.recommended { "" } else { " Keep that as it is: a change would gain too little." };
     let mut text = paragraph(
         "",

@@ -68,3 +68,16 @@ fn autopilot_is_tried_on_one_long_turn_too() {
     // The advice alone would save nothing, so installing is no recommendation of its own.
     assert_eq!(report.recommendations[0].action, "Run `rewarm install`, then `rewarm autopilot full`");
 }
+
+#[test]
+fn a_threshold_is_credited_with_what_it_saves_beyond_the_present_one() {
+    let days = bloated();
+    let [high, lower] = [367_000, 250_000].map(|now| {
+        let report = on(Machine { threshold: Some(Tokens(now)), ..Machine::default() }, &days);
+        let (found, told) = (&report.trials.auto_compact[0], &report.recommendations);
+        let saved = told.iter().find(|it| it.kind == "auto-compact").unwrap().saved;
+        assert_eq!(saved, found.all.saved - found.as_set.unwrap().saved);
+        (saved, words(&report))
+    });
+    assert!(lower.0 < high.0 * 0.9 && lower.1.contains("auto-compact at 250k (now set)"), "{}", lower.1);
+}

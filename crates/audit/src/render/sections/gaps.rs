@@ -2,8 +2,7 @@
 
 use crate::{
     Problems, Unpriced,
-    render::names,
-    words::{count, ending, plain},
+    words::{count, ending, model_name, plain},
 };
 
 /// More of a kind would push the report off the screen. The JSON has them all.
@@ -36,7 +35,7 @@ fn without_price(unpriced: &[Unpriced]) -> Option<String> {
         format!(
             "No price for {}, of {}. Give --prices 1,0.1,5 to price everything in units.",
             count(unpriced.iter().map(|model| model.requests).sum(), "request"),
-            some_of(unpriced.iter().map(|it| names::model(&it.model))),
+            some_of(unpriced.iter().map(|it| model_name(&it.model))),
         )
     })
 }

@@ -40,8 +40,12 @@ pub fn choices(currency: Currency, bill: Usd, others: &[(&str, Saving)], trials:
     }
     for found in &trials.auto_compact {
         let harness = if trials.auto_compact.len() > 1 { format!("{}: ", found.harness) } else { String::new() };
-        let mark = if found.now == Some(found.best) { " (now set)" } else { "" };
-        row(format!("{harness}auto-compact at {}{mark}", found.best), found.all);
+        if let Some((now, as_set)) = found.now.zip(found.as_set) {
+            row(format!("{harness}auto-compact at {now} (now set)"), as_set);
+        }
+        if found.now != Some(found.best) {
+            row(format!("{harness}auto-compact at {}", found.best), found.all);
+        }
     }
     if let Some(tiers) = &trials.tiers {
         let [used, other] = [tiers.used_seconds, tiers.other_seconds].map(|ttl| spoken(Duration::from_secs(ttl)));

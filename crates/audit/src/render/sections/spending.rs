@@ -10,7 +10,7 @@ use crate::{
     report::carried::{CONVERSATION, STARTUP},
     settings::grouped,
     stats::{dearest_first, known_sum, share},
-    words::{Table, count, ending, figure, known, rough_percent},
+    words::{Table, count, ending, figure, known, model_name, rough_percent},
 };
 
 pub const ABOUT_CARRIED: &str = "Every request pays again for all that is in its context.";
@@ -44,7 +44,7 @@ pub fn projects(report: &Report, most: usize) -> Vec<Part> {
 }
 
 pub fn models(report: &Report, most: usize) -> Vec<Part> {
-    by_requests(report, folded(rows(&report.by_model, names::model), most, "other model"))
+    by_requests(report, folded(rows(&report.by_model, model_name), most, "other model"))
 }
 
 /// Latest first.
