@@ -66,15 +66,17 @@ impl Files {
         self.found.iter().map(|file| file.bytes).sum()
     }
 
-    /// Takes out the old logs of these sessions. Every harness ends a log's name with its session's id.
+    /// Takes out the old logs of these sessions. Every harness ends a log's name with its session's id, though a
+    /// later part has `_` and an id of its own after that.
     pub(super) fn take_old(&mut self, ids: &HashSet<&str>) -> Vec<File> {
-        let lengths: HashSet<usize> = ids.iter().map(|id| id.len()).collect();
+        let lengths: HashSet<usize> = ids.iter().map(|id| id.len()).filter(|&length| length > 0).collect();
         let is_wanted = |file: &File| {
             let stem = file.path.to_str().and_then(|path| Some(path.rsplit_once(".jsonl")?.0)).unwrap_or_default();
-            lengths
-                .iter()
-                .filter_map(|&length| stem.get(stem.len().checked_sub(length)?..))
-                .any(|end| ids.contains(end))
+            let ends_with_an_id = |name: &str| {
+                let mut ends = lengths.iter().filter_map(|&length| name.get(name.len().checked_sub(length)?..));
+                ends.any(|end| ids.contains(end))
+            };
+            ends_with_an_id(stem) || stem.rsplit_once('_').is_some_and(|(start, _)| ends_with_an_id(start))
         };
         let wanted;
         (wanted, self.old) = mem::take(&mut self.old).into_iter().partition(is_wanted);

@@ -2,6 +2,7 @@
 
 mod dedupe;
 mod files;
+mod parts;
 mod read;
 mod reduce;
 mod thread;
