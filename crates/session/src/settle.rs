@@ -46,19 +46,20 @@ fn doubt_commits_without_proof(events: &mut [Event], detail: Detail) {
     for event in events {
         match &mut event.kind {
             EventKind::Call(call) => {
-                if let Tool::Shell { command, .. } = &call.tool
+                if let Tool::Shell { command, background } = &call.tool
                     && shell::may_commit(command)
                 {
-                    scripts.insert(
-                        &call.id,
-                        (if detail == Detail::Counts { &call.input } else { command }, call.is_persons()),
-                    );
+                    let script = if detail == Detail::Counts { &call.input } else { command };
+                    scripts.insert(&call.id, (script, *background, call.is_persons()));
                 }
             }
             EventKind::ToolResult(result) if !scripts.is_empty() && result.status == ToolStatus::Done => {
                 // Not every read has the person's own commands, and Claude Code logs no status for them.
-                let is_unproven = |(script, is_persons): (&String, bool)| {
-                    (is_persons || !shell::made_its_commit(script, &result.output.body)) && shell::commits(script)
+                let is_unproven = |(script, background, is_persons): (&String, bool, bool)| {
+                    // A slow command may be moved to the background, and then has a handle.
+                    let has_ended = !background && result.handle.is_none();
+                    (is_persons || !shell::made_its_commit(script, &result.output.body, has_ended))
+                        && shell::commits(script)
                 };
                 if scripts.remove(&result.call).is_some_and(is_unproven) {
                     result.status = ToolStatus::NoCommitShown;

@@ -28,15 +28,45 @@ pub fn commits(script: &str) -> bool {
     script == "git commit" || may_commit(script) && (opening().is_some_and(has_one) || has_one(script))
 }
 
-/// Whether a script that ended well made its commit. Git then prints `[branch hash] subject`, and a `git log` after it
-/// prints `hash subject`. Without either, the status must be the commit's, which a pipe or a later command can hide.
-pub fn made_its_commit(script: &str, output: &str) -> bool {
+/// Whether a script that has not failed made its commit. Git then prints `[branch hash] subject`. Where that is hidden,
+/// a `git log` after it prints `hash subject`. Without either, the script must have ended with the commit's own status,
+/// which a pipe or a later command can hide.
+pub fn made_its_commit(script: &str, output: &str, has_ended: bool) -> bool {
     let is_hash = |word: &str| word.len() >= 7 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let is_made = |line: &str| match line.strip_prefix('[') {
-        Some(rest) => rest.split_once("] ").and_then(|it| it.0.rsplit_once(' ')).is_some_and(|it| is_hash(it.1)),
-        None => line.split_once(' ').is_some_and(|(hash, subject)| is_hash(hash) && script.contains(subject.trim())),
+    let is_announced = |line: &str| {
+        let inside = line.strip_prefix('[').and_then(|rest| Some(rest.split_once("] ")?.0));
+        inside.and_then(|it| it.rsplit_once(' ')).is_some_and(|(_, hash)| is_hash(hash))
     };
-    output.lines().any(is_made) || parses_to(script, |nodes| nodes.last().is_some_and(fails_without_a_commit))
+    let is_listed =
+        |line: &str| line.split_once(' ').is_some_and(|(hash, rest)| is_hash(hash) && has_subject(script, rest.trim()));
+    output.lines().any(is_announced)
+        || output.lines().any(is_listed) && !parses_to(script, |nodes| nodes.iter().any(commits_aloud))
+        || has_ended && parses_to(script, |nodes| nodes.last().is_some_and(fails_without_a_commit))
+}
+
+/// Whether `subject` is a whole string or line of the script, or the word after `-m`.
+fn has_subject(script: &str, subject: &str) -> bool {
+    script.match_indices(subject).any(|(at, _)| {
+        let (before, after) = (&script[..at], &script[at + subject.len()..]);
+        let option = before.strip_suffix("m ").and_then(|start| start.rsplit(' ').next());
+        match before.chars().next_back() {
+            Some(opening @ ('"' | '\'' | '\n')) => after.starts_with([opening, '\n']),
+            _ => option.is_some_and(|it| it.starts_with('-')) && after.starts_with([' ', ';', '&', '|', '\n']),
+        }
+    })
+}
+
+/// Whether git is sure to print its own line for a commit here: nothing quietens, redirects or pipes it.
+fn commits_aloud(node: &Node) -> bool {
+    match &node.kind {
+        NodeKind::List { items } => items.iter().any(|item| commits_aloud(&item.command)),
+        NodeKind::Command { words, redirects, .. } => {
+            let words: Vec<String> = words.iter().map(unquoted).collect();
+            let is_quiet = words.iter().any(|word| word.starts_with('-') && word.contains('q'));
+            redirects.is_empty() && !is_quiet && words.first().is_some_and(|it| it == "git") && is_commit(&words)
+        }
+        _ => false,
+    }
 }
 
 fn parses_to(script: &str, fits: fn(&[Node]) -> bool) -> bool {
@@ -75,6 +105,7 @@ fn fails_without_a_commit(node: &Node) -> bool {
         Command { .. } => runs_a_commit(node),
         Pipeline { commands, .. } => commands.last().is_some_and(fails_without_a_commit),
         Subshell { body, .. } | BraceGroup { body, .. } | Time { pipeline: body, .. } => fails_without_a_commit(body),
+        List { items } if items.last().is_some_and(|item| item.operator == Some(ListOperator::Background)) => false,
         List { items } => {
             let joints = iter::once(None).chain(items.iter().map(|item| item.operator));
             items.iter().zip(joints).fold(false, |so_far, (item, joint)| match joint {
@@ -92,10 +123,6 @@ fn runs_a_commit(node: &Node) -> bool {
     let any = |nodes: &[Node]| nodes.iter().any(runs_a_commit);
     match &node.kind {
         Command { assignments, words, .. } => {
-            let unquoted = |word: &Node| match &word.kind {
-                Word { value, .. } => shlex::split(value).map_or_else(|| value.clone(), |pieces| pieces.concat()),
-                _ => String::new(),
-            };
             is_commit(&words.iter().map(unquoted).collect::<Vec<_>>()) || any(assignments) || any(words)
         }
         Word { parts: nodes, .. } | Pipeline { commands: nodes, .. } => any(nodes),
@@ -113,6 +140,13 @@ fn runs_a_commit(node: &Node) -> bool {
             runs_a_commit(inner)
         }
         _ => false,
+    }
+}
+
+fn unquoted(word: &Node) -> String {
+    match &word.kind {
+        NodeKind::Word { value, .. } => shlex::split(value).map_or_else(|| value.clone(), |pieces| pieces.concat()),
+        _ => String::new(),
     }
 }
 

@@ -123,7 +123,7 @@ impl ToolResult {
 pub enum ToolStatus {
     Done,
     Failed,
-    /// A script with a `git commit` ended well, but neither its status nor its output shows that the commit was made.
+    /// A script with a `git commit` has not failed, but neither its status nor its output shows that it was made.
     NoCommitShown,
     /// The person turned the call down, perhaps saying why.
     Refused {

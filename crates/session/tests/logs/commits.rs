@@ -89,17 +89,27 @@ fn logs(command: &str, failed: bool, output: &str) -> [Saved; 4] {
     [Saved::bytes(claude_code), Saved::bytes(codex), Saved::bytes(pi), opencode]
 }
 
+fn phases(log: &Log) -> [Phase; 3] {
+    [whole(log), ledger(log), log.tail(TailExtent::RECENT, Detail::Counts).unwrap()].map(|it| Phase::of(&it.events))
+}
+
 #[test]
 fn every_read_knows_whether_a_commit_was_made() {
-    let phases = |log: &Log| {
-        [whole(log), ledger(log), log.tail(TailExtent::RECENT, Detail::Counts).unwrap()].map(|it| Phase::of(&it.events))
-    };
     for (command, failed, output, is_made) in [
         ("git commit -m x | tail", false, "error: a hook's warning\n[main 1a2b3c4] x", true),
         ("git add -A; (git commit -qm x 2>&1) && git push", false, "", true),
         ("git diff --quiet || git add -A && git commit -qm x", false, "", true),
         ("git commit -qm 'Round up'; git log --oneline -1", false, "1a2b3c4 Round up", true),
         ("git commit -qm 'Round up'; git log --oneline -1", false, "1a2b3c4 Begin", false),
+        ("git commit -qm wip; git log --oneline -1", false, "1a2b3c4 wip", true),
+        ("git commit -m 'Round up' | tail -1; git log --oneline -1", false, "1a2b3c4 Round up", true),
+        ("git commit -qF - <<EOF\nRound up\n\nWhy.\nEOF\ngit log --oneline -1", false, "1a2b3c4 Round up", true),
+        ("git commit -qm 'Finish wip parser'; git log --oneline -1", false, "1a2b3c4 wip", false),
+        ("git commit -qm 'Round up again'; git log --oneline -1", false, "1a2b3c4 Round up", false),
+        ("git commit -m 'Round up'; git log --oneline -1", false, "a hook failed\n1a2b3c4 Round up", false),
+        ("git commit -am x &", false, "", false),
+        ("git add -A && git commit -m x &", false, "", false),
+        ("make watch & git commit -qm x", false, "", true),
         ("git commit -m x", true, "", false),
         ("git commit -m x | tail", false, "nichts zu committen", false),
         ("make test && git commit -m x; git status", false, "1 failed", false),
@@ -111,5 +121,19 @@ fn every_read_knows_whether_a_commit_was_made() {
         for log in logs(command, failed, output) {
             assert_eq!(phases(&log), [phase; 3], "{} {command}", log.harness);
         }
+    }
+}
+
+#[test]
+fn a_commit_in_the_background_is_not_made_yet() {
+    for (asked, extra) in [(true, json!({"stdout": ""})), (false, json!({"stdout": "", "backgroundTaskId": "b1"}))] {
+        let input = json!({"command": "git commit -m x", "run_in_background": asked});
+        let call = json!({"type": "tool_use", "id": "c", "name": "Bash", "input": input});
+        let result = json!({"type": "tool_result", "tool_use_id": "c", "content": "Command running in background"});
+        let log = Saved::rows(&[
+            json!({"type": "assistant", "message": {"id": "r", "content": [call]}}),
+            json!({"type": "user", "message": {"role": "user", "content": [result]}, "toolUseResult": extra}),
+        ]);
+        assert_eq!(phases(&log), [Phase::Working; 3], "{extra}");
     }
 }
