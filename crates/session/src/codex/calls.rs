@@ -1,6 +1,8 @@
 //! Tool calls. Codex logs what the model asked for and what it was told, and most versions also log what ran.
 //! That last record is the best, and the only clear one where the model wraps its calls in a script.
 
+use foldhash::HashMap;
+
 use crate::{
     Call, Detail, EventKind, Text, Tool, ToolResult, ToolStatus,
     json::{Object, peek},
@@ -9,17 +11,19 @@ use crate::{
 
 /// The tool that runs a script of calls.
 pub const SCRIPT: &str = "exec";
+/// The tools that fetch more of the output of a slow command, and of a slow script.
+const POLLS: [&str; 2] = ["write_stdin", "wait"];
 /// Codex cuts what the model sees of an output to about 10,000 tokens, and logs it whole.
 const LONGEST_OUTPUT: usize = 40_000;
 
 /// One of the lines about a call.
 pub enum CallRecord {
-    /// What the model asked for.
-    Request { id: String, name: String, calls: Vec<Call> },
+    /// What the model asked for. `job` is the process or script whose output it fetches.
+    Request { id: String, name: String, calls: Vec<Call>, job: Option<String> },
     /// What ran.
     Execution { id: String, name: String, folder: Option<String>, calls: Vec<Call>, result: Option<ToolResult> },
-    /// What the model was told.
-    Output { id: String, result: ToolResult },
+    /// What the model was told. `job` is the process or script, if it is still running.
+    Output { id: String, result: ToolResult, job: Option<String> },
 }
 
 pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
@@ -46,10 +50,12 @@ pub fn record(payload: &Object, detail: Detail) -> Option<CallRecord> {
             } else {
                 tools::calls(&id, &name, &input, "", detail)
             };
-            return Some(CallRecord::Request { id, name, calls });
+            let fetched = POLLS.contains(&&*name).then(|| Object::parse(&input, &[])).flatten();
+            let job = fetched.map(|it| it.any(&["session_id", "cell_id"]).raw().trim_matches('"').to_owned());
+            return Some(CallRecord::Request { id, name, calls, job });
         }
         "function_call_output" | "custom_tool_call_output" => {
-            return Some(CallRecord::Output { id, result: result_in(payload["output"].sized(true)) });
+            return Some(output(id, payload["output"].sized(true)));
         }
         "CommandExecution" | "exec_command_end" => {
             let parts = payload["parsed_cmd"].objects();
@@ -118,7 +124,7 @@ fn folder(cwd: &str) -> Option<String> {
 }
 
 /// How a call ended shows in the lines that Codex puts before its output.
-fn result_in(whole: Text) -> ToolResult {
+fn output(id: String, whole: Text) -> CallRecord {
     let parts = whole.body.split_once("\nOutput:\n").filter(|(preamble, _)| preamble.contains("Wall time"));
     let (preamble, output) = parts.unwrap_or_else(|| (whole.body.lines().next().unwrap_or_default(), &whole.body));
     let after = |start: &str| preamble.lines().find_map(|line| line.strip_prefix(start));
@@ -127,8 +133,12 @@ fn result_in(whole: Text) -> ToolResult {
         || errors.iter().any(|error| preamble.starts_with(error));
     // Starting a subagent gives its name.
     let handle = Object::parse(output, &[]).and_then(|spawned| spawned.any(&["task_name", "agent_id"]).some());
-    let result = ToolResult { handle, ..tools::result(failed, whole.narrowed(output)) };
-    if preamble.contains("rejected by user") { ToolResult { status: refused(), ..result } } else { result }
+    let job = after("Process running with session ID ").or(after("Script running with cell ID ")).map(str::to_owned);
+    let mut result = ToolResult { handle, ..tools::result(failed, whole.narrowed(output)) };
+    if preamble.contains("rejected by user") {
+        result.status = refused();
+    }
+    CallRecord::Output { id, result, job }
 }
 
 /// The person's answers to a call's questions. The output has them under each question's id.
@@ -148,12 +158,19 @@ fn answers(call: &Call, output: &str) -> Option<ToolStatus> {
 pub struct Calls {
     /// Requests that have had no output yet. Their calls are removed once an execution has stood in for them.
     open: Vec<(String, Vec<Call>)>,
+    /// The call that started each slow job, unless an execution has stood in for it.
+    jobs: HashMap<String, Option<Call>>,
 }
 
 impl Calls {
     pub fn add(&mut self, record: CallRecord, turn_folder: &str) -> Vec<EventKind> {
         let (folder, calls, result) = match record {
-            CallRecord::Request { id, calls, .. } => {
+            CallRecord::Request { id, mut calls, job, .. } => {
+                // What a poll brings is the job's output and status, so the job's call takes its place.
+                if let Some(started) = job.and_then(|job| self.jobs.get(&job)) {
+                    calls.retain(|poll| poll.fields()["chars"].some().is_some());
+                    calls.splice(..0, started.clone().map(|call| Call { id: format!("{id}#job"), ..call }));
+                }
                 self.open.push((id, calls));
                 return Vec::new();
             }
@@ -163,9 +180,13 @@ impl Calls {
                 covered.for_each(|(_, asked)| asked.clear());
                 (folder, calls, result)
             }
-            CallRecord::Output { id, result } => match self.open.iter().rposition(|(open, _)| *open == id) {
+            CallRecord::Output { id, result, job } => match self.open.iter().rposition(|(open, _)| *open == id) {
                 Some(at) => {
-                    let calls = self.open.remove(at).1;
+                    let mut calls = self.open.remove(at).1;
+                    if let Some(job) = job {
+                        self.jobs.insert(job, calls.first().cloned());
+                        calls.iter_mut().take(1).for_each(leave_running);
+                    }
                     let status = calls.first().and_then(|call| answers(call, &result.output.body));
                     (None, calls, Some(ToolResult { status: status.unwrap_or(result.status), ..result }))
                 }
@@ -183,6 +204,14 @@ impl Calls {
     /// The calls whose results have not come, or are not being read.
     pub fn close(&mut self, folder: &str) -> Vec<EventKind> {
         self.open.drain(..).flat_map(|(_, calls)| rooted(calls, folder)).map(EventKind::from).collect()
+    }
+}
+
+/// The record of how it ends will come under the same id, and must not share this call's result.
+fn leave_running(call: &mut Call) {
+    call.id += "#running";
+    if let Tool::Shell { background, .. } = &mut call.tool {
+        *background = true;
     }
 }
 

@@ -3,7 +3,7 @@
 use rewarm_economics::{Boundary, Phase};
 use rewarm_session::{Detail, Log, TailExtent, Tool};
 use rusqlite::Connection;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{support::*, write::*};
 
@@ -135,5 +135,30 @@ fn a_commit_in_the_background_is_not_made_yet() {
             json!({"type": "user", "message": {"role": "user", "content": [result]}, "toolUseResult": extra}),
         ]);
         assert_eq!(phases(&log), [Phase::Working; 3], "{extra}");
+    }
+}
+
+#[test]
+fn a_slow_commit_in_codex_is_made_once_it_has_ended_well() {
+    let item = |payload| json!({"type": "response_item", "payload": payload});
+    let exchange = |name: &str, arguments: Value, state: &str| {
+        let output = format!("Wall time: 10 seconds\nProcess {state}\nOutput:\n");
+        lines(&[
+            item(json!({"type": "function_call", "call_id": name, "name": name, "arguments": arguments.to_string()})),
+            item(json!({"type": "function_call_output", "call_id": name, "output": output})),
+        ])
+    };
+    let poll = |state| exchange("write_stdin", json!({"session_id": 4711, "chars": ""}), state);
+    let ran = json!({"type": "exec_command_end", "call_id": "exec_command", "command": "git commit", "exit_code": 0});
+    let (running, made) = ("running with session ID 4711", Phase::Boundary(Boundary::Committed));
+    let start = rollout(&[Act::Prompt], true) + &exchange("exec_command", json!({"cmd": "git commit -qm x"}), running);
+    for (end, phase) in [
+        (String::new(), Phase::Working),
+        (poll(running), Phase::Working),
+        (poll("exited with code 1"), Phase::Working),
+        (poll("exited with code 0"), made),
+        (lines(&[json!({"type": "event_msg", "payload": ran})]), made),
+    ] {
+        assert_eq!(phases(&Saved::bytes(start.clone() + &end)), [phase; 3], "{end}");
     }
 }
