@@ -109,3 +109,9 @@ fn the_later_output_of_a_slow_codex_call_is_withheld_as_its_first_would_be() {
         }
     }
 }
+
+#[test]
+fn a_codex_subagent_that_did_not_start_gives_no_report() {
+    let brief = brief_of_calls(&[("spawn_agent", r#"{"task_name":"review"}"#, "There are too many agents.")]);
+    assert!(brief.contains("Asked a subagent: review") && !brief.contains("reported"), "{brief}");
+}

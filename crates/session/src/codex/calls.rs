@@ -187,7 +187,11 @@ impl Calls {
                         self.jobs.insert(job, calls.first().cloned());
                         calls.iter_mut().take(1).for_each(leave_running);
                     }
-                    let status = calls.first().and_then(|call| answers(call, &result.output.body));
+                    let status = calls.first().and_then(|call| match call.tool {
+                        // An error comes as plain text, in place of the subagent's name.
+                        Tool::Delegate { background: true, .. } if result.handle.is_none() => Some(ToolStatus::Failed),
+                        _ => answers(call, &result.output.body),
+                    });
                     (None, calls, Some(ToolResult { status: status.unwrap_or(result.status), ..result }))
                 }
                 None => return Vec::new(),
