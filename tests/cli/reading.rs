@@ -115,3 +115,18 @@ fn a_codex_subagent_that_did_not_start_gives_no_report() {
     let brief = brief_of_calls(&[("spawn_agent", r#"{"task_name":"review"}"#, "There are too many agents.")]);
     assert!(brief.contains("Asked a subagent: review") && !brief.contains("reported"), "{brief}");
 }
+
+#[test]
+fn a_relay_may_number_its_responses_anew_in_each_session() {
+    for prefix in ["chatcmpl-", "msg_00000000"] {
+        let mut scene = Scene::empty();
+        for (hours, session) in [(1, "early"), (2, "later")] {
+            scene.switch_to(session);
+            scene.log.wait(hours * HOUR).turn("Go on.", 60_000);
+            let relayed = fs::read_to_string(&scene.log.path).unwrap().replace(&format!("msg-{session}-"), prefix);
+            write(&scene.log.path, &relayed);
+            write(&scene.log.path.with_file_name(format!("{session}-fork.jsonl")), relayed.replace(session, "fork"));
+        }
+        assert_eq!(scene.json(&["audit"])["totals"]["requests"], 4, "{prefix}");
+    }
+}

@@ -19,12 +19,13 @@ pub fn settle(mut session: Session, detail: Detail) -> Session {
     session
 }
 
-/// Some relays give every response the same id. Its time, which copies keep, then tells it from the others.
+/// Some relays give every response the same id, or count them anew in each session.
+/// A response's time, which copies keep, then tells it from the others.
 fn tell_responses_apart(events: &mut [Event]) {
     let (mut latest, mut doubtful) = (HashMap::with_capacity(events.len() / 3), BTreeSet::new());
     let ids = events.iter().enumerate().filter_map(|(place, event)| Some((place, &*event.request()?.id)));
     for (place, id) in ids.filter(|(_, id)| !id.is_empty()) {
-        if let Some(earlier) = latest.insert(id, place).or((id.len() < SHORTEST_UNIQUE_ID).then_some(place)) {
+        if let Some(earlier) = latest.insert(id, place).or(may_repeat(id).then_some(place)) {
             doubtful.extend([earlier, place]);
         }
     }
@@ -33,6 +34,13 @@ fn tell_responses_apart(events: &mut [Event]) {
             request.id = format!("{}@{}:{}", request.id, at.as_millisecond(), request.context.0);
         }
     }
+}
+
+/// Whether the id is short, or ends in a short number as `chatcmpl-7` and `msg_000007` do.
+fn may_repeat(id: &str) -> bool {
+    let (name, number) = id.split_at(id.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    let own = if name.ends_with(['-', '_']) { number.trim_start_matches('0') } else { id };
+    own.len() < SHORTEST_UNIQUE_ID
 }
 
 /// Before the first request there is no cache to lose.
