@@ -18,6 +18,9 @@ pub struct Group {
     /// A project's whole path.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// A project's name on a page that is passed on. It has no parent folder, which could name a person in any way.
+    #[serde(skip)]
+    pub(crate) shareable_name: String,
     pub requests: usize,
     pub cost: Option<Usd>,
 }
@@ -27,9 +30,15 @@ pub(super) fn by_project(ledger: &Ledger, sessions: &[SessionCost], home: Option
     let folders = ledger.with_roots().map(|(_, _, folder)| folder.map_or("", projects::without_worktree));
     let mut groups = sums(folders.zip(sessions).map(|(folder, row)| (folder, row.requests, row.cost)));
     dearest_first(&mut groups, |group| group.cost);
-    let names = projects::names(&groups.iter().map(|group| &*group.name).collect::<Vec<_>>(), home);
-    let named = |(group, name): (Group, String)| Group { name, folder: Some(group.name), ..group };
-    groups.into_iter().zip(names).map(named).collect()
+    let folders: Vec<&str> = groups.iter().map(|group| &*group.name).collect();
+    let [names, shareable] = [true, false].map(|with_parents| projects::names(&folders, home, with_parents));
+    let named = |((group, name), shareable_name): ((Group, _), _)| Group {
+        name,
+        shareable_name,
+        folder: Some(group.name),
+        ..group
+    };
+    groups.into_iter().zip(names).zip(shareable).map(named).collect()
 }
 
 /// Dearest first.

@@ -13,14 +13,14 @@ pub(crate) fn without_worktree(folder: &str) -> &str {
 }
 
 /// A different name for each folder: its own, with its parent's or a number where that is needed.
-pub(super) fn names(folders: &[&str], home: Option<&str>) -> Vec<String> {
-    let steps: Vec<Vec<&str>> = folders.iter().map(|folder| safe_steps(folder, home)).collect();
+pub(super) fn names(folders: &[&str], home: Option<&str>, with_parents: bool) -> Vec<String> {
+    let steps: Vec<Vec<String>> = folders.iter().map(|folder| safe_steps(folder, home)).collect();
     let mut namesakes: HashMap<_, usize> = HashMap::default();
     steps.iter().for_each(|steps| *namesakes.entry(steps.last()).or_default() += 1);
     let mut given: HashMap<String, usize> = HashMap::default();
-    let name = |steps: &Vec<&str>| {
+    let name = |steps: &Vec<String>| {
         let is_number = steps.last().is_some_and(|last| last.parse::<u32>().is_ok());
-        let shown = if is_number || namesakes[&steps.last()] > 1 { 2 } else { 1 };
+        let shown = if with_parents && (is_number || namesakes[&steps.last()] > 1) { 2 } else { 1 };
         let name = steps[steps.len().saturating_sub(shown)..].join("/");
         let times = given.entry(name.clone()).or_default();
         *times += 1;
@@ -30,7 +30,7 @@ pub(super) fn names(folders: &[&str], home: Option<&str>) -> Vec<String> {
 }
 
 /// The steps of the path below a home folder. Elsewhere any but the last could be a person's name.
-fn safe_steps<'a>(folder: &'a str, home: Option<&str>) -> Vec<&'a str> {
+fn safe_steps(folder: &str, home: Option<&str>) -> Vec<String> {
     let steps: Vec<&str> = folder.split(SEPARATORS).filter(|step| !step.is_empty()).collect();
     let user = home.and_then(|home| home.split(SEPARATORS).rfind(|step| !step.is_empty()));
     let is_home = |&place: &usize| match place.checked_sub(1).map(|above| steps[above]) {
@@ -38,21 +38,41 @@ fn safe_steps<'a>(folder: &'a str, home: Option<&str>) -> Vec<&'a str> {
         Some(above) => above == "home" || above.eq_ignore_ascii_case("users"),
         None => steps[place] == "root",
     };
-    match ((0..steps.len()).find(is_home), steps.last()) {
-        (_, None) => vec!["no project"],
-        (Some(home), _) if home + 1 == steps.len() => vec!["home folder"],
-        (Some(home), _) => steps[home + 1..].iter().map(|step| without_user(step, Some(steps[home]))).collect(),
-        (None, Some(last)) => vec![without_user(last, user)],
+    let (shown, owner) = match ((0..steps.len()).find(is_home), steps.len()) {
+        (_, 0) => return vec!["no project".to_owned()],
+        (Some(home), all) if home + 1 == all => return vec!["home folder".to_owned()],
+        (Some(home), _) => (&steps[home + 1..], Some(steps[home])),
+        (None, all) => (&steps[all - 1..], user),
+    };
+    let safe = |step: &&str| [owner, user].iter().flatten().fold(without_path(step, owner).to_owned(), without_name);
+    shown.iter().map(safe).map(without_address).collect()
+}
+
+/// Only a whole word is the name: `ann` is in `Ann-forks`, and not in `planner`.
+fn without_name(mut step: String, name: &&str) -> String {
+    let (lower, name) = (step.to_ascii_lowercase(), name.to_ascii_lowercase());
+    for (at, _) in lower.rmatch_indices(&name) {
+        let end = at + name.len();
+        if !lower[..at].ends_with(char::is_alphabetic) && !lower[end..].starts_with(char::is_alphabetic) {
+            step.replace_range(at..end, "…");
+        }
     }
+    step
+}
+
+/// A cloud drive's folder is named after its account, as in `GoogleDrive-ann@example.com`.
+fn without_address(step: String) -> String {
+    let is_address = |(_, domain): (&str, &str)| domain.starts_with(char::is_alphabetic) && domain.contains('.');
+    if step.split_once('@').is_some_and(is_address) { "…".to_owned() } else { step }
 }
 
 /// Claude Code names folders of its own after whole paths, as in `-Users-ann-shop`.
-fn without_user<'a>(step: &'a str, user: Option<&str>) -> &'a str {
+fn without_path<'a>(step: &'a str, user: Option<&str>) -> &'a str {
     let slug = format!("-{}", user.unwrap_or("/").replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
     match step.split_once(&slug).filter(|_| step.starts_with('-') || step.contains("--Users")) {
         Some((_, rest)) if rest.len() > 1 => &rest[rest.ceil_char_boundary(1)..],
-        found if found.is_some() || Some(step) == user => "…",
-        _ => step,
+        Some(_) => "…",
+        None => step,
     }
 }
 
@@ -73,7 +93,11 @@ mod tests {
             (r"c:\users\frank", "home folder (3)"),
             ("/tmp/claude/-net-people-zoe-wiki", "wiki"),
             ("", "no project"),
+            ("/Users/mrivera/MRivera-forks/7", "…-forks/7"),
+            ("/Users/mrivera/GoogleDrive-maria@example.com/8", "…/8"),
+            ("/home/ann/ann.github.io", "….github.io"),
+            ("/home/ann/planner", "planner"),
         ];
-        assert_eq!(names(&named.map(|it| it.0), Some("/net/people/zoe")), named.map(|it| it.1));
+        assert_eq!(names(&named.map(|it| it.0), Some("/net/people/zoe"), true), named.map(|it| it.1));
     }
 }

@@ -45,6 +45,18 @@ fn the_page_leads_with_the_actions_and_names_no_user() {
     assert!(other.contains("coder.gguf") && !other.contains("mrivera") && !page.contains("home"));
 }
 
+#[test]
+fn the_page_tells_namesakes_apart_by_a_number_and_the_terminal_by_their_parents() {
+    let days = ["Maria Rivera", "work"].map(|parent| {
+        let mut day = Script::new(&parent.len().to_string());
+        day.session.project = Some(format!("/home/dev/{parent}/api"));
+        day.cold(60_000).warm(100).clone()
+    });
+    let page = of(&days, &Settings::default());
+    assert!(page.contains("api (2)") && !page.contains("Rivera"));
+    assert!(words(&audit(&days, &Settings::default())).contains("work/api"));
+}
+
 /// Measures the laid-out page, and leaves the result where a dump of the DOM shows it.
 const PROBE: &str = "<script>
     const drawn = it => it.getBoundingClientRect().width > 0;

@@ -19,7 +19,7 @@ use super::{
     },
 };
 use crate::{
-    Currency, Ledger, Projection, Report,
+    Currency, Group, Ledger, Projection, Report,
     stats::dearest_first,
     words::{Table, figure},
 };
@@ -71,6 +71,8 @@ pub fn html(
     zone: &TimeZone,
     remark: Option<&str>,
 ) -> String {
+    let shareable = |project: &Group| Group { name: project.shareable_name.clone(), ..project.clone() };
+    let report = &Report { by_project: report.by_project.iter().map(shareable).collect(), ..report.clone() };
     let (currency, names) = (report.currency, Names::of(report));
     let mut dearest: Vec<_> = report.compactions.iter().collect();
     dearest_first(&mut dearest, |compaction| compaction.incremental_cost);
