@@ -10,6 +10,8 @@ use crate::money::Usd;
 
 /// Readings come in whole points, so a smaller movement teaches too little.
 const FEWEST_POINTS: f64 = 10.0;
+/// The requests of a forecast take about this long at the least.
+const SHORTEST_WORK: Duration = Duration::from_mins(5);
 
 /// The limits as last read, shortest window first. It is empty for someone who pays by the token.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,9 +35,9 @@ impl Plan {
         self.0.first()?.share(cost)
     }
 
-    /// The limits that are not reached yet, but would be by this cost.
+    /// The limits that are not reached yet, but would be by work of this cost before they reset.
     pub fn reached_by(&self, cost: Usd, now: Timestamp) -> impl Iterator<Item = &Allowance> {
-        self.current(now).filter(move |allowance| {
+        self.current(now.checked_add(SHORTEST_WORK).unwrap_or(now)).filter(move |allowance| {
             let left = 100.0 - allowance.limit.used_percent;
             left > 0.0 && allowance.share(cost).is_some_and(|share| share >= left)
         })
@@ -133,6 +135,13 @@ mod tests {
         assert_eq!(point(&[20.0, 25.0, 29.0]), None);
         assert_eq!(point(&[20.0, 25.0, 30.0]), Some(Usd(0.2)));
         assert_eq!(point(&[20.0, 25.0, 24.0, 28.0, 30.0]), Some(Usd(0.4)));
+    }
+
+    #[test]
+    fn a_limit_that_is_about_to_reset_is_not_reached() {
+        let limit = Limit { window_minutes: 300, used_percent: 90.0, resets_at: Some(at(3_600)) };
+        let plan = Plan(vec![Allowance { limit, point: Some(Usd(0.1)) }]);
+        assert_eq!([0, 3_570].map(|now| plan.reached_by(Usd(2.0), at(now)).count()), [1, 0]);
     }
 
     #[test]
