@@ -215,6 +215,10 @@ fn codex_is_learnt_from_the_logs_of_the_same_account() {
     let advice = scene.json(&["advise", "--transcript", own.to_str().unwrap()]);
     assert_eq!(advice["limits"][0]["used_percent"], 12.0);
     assert_near(point(&advice), 0.402);
+
+    let used = || scene.json(&["advise", "--transcript", own.to_str().unwrap()])["limits"][0]["used_percent"].clone();
+    rollout("later", &[7, 48], scene.now() + HOUR);
+    assert_eq!(used(), 96.0, "an idle session shows what another has read since");
 }
 
 #[test]

@@ -72,6 +72,9 @@ impl<'a> Subscription<'a> {
     /// Learns from the logs as they are now, and stores nothing: the session may be someone else's.
     pub fn studied(mut self) -> Plan {
         self = self.peek();
+        for other in study::later_sessions(self.app, self.tail) {
+            take_readings(self.app, &other, &mut self.account);
+        }
         for (minutes, window) in self.windows() {
             let point = study::point(self.app, self.tail, &window.limit(minutes), window.movement, Patience::Long);
             self.account.windows.insert(minutes, Window { point: point.or(window.point), ..window });

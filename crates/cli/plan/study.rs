@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use jiff::Timestamp;
-use rewarm_economics::{Movement, Reading, Serving, Usd, same_window, window_start};
+use rewarm_economics::{HostFacts, Movement, Reading, Serving, Usd, same_window, window_start};
 use rewarm_session::{Limit, Log, Request, Session, logs_under};
 
 use crate::{app::App, tail::SessionTail};
@@ -59,6 +59,18 @@ pub fn point(app: &App, tail: &SessionTail, limit: &Limit, stored: Movement, pat
         let serving = Serving::of(request);
         Some((at, prices.of(&request.model, at, serving)?.cost(&request.usage)))
     }))
+}
+
+/// The ends of the latest logs that went on after this session's last request, where logs hold the readings.
+pub fn later_sessions(app: &App, tail: &SessionTail) -> Vec<SessionTail> {
+    // The very latest may have had no response yet, or be on an API key.
+    const MOST: usize = 8;
+    let Some(since) = tail.session.last_active().filter(|_| !tail.limits().is_empty() && tail.logs_limits()) else {
+        return Vec::new();
+    };
+    let (logs, _) = logs_since(app, &tail.log, since, Patience::Long);
+    let ends = logs.iter().take(MOST).filter_map(|log| SessionTail::glance(log, &HostFacts::default()).ok());
+    ends.filter(|end| end.session.last_active().is_some_and(|ended| since < ended && ended <= app.now)).collect()
 }
 
 fn readings(session: &Session, of: &Limit) -> impl Iterator<Item = Reading> {
