@@ -150,6 +150,16 @@ fn the_table_holds_at_its_own_provider_and_under_a_subscription() {
 }
 
 #[test]
+fn a_local_server_is_known_in_any_spelling() {
+    let is_priced = |provider| rates(&Prices::default(), "glm-4.7", provider, &REPLIES, |_| 0.0).is_some();
+    assert_eq!(
+        ["lm-studio", "LM_Studio", "llama.cpp", "llama-cpp", "ollama-local", "my-vllm"].map(is_priced),
+        [false; 6]
+    );
+    assert_eq!(["ollama-cloud", "local-proxy"].map(is_priced), [true; 2]);
+}
+
+#[test]
 fn a_persons_own_price_goes_before_the_logged_one() {
     let mut prices = Prices::default();
     prices.set("deepseek-v4-pro", Override { read: Some(0.05), ..Override::default() }).unwrap();

@@ -16,7 +16,7 @@ const LEAST_CLIFF: f64 = 1.2;
 /// The harnesses' names for each provider of the table, beside the table's own.
 const OTHER_NAMES: [(&str, &str); 3] = [("openai", "openai-codex"), ("x-ai", "xai"), ("moonshotai", "moonshot")];
 /// These run a model on the person's own machine, where no API's price applies.
-const LOCAL: [&str; 5] = ["ollama", "lmstudio", "llama.cpp", "llamacpp", "vllm"];
+const LOCAL: [&str; 4] = ["ollama", "lmstudio", "llamacpp", "vllm"];
 
 /// One number for each kind of token: input, output, cache reads and cache writes.
 type ByKind = [f64; 4];
@@ -52,8 +52,13 @@ impl Provider {
         self.name.as_deref().is_none_or(|name| name == listed || OTHER_NAMES.contains(&(listed, name)))
     }
 
+    /// People name such a provider themselves, in any spelling. Ollama also sells a cloud.
     pub(super) fn is_local(&self) -> bool {
-        self.name.as_deref().is_some_and(|name| LOCAL.contains(&name))
+        self.name.as_deref().is_some_and(|name| {
+            let letters: String =
+                name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+            LOCAL.iter().any(|server| letters.contains(server)) && !letters.contains("cloud")
+        })
     }
 
     /// The price that the charges show. What they leave open keeps the ratios of `guess`, and so does its cliff once
