@@ -66,6 +66,7 @@ fn headline(report: &Report) -> String {
 fn where_it_went(report: &Report) -> String {
     let list = |parts: Vec<Part>, figure: fn(&Part) -> &str| {
         let part = |it: &Part| match figure(it) {
+            UNKNOWN if it.number == "1" => format!("{} (1 request)", it.name),
             UNKNOWN => format!("{} ({} requests)", it.name, it.number),
             figure => format!("{} {figure}", it.name),
         };

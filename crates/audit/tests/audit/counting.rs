@@ -81,6 +81,13 @@ fn an_unlisted_model_is_named_and_never_free() {
 }
 
 #[test]
+fn one_request_is_no_plural() {
+    let mut script = Script::new("s");
+    script.model = "acme-coder";
+    assert!(words(&audit([&*script.cold(1_000)], &Settings::default())).contains("acme-coder (1 request)"));
+}
+
+#[test]
 fn days_are_local() {
     let mut script = Script::new("s");
     script.clock = "2027-01-03T20:08:00-08:00".parse().unwrap();
