@@ -183,6 +183,8 @@ fn a_capital_m_is_months_and_a_long_period_mentions_deleted_logs() {
     assert!(["audit", "tune", "curve"].into_iter().all(|command| mentions(command, "3M") && !mentions(command, "30d")));
     write(&scene.home.join(".claude/settings.json"), r#"{"cleanupPeriodDays": 365}"#);
     assert!(!scene.ok(&["audit", "--since", "3M"]).contains("deletes"));
+    scene.log.wait(5 * HOUR);
+    assert_eq!(["3m", "3h"].map(|since| scene.ok(&["audit", "--since", since]).contains("minutes")), [true, false]);
 }
 
 /// The old sessions are one that was forked, one that was handed off, one with a late subagent, and one more.

@@ -104,7 +104,10 @@ impl History {
         let filtered = self.since.is_some() || self.until.is_some() || self.project.is_some() || self.harness.is_some();
         if let logs @ 1.. = ledger.files + ledger.old_files {
             let cause = if filtered { "match the filters: widen them" } else { "are logged there yet" };
-            return format!("Found {logs} log{}, and no requests {cause}.", if logs == 1 { "" } else { "s" });
+            let plural = if logs == 1 { "" } else { "s" };
+            let in_minutes = self.since.is_some_and(When::is_in_minutes);
+            let hint = if in_minutes { " --since was read as minutes. Months take a capital, as in 3M." } else { "" };
+            return format!("Found {logs} log{plural}, and no requests {cause}.{hint}");
         }
         let homes = || locate::harnesses(self.harness).map(|harness| app.home_of(harness)).collect();
         let places = if self.paths.is_empty() { homes() } else { self.paths.clone() };

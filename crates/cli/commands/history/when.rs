@@ -27,6 +27,11 @@ impl When {
         self.moment(now, 1)
     }
 
+    /// Whether it is so many minutes ago, which may have been meant as months.
+    pub fn is_in_minutes(self) -> bool {
+        matches!(self, When::HoursAgo(span) if span.get_minutes() > 0 && span.get_hours() == 0)
+    }
+
     fn moment(self, now: &ZonedDateTime, days_later: i32) -> Result<Timestamp, Error> {
         let midnight = |day: Date| now.time_zone().to_timestamp(day.checked_add(days_later.days())?.into());
         match self {
