@@ -150,8 +150,10 @@ fn resets(report: &Report, basis: &Basis) -> Option<Finding> {
         }
         (true, _) => Remedy::Habit(habit),
     };
-    let what =
-        |n| format!("A large context was kept {} when compacting or starting anew would have cost less.", times(n));
+    let what = |n| match kind {
+        "split" => format!("A large context was kept {} after a commit or a plan, instead of a handoff.", times(n)),
+        _ => format!("A large context was kept {} when compacting or starting anew would have cost less.", times(n)),
+    };
     let found = finding(kind, Excess { count: saving.resets, cost: Some(saving.saved) }, what, remedy)?;
     Some(Finding { modelled: true, ..found })
 }

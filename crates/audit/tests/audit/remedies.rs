@@ -58,6 +58,15 @@ fn the_audit_and_tune_give_one_saving_for_each_setting() {
 }
 
 #[test]
+fn a_finding_that_is_not_the_saving_of_the_advice_says_what_it_is() {
+    let mut day = Script::new("s");
+    day.prompt().cold(30_000).warm(60_000).commit().prompt();
+    (0..200).for_each(|_| _ = day.warm(100));
+    let report = on(Machine::default(), &[day]);
+    assert!(report.findings[0].kind == "split" && report.findings[0].what.contains("after a commit or a plan"));
+}
+
+#[test]
 fn autopilot_is_tried_on_one_long_turn_too() {
     let mut run = Script::new("headless");
     run.cold(30_000);
