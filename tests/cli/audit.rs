@@ -308,6 +308,16 @@ fn tune_says_why_a_mixed_history_gives_no_setting() {
 }
 
 #[test]
+fn tune_says_that_another_multiplier_changes_later_savings() {
+    let scene = with_history(9);
+    for (multiplier, is_said) in [(1.0, false), (1.1, true)] {
+        write(&scene.config(), format!("[advice]\nhorizon = 2\nreasoning_multiplier = {multiplier:?}\n"));
+        let text = scene.ok(&["tune"]);
+        assert!(text.contains("tune --apply") && text.contains("`reasoning_multiplier`") == is_said, "{text}");
+    }
+}
+
+#[test]
 fn tune_gives_the_harness_its_setting_and_saves_only_when_asked() {
     let scene = with_history(9);
     let own = "# Mine.\n[advice]\nhorizon = 2 # short\n";

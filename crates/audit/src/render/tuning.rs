@@ -20,7 +20,7 @@ const ABOUT_POLICIES: &str = "`expected-cost` is rewarm's own advice, and `rule-
 pub fn tuning(tuning: &Tuning, present: &Params) -> String {
     let (history, trials) = (&tuning.history, &tuning.trials);
     let choices = savings::choices(tuning.currency, history.bill, &[], trials);
-    let mut parts = vec![paragraph("", &scope(tuning)), what_to_do(tuning)];
+    let mut parts = vec![paragraph("", &scope(tuning)), what_to_do(tuning, present)];
     parts.push(section("What each setting would have saved", &choices, savings::ABOUT_CHOICES));
     if history.enough {
         parts.extend(trials.auto_compact.iter().map(auto_compact));
@@ -47,12 +47,17 @@ fn scope(Tuning { history, currency, .. }: &Tuning) -> String {
     )
 }
 
-fn what_to_do(tuning: &Tuning) -> String {
+fn what_to_do(tuning: &Tuning, present: &Params) -> String {
+    let caveat = |fit: Fit| match fit.reasoning_multiplier == present.reasoning_multiplier {
+        true => "",
+        false => " Its `reasoning_multiplier` also changes every saving that is modelled from then on.",
+    };
     let fitted = tuning.advice.filter(|fit| fit.recommended && !tuning.applied).map(|fit| Recommendation {
         kind: "fit",
         action: "Run `rewarm tune --apply`".to_owned(),
         explanation: "It fits rewarm's advice to how you work. The saving is beyond that of the advice as set."
-            .to_owned(),
+            .to_owned()
+            + caveat(fit),
         saved: fit.saved,
         modelled: true,
     });
