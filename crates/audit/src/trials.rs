@@ -85,9 +85,9 @@ pub struct Tiers {
 }
 
 impl AutoCompact {
-    /// What the best one would have saved beyond the present one.
+    /// What the best one would have saved beyond the present one, and no more than it would have off the real bill.
     pub(crate) fn saved_by_changing(&self) -> Usd {
-        self.all.saved - self.as_set.unwrap_or_default().saved
+        self.all.saved - Usd(self.as_set.unwrap_or_default().saved.0.max(0.0))
     }
 
     /// The setting, if it is a command to type in the harness.
