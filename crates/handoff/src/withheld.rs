@@ -7,7 +7,9 @@ use rewarm_session::{Call, Text, Tool, ToolResult, ToolStatus};
 use crate::redact::{MARK, is_asked_secret};
 
 /// After these words a command takes in a file of secrets, and does not print it.
-const LOADERS: [&str; 3] = ["--env-file", "source", "."];
+const LOADERS: [&str; 2] = ["--env-file", "source"];
+
+const COMMAND_ENDS: [char; 4] = ['|', ';', '&', '\n'];
 
 const FETCHERS: [&str; 4] = ["curl", "wget", "Invoke-WebRequest", "Invoke-RestMethod"];
 
@@ -26,9 +28,11 @@ pub fn holds_secrets(call: &Call) -> bool {
                 Some((before, rest)) => [before, rest.split_once(')').map_or(rest, |it| it.1)].join(" "),
                 None => command.clone(),
             };
-            let words: Vec<&str> = words(&printing).collect();
+            // A dot loads a file only where it opens a command: `jq . auth.json` prints one.
+            let commands = printing.split(COMMAND_ENDS).filter(|it| !it.trim_start().starts_with(". "));
+            let words: Vec<&str> = commands.flat_map(words).collect();
             runs(command, &["printenv"])
-                || command.split(['|', ';', '&', '\n']).any(lists_environment)
+                || command.split(COMMAND_ENDS).any(lists_environment)
                 || words.windows(2).any(|pair| is_secret_file(pair[1]) && !LOADERS.contains(&pair[0]))
         }
         Tool::Search { .. } => call.arguments().iter().any(|(_, value)| is_secret_file(value)),

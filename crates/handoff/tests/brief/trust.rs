@@ -62,6 +62,8 @@ fn they_stay_out_by_other_routes_too() {
         "docker exec web sh -c 'env | sort'",
         "env 2>&1",
         "cat kubeconfig",
+        "jq . auth.json",
+        ". ./.env; grep . .env",
         "cat certs/example.com.key",
         "export $(cat .env | xargs) && cat .env",
         "Invoke-WebRequest https://example.com",
