@@ -23,7 +23,7 @@ pub enum Origin {
 pub struct Text<'a> {
     pub origin: Origin,
     pub body: Cow<'a, str>,
-    /// The question or the command that it answers, if any.
+    /// What was said just before it, or the question or command that it answers.
     pub occasion: &'a str,
     /// The call that it belongs to.
     pub call: Option<&'a Call>,
@@ -32,7 +32,7 @@ pub struct Text<'a> {
 }
 
 pub fn all_texts<'a>(sessions: impl Iterator<Item = &'a Session>) -> impl Iterator<Item = Text<'a>> {
-    let (mut calls, mut reply) = (HashMap::default(), "");
+    let (mut calls, mut said) = (HashMap::default(), "");
     let events = sessions.flat_map(|session| session.events.iter().map(move |event| (session, event)));
     events.flat_map(move |(session, event)| {
         let call = match &event.kind {
@@ -40,19 +40,21 @@ pub fn all_texts<'a>(sessions: impl Iterator<Item = &'a Session>) -> impl Iterat
             EventKind::ToolResult(result) => calls.remove(&result.call),
             _ => None,
         };
-        let occasion = match (&event.kind, call.map(|call| &call.tool)) {
-            (EventKind::Prompt(_), _) => std::mem::take(&mut reply),
-            (EventKind::ToolResult(_), Some(Tool::Shell { command, .. })) => command,
-            _ => "",
-        };
-        if let EventKind::Reply(text) = &event.kind {
-            reply = &text.body;
-        }
         let text = |origin, body, occasion| Text { origin, body, occasion, call, session, at: event.at };
-        let one = only_text(event).map(|(origin, body)| text(origin, body.into(), occasion));
+        let one = only_text(event).map(|(origin, body)| {
+            let occasion = match (origin, call.map(|call| &call.tool)) {
+                (Origin::Person | Origin::Agent, _) => std::mem::replace(&mut said, body),
+                (Origin::Output, Some(Tool::Shell { command, .. })) => command,
+                _ => "",
+            };
+            text(origin, body.into(), occasion)
+        });
         let several = match &event.kind {
             EventKind::Call(call) => match &call.tool {
-                Tool::Ask { questions } => questions.iter().map(|it| text(Origin::Agent, it.into(), "")).collect(),
+                Tool::Ask { questions } => {
+                    said = questions.last().map_or(said, String::as_str);
+                    questions.iter().map(|it| text(Origin::Agent, it.into(), "")).collect()
+                }
                 _ => call.changes().into_iter().map(|it| text(Origin::Edit, it.new.into(), "")).collect(),
             },
             EventKind::ToolResult(result) if let ToolStatus::Answered(answers) = &result.status => {

@@ -1,5 +1,5 @@
 use rewarm_handoff::{Passage, recall};
-use rewarm_session::ToolStatus;
+use rewarm_session::{Tool, ToolStatus};
 
 use crate::script::Script;
 
@@ -46,4 +46,14 @@ fn finds_nothing_in_a_secret_file() {
     script.run("grep -rn DB_HOST .", ToolStatus::Done, "./.env:1:DB_HOST=hidden\nsrc/db.rs:9:open(DB_HOST)");
     let found: Vec<_> = search(&script, "db_host", 5).into_iter().map(|it| it.text).collect();
     assert_eq!(found, ["src/db.rs:9:open(DB_HOST)", "grep -rn DB_HOST ."]);
+}
+
+#[test]
+fn gives_no_secret_that_the_words_before_it_name_whoever_said_them() {
+    let question = "What is the db password?";
+    let ask = Tool::Ask { questions: vec![question.to_owned()] };
+    let mut script = Script::asking("Here is the db password:");
+    script.prompt("madeUp2031").prompt(question).reply("madeUp2032");
+    script.call(ask, ToolStatus::Refused { reason: "madeUp2033".to_owned() }, "");
+    assert_eq!(search(&script, "madeUp", 5), []);
 }
