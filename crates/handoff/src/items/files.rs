@@ -52,7 +52,10 @@ impl File {
             passages.iter().map(|(_, raw)| (raw, source.secrets.excerpt(raw, 2 * source.size))).collect();
         // An edit of a secret's value lacks the name, which a passage around it has.
         let redacted: Vec<_> = cleaned.iter().filter(|(_, clean)| clean.contains(MARK)).collect();
-        let is_secret = |raw: &str, clean: &str| redacted.iter().any(|it| it.0.contains(raw) && !it.1.contains(clean));
+        let is_secret = |raw: &str, clean: &str| {
+            let mut places = redacted.iter().filter_map(|(around, _)| Some((around, around.find(raw)?)));
+            places.any(|(around, at)| !source.secrets.clean_around(around, at..at + raw.len()).contains(clean))
+        };
         let kept =
             passages.iter().zip(&cleaned).filter(|(_, (raw, clean))| clean.contains(MARK) || !is_secret(raw, clean));
         File { passages: kept.map(|((at, _), (_, clean))| (*at, clean.clone())).collect(), ..File::default() }

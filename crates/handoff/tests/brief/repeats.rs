@@ -74,3 +74,13 @@ fn a_password_that_answers_a_question_with_options_goes() {
     assert_holds(&script.brief(), &["2. The default"]);
     assert_lacks(&all_that_is_passed_on(&script), &["madeUp"]);
 }
+
+#[test]
+fn an_edit_in_the_middle_of_a_long_file_with_a_secret_stays() {
+    let filler = "def nothing(): pass\n".repeat(2_000);
+    let mut script = Script::asking("Fix it.");
+    script.read("a.py", &format!("DB_PASSWORD = 'oldValue7'\n{filler}# to do\n{filler}"));
+    let text = script.replace("a.py", "# to do", "# this is the fix").reply("Done.").brief();
+    assert_holds(&text, &["# this is the fix"]);
+    assert_lacks(&text, &["oldValue7"]);
+}
