@@ -3,7 +3,9 @@
 //! To redact a whole session would take too long. So this starts from the few scrambled words that are about to be
 //! shown, and looks where else they stand.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use std::cell::LazyCell;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use indexmap::IndexSet;
 use rewarm_session::Session;
 
@@ -25,27 +27,29 @@ const SHORT_ANSWER: usize = 256;
 /// No text grows, since each word that goes is at least as long as its mark.
 pub fn hide_repeats<'a>(shown: &mut [&mut String], sessions: impl Iterator<Item = &'a Session>) {
     let words: IndexSet<&str> = shown.iter().flat_map(|text| scrambled_words(text)).collect();
-    let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&words);
+    let mut builder = AhoCorasick::builder();
+    let finder = builder.kind(Some(AhoCorasickKind::ContiguousNFA)).build(&words);
     let Some(finder) = finder.ok().filter(|_| !words.is_empty()) else { return };
     let (mut looks, mut secrets) = (vec![(0, usize::MAX); words.len()], Vec::new());
     for (number, text) in all_texts(sessions).enumerate() {
+        // This reads the whole command, which may hold thousands of the words.
+        let is_from_secret_file = LazyCell::new(|| text.call.is_some_and(holds_secrets));
         for found in finder.find_overlapping_iter(&*text.body) {
             let (word, (count, last)) = (words[found.pattern().as_usize()], &mut looks[found.pattern()]);
             if *count < MOST_LOOKS && std::mem::replace(last, number) != number {
-                let is_secret = gives_away(&text, word, found.start());
+                let is_secret = gives_away(&text, word, found.start(), || *is_from_secret_file);
                 *count = if is_secret { MOST_LOOKS } else { *count + 1 };
                 secrets.extend(is_secret.then(|| word.to_owned()));
             }
         }
     }
     // One may be a part of another.
-    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    for text in shown {
-        secrets.iter().for_each(|secret| **text = text.replace(secret, MARK));
-    }
+    let Ok(finder) = builder.match_kind(MatchKind::LeftmostLongest).build(&secrets) else { return };
+    let marks = vec![MARK; secrets.len()];
+    shown.iter_mut().for_each(|text| **text = finder.replace_all(text, &marks));
 }
 
-fn gives_away(text: &Text, word: &str, at: usize) -> bool {
+fn gives_away(text: &Text, word: &str, at: usize, is_from_secret_file: impl Fn() -> bool) -> bool {
     let body = &*text.body;
     let near = &body[body.ceil_char_boundary(at.saturating_sub(NEAR))..body.floor_char_boundary(at + word.len() + 80)];
     let is_named = || redact(near).matches(word).count() < near.matches(word).count();
@@ -55,10 +59,7 @@ fn gives_away(text: &Text, word: &str, at: usize) -> bool {
     let is_value = || ["=", ": "].iter().any(|mark| body[..at].trim_end_matches(['"', '\'']).ends_with(mark));
     // An edit that swaps one scrambled word for another lacks the name, and is how a secret is changed.
     let is_swapped = || text.origin == Origin::Edit && body.trim_matches([' ', '"', '\'']) == word;
-    let is_implied = || {
-        (body.len() <= SHORT_ANSWER && is_answer())
-            || (is_value() && text.call.is_some_and(holds_secrets))
-            || is_swapped()
-    };
+    let is_implied =
+        || (body.len() <= SHORT_ANSWER && is_answer()) || (is_value() && is_from_secret_file()) || is_swapped();
     is_named() || is_asked_secret(text.occasion, body) || (!is_hash(word) && is_implied())
 }

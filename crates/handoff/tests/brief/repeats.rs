@@ -1,5 +1,7 @@
 //! A secret that is named in one place of a session stays out of the others too.
 
+use std::time::{Duration, Instant};
+
 use rewarm_handoff::{Options, ancestors, brief, recall, reminder, summary};
 use rewarm_session::{Tool, ToolStatus};
 use serde_json::json;
@@ -83,4 +85,14 @@ fn an_edit_in_the_middle_of_a_long_file_with_a_secret_stays() {
     let text = script.replace("a.py", "# to do", "# this is the fix").reply("Done.").brief();
     assert_holds(&text, &["# this is the fix"]);
     assert_lacks(&text, &["oldValue7"]);
+}
+
+#[test]
+fn a_command_with_thousands_of_scrambled_words_is_read_once() {
+    let rows: String = (0..4_000).map(|number| format!("id: Vt8mQx{number}LrZk9Hwp\n")).collect();
+    let mut script = Script::asking("Make a fixture.");
+    script.run(&format!("cat > ids.yaml <<END\n{rows}END"), ToolStatus::Done, "").prompt(&rows);
+    let start = Instant::now();
+    assert_holds(&script.sized(400_000), &["Vt8mQx3999LrZk9Hwp"]);
+    assert!(start.elapsed() < Duration::from_secs(10), "{:?}", start.elapsed());
 }
