@@ -16,7 +16,7 @@ use std::ops::Range;
 pub use self::printable::printable;
 use self::{
     cues::Cue,
-    value::{Look, look},
+    value::{Look, is_dotted, look},
 };
 
 pub const MARK: &str = "[redacted]";
@@ -63,7 +63,10 @@ pub fn scrambled_words(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_ascii_graphic() || "\"'`\\=,;:()<>[]{}|".contains(c));
     let is_long = |word: &&str| word.len() >= MARK.len() && word.bytes().any(|byte| byte.is_ascii_digit());
     let words = words.filter(is_long).flat_map(|word| word.split(['/', '@', '&', '?']).chain([word]));
-    words.map(|word| word.trim_matches(['.', '*'])).filter(is_long).filter(|word| look(word, true) >= Look::Strong)
+    let words = words.map(|word| word.trim_matches(['.', '*'])).filter(is_long);
+    // A package with its version, such as `react@18.3.1`, has the digits and the symbol of a password.
+    let has_version = |word: &str| word.rsplit_once('@').is_some_and(|(_, end)| is_dotted(end));
+    words.filter(move |word| look(word, true) >= Look::Strong && !has_version(word))
 }
 
 /// `None` if there is nothing to hide.

@@ -147,7 +147,7 @@ pub fn is_path(text: &str) -> bool {
 }
 
 /// A version, or a qualified name.
-fn is_dotted(text: &str) -> bool {
+pub fn is_dotted(text: &str) -> bool {
     let is_plain = |part: &str| part.parse::<u16>().is_ok() || part.bytes().all(|byte| byte.is_ascii_lowercase());
     text.rsplit_once('.').is_some_and(|(head, _)| head.contains('.') && head.split('.').all(is_plain))
 }

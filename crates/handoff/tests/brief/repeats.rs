@@ -96,3 +96,10 @@ fn a_command_with_thousands_of_scrambled_words_is_read_once() {
     assert_holds(&script.sized(400_000), &["Vt8mQx3999LrZk9Hwp"]);
     assert!(start.elapsed() < Duration::from_secs(10), "{:?}", start.elapsed());
 }
+
+#[test]
+fn a_package_with_its_version_stays() {
+    let mut script = Script::asking("Move to pnpm@10.12.4 now.");
+    script.replace("package.json", "pnpm@9.15.0", "pnpm@10.12.4").reply("Done.");
+    assert_lacks(&script.brief(), &["[redacted]"]);
+}
