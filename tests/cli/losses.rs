@@ -215,6 +215,19 @@ fn a_line_that_is_taken_out_of_the_latest_brief_stays_out_until_it_is_written_ag
 }
 
 #[test]
+fn a_line_with_a_word_that_is_hidden_elsewhere_comes_once_and_can_be_taken_out() {
+    let (mut scene, note) = (Scene::warm(250_000), "Connect with Vt8mQx2LrZk94Hwp as bob.\n");
+    scene.log.turn("The db password is Vt8mQx2LrZk94Hwp", 250_000);
+    edit(scene.ok(&["handoff"]).trim(), |brief| brief + note);
+    scene.log.turn("Convert one more report.", 250_000);
+    let latest = scene.ok(&["handoff"]);
+    let brief = picked_up(&mut scene);
+    assert_eq!(["Connect with", "password is [redacted]"].map(|it| brief.matches(it).count()), [1, 1], "{brief}");
+    edit(latest.trim(), |brief| brief.replace(&format!("> {note}"), ""));
+    assert!(!picked_up(&mut scene).contains("Connect with"));
+}
+
+#[test]
 fn a_renamed_brief_gives_its_notes_to_its_own_session_alone() {
     for name in ["billing.md", "codex-plan.md", "billing.v2.md"] {
         let mut scene = Scene::warm(90_000);

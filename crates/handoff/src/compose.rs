@@ -1,5 +1,6 @@
 //! The four uses of the packer: a brief, a compaction's summary, a reminder, and a stored brief made shorter.
 
+use foldhash::HashSet;
 use indexmap::IndexSet;
 use rewarm_session::{Event, Session};
 
@@ -72,10 +73,16 @@ fn print_redacted<'a, 'b>(
     sessions: impl Iterator<Item = &'b Session>,
 ) -> String {
     // The opening has the sessions' ids, which a later brief needs.
-    let mut opening = page.print();
-    let mut body = opening.split_off(opening.find("\n## ").unwrap_or(opening.len()));
-    hide_repeats(&mut Vec::from_iter(beside.map(|text| &mut *text).chain([&mut body])), sessions);
-    opening + &body
+    let printed = page.print();
+    let (opening, body) = printed.split_at(printed.find("\n## ").unwrap_or(printed.len()));
+    // A later brief knows the lines that the person added by their text, so those must stay as they are.
+    let notes = stored::notes(&printed);
+    let notes: HashSet<&str> = notes.iter().flat_map(|note| note.text.lines()).collect();
+    let is_note = |line: &str| line.strip_prefix("> ").is_some_and(|words| notes.contains(words.trim_end()));
+    let mut lines: Vec<String> = body.split_inclusive('\n').map(str::to_owned).collect();
+    let others = lines.iter_mut().filter(|line| !is_note(line));
+    hide_repeats(&mut Vec::from_iter(beside.map(|text| &mut *text).chain(others)), sessions);
+    opening.to_owned() + &lines.concat()
 }
 
 /// The brief as the summary of a compaction. It is not redacted, so it draws on no earlier session's log: this model

@@ -131,7 +131,7 @@ pub fn with_edits_of(brief: &str, edited: &str) -> String {
 }
 
 /// What the person wrote into a brief. The next goal is for that brief alone.
-fn notes(brief: &str) -> Vec<Step<'static>> {
+pub fn notes(brief: &str) -> Vec<Step<'static>> {
     steps(brief).into_iter().filter(|it| it.kind == Kind::Added && it.section != Section::Focus).collect()
 }
 
