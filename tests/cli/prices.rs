@@ -5,6 +5,41 @@ use serde_json::{Value, json};
 use crate::support::{Scene, write};
 
 const DESCRIBED: [&str; 7] = ["advise", "--context", "300k", "--idle", "5m", "--model", "claude-opus-5-6"];
+const PI_TIME: &str = "2027-01-01T08:00:00Z";
+
+/// Saves these entries as the one branch of a Pi session, all at one time.
+fn save_pi(scene: &Scene, entries: &[Value]) {
+    let mut text = format!("{}\n", json!({"type": "session", "id": "s", "cwd": scene.project}));
+    for (place, mut entry) in entries.iter().cloned().enumerate() {
+        (entry["id"], entry["timestamp"]) = (json!(format!("e{place}")), json!(PI_TIME));
+        entry["parentId"] = json!(place.checked_sub(1).map(|above| format!("e{above}")));
+        text += &format!("{entry}\n");
+    }
+    write(&scene.project.join("pi.jsonl"), text);
+}
+
+/// A reply to 150k tokens, of which few were cached.
+fn pi_reply(provider: &str, model: &str, cost: f64) -> Value {
+    let usage = json!({"input": 149_000, "cacheRead": 1_000, "cost": {"total": cost}});
+    json!({"type": "message", "message": {"role": "assistant", "provider": provider, "model": model, "usage": usage}})
+}
+
+#[test]
+fn another_provider_has_its_own_cache_and_its_own_price() {
+    let scene = Scene::empty();
+    let replies = [pi_reply("acme", "glm-5.1", 0.6), pi_reply("zai", "glm-5.1", 0.21)];
+    for (provider, cause, cents) in
+        [("zai", None, Some(7.0)), ("acme", Some("model-switch"), Some(60.0)), ("ollama", Some("model-switch"), None)]
+    {
+        let chosen = json!({"type": "model_change", "provider": provider, "modelId": "glm-5.1"});
+        save_pi(&scene, &[&replies[..], &[chosen]].concat());
+        let advice = scene.json(&["advise", "--transcript", "pi.jsonl", "--now", PI_TIME]);
+        let continuing = advice["options"].as_array().unwrap().iter().find(|option| option["action"] == "continue");
+        let next = continuing.unwrap()["next_usd"].as_f64().map(|usd| (usd * 100.0).round());
+        assert_eq!((advice["cache"]["cause"].as_str(), next), (cause, cents), "{provider}");
+    }
+    assert_eq!(scene.json(&["audit", "pi.jsonl"])["dearest_misses"][0]["cause"], "model-switch");
+}
 
 #[test]
 fn the_advised_option_heads_the_table_in_every_harness() {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rewarm_session::{
-    Compactor, Event, EventKind, Harness, Purpose, Session, TailExtent, Text, Tier, Tokens, estimate,
+    Compactor, Event, EventKind, Harness, Purpose, Request, Session, TailExtent, Text, Tier, Tokens, estimate,
 };
 
 use crate::{
@@ -101,13 +101,14 @@ impl Snapshot {
             pace: Pace::of(events, facts.rapid),
         };
         let (mut tier, mut cached_for) = (Tier::Unstated, "");
+        let (mut cached_at, mut chosen_provider) = (None, None);
         for event in events {
             match &event.kind {
                 EventKind::Request(request) if request.purpose == Purpose::Work => {
                     if snapshot.voided == Some(ColdCause::Compacted) {
                         snapshot.rebuilt = Some(request.context.max(snapshot.startup));
                     }
-                    cached_for = &request.model;
+                    (cached_for, cached_at, chosen_provider) = (&request.model, request.provider.as_deref(), None);
                     snapshot.model.clone_from(&request.model);
                     snapshot.serving = Serving::of(request);
                     (snapshot.cache_used, snapshot.voided) = (None, None);
@@ -129,15 +130,27 @@ impl Snapshot {
                     snapshot.voided = Some(ColdCause::Compacted);
                 }
                 EventKind::Model(model) => snapshot.switch(cached_for, model),
+                EventKind::Provider(name) => chosen_provider = Some(&**name),
                 EventKind::Service(service) => snapshot.serving.service = *service,
                 _ => {}
             }
         }
-        facts.next_model.iter().for_each(|model| snapshot.switch(cached_for, model));
+        if let Some(model) = &facts.next_model {
+            chosen_provider.take_if(|_| !same_model(&snapshot.model, model));
+            snapshot.switch(cached_for, model);
+        }
+        // Each provider has a cache of its own, even for one model.
+        if cached_at.zip(chosen_provider).is_some_and(|(from, to)| from != to) {
+            snapshot.voided.get_or_insert(ColdCause::ModelSwitch);
+        }
         snapshot.cache_used = snapshot.cache_used.filter(|used| used.ended != Timestamp::UNIX_EPOCH);
         snapshot.added = estimate(uncounted(events).map(|text| text.bytes).sum(), &snapshot.model);
-        let last = events.iter().rev().find_map(Event::work).filter(|last| last.model == snapshot.model);
-        snapshot.provider = last.map(|last| Provider::of(last, events)).unwrap_or_default();
+        let is_like_the_next = |request: &&Request| {
+            chosen_provider.is_none_or(|name| request.provider.as_deref() == Some(name))
+                && same_model(&request.model, &snapshot.model)
+        };
+        let alike = events.iter().rev().filter_map(Event::work).find(is_like_the_next);
+        snapshot.provider = alike.map_or_else(|| Provider::named(chosen_provider), |alike| Provider::of(alike, events));
         snapshot.lifetime = Lifetime::at(&snapshot.provider, &snapshot.model, tier);
         if let Some(at) = facts.replied_at {
             snapshot.renew(at);

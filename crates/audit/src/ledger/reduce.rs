@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use rewarm_economics::{
     Advisor, HostFacts, HostSettings, LARGEST_STARTUP, Lifetime, Prices, Provider, Serving, Snapshot, USUAL_STARTUP,
-    Usd, elapsed, same_model,
+    Usd, elapsed,
 };
 use rewarm_session::{
     Changed, Compaction, Event, EventKind, Purpose, Request, Service, Session, Tier, Tokens, Tool, Usage, estimate,
@@ -190,9 +190,8 @@ impl<'a> Builder<'a> {
     fn work(&mut self, place: usize, started: Timestamp, billed: &mut Billed) {
         billed.lead = Lead { idle: self.idle(started), ..mem::take(&mut self.lead) };
         if let Some(last) = self.last_work() {
-            let (from, to) = (&last.tariff.model, &billed.tariff.model);
             billed.lead.previous = last.context;
-            billed.lead.switched = !same_model(from, to);
+            billed.lead.switched = !last.tariff.shares_a_cache_with(&billed.tariff);
             billed.lead.expired = last.tariff.lifetime.ttl().is_some_and(|ttl| billed.lead.idle > ttl);
         }
         if let Some(latest) = self.thread.compactions.last_mut() {

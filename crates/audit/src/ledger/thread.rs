@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use rewarm_economics::{CostModel, HostSettings, Lifetime, Params, Price, Recorded, Snapshot, Trace, Usd};
+use rewarm_economics::{CostModel, HostSettings, Lifetime, Params, Price, Recorded, Snapshot, Trace, Usd, same_model};
 use rewarm_session::{Compaction, Compactor, Harness, Tokens, Usage};
 use serde::Serialize;
 
@@ -49,6 +49,14 @@ pub struct Tariff {
     /// The price is what the logged costs show, so each request costs what was logged for it.
     pub from_log: bool,
     pub lifetime: Lifetime,
+}
+
+impl Tariff {
+    /// Each provider has a cache of its own for each model.
+    pub fn shares_a_cache_with(&self, next: &Tariff) -> bool {
+        let providers = self.provider.as_ref().zip(next.provider.as_ref());
+        same_model(&self.model, &next.model) && providers.is_none_or(|(from, to)| from == to)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rewarm_economics::{Action, HostFacts, Offer, Params, Simulation, Snapshot, Usd, elapsed, same_model};
+use rewarm_economics::{Action, HostFacts, Offer, Params, Simulation, Snapshot, Usd, elapsed};
 use rewarm_session::Tokens;
 
 use super::compactions::summary_cost;
@@ -59,8 +59,8 @@ impl<'a> Stretch<'a> {
             let model = self.thread.cost_model(request, *params)?;
             let (found, previous) = (request.usage.cache_read.min(request.context), request.lead.previous);
             let (context, cached) = if place == 0 {
-                let is_same_model = same_model(&self.last.tariff.model, &request.tariff.model);
-                let chance = if is_same_model { 1.0 - self.last.tariff.lifetime.miss_chance(self.idle) } else { 0.0 };
+                let is_same_cache = self.last.tariff.shares_a_cache_with(&request.tariff);
+                let chance = if is_same_cache { 1.0 - self.last.tariff.lifetime.miss_chance(self.idle) } else { 0.0 };
                 (without.context, without.context.times(chance).max(found.min(model.startup)))
             } else if request.context - previous > (without.context - previous).times(UNDONE_SHARE)
                 && without.context > previous

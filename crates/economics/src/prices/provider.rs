@@ -47,6 +47,11 @@ impl Provider {
         }
     }
 
+    /// One that has charged nothing yet.
+    pub(crate) fn named(name: Option<&str>) -> Provider {
+        Provider { name: name.map(Box::from), charges: Vec::new() }
+    }
+
     /// Whether the log names the provider that the table calls `listed`, or names none.
     pub(crate) fn may_be(&self, listed: &str) -> bool {
         self.name.as_deref().is_none_or(|name| name == listed || OTHER_NAMES.contains(&(listed, name)))

@@ -164,6 +164,8 @@ pub enum EventKind {
     CacheRenewed,
     /// The model that the next request will go to.
     Model(String),
+    /// After a `Model`, who will serve it.
+    Provider(Box<str>),
     /// The service tier that the next request will ask for.
     Service(Service),
     /// Something changed that the cache depends on. Only a ledger has these.

@@ -94,7 +94,10 @@ impl<'a> MessageReader<'a> {
                 events.push(EventKind::Summary(summary.sized(words)));
             }
             "compaction" => events.extend(request(Purpose::Aside)),
-            "model-switched" => events.extend(model(&message).map(EventKind::Model)),
+            "model-switched" => {
+                events.extend(model(&message).map(EventKind::Model));
+                events.extend(provider(&message).map(EventKind::Provider));
+            }
             "synthetic" => events.push(part::report_or_supplied(message["text"].sized(words))),
             "system" => events.push(EventKind::Injected(message["text"].sized(words))),
             "skill" if words => {
@@ -163,6 +166,10 @@ fn model(message: &Object) -> Option<String> {
     message["modelID"].or(message.child("model").any(&["id", "modelID"])).some()
 }
 
+fn provider(message: &Object) -> Option<Box<str>> {
+    message["providerID"].or(message.child("model")["providerID"]).some().map(Box::from)
+}
+
 fn succeeded(message: &Object) -> bool {
     message["finish"].is_present() && !message["error"].is_present()
 }
@@ -180,7 +187,7 @@ fn request(message: &Object, billed: &Object, row: &MessageRow, purpose: Purpose
         Request {
             purpose,
             started: Some(row.at),
-            provider: message["providerID"].or(message.child("model")["providerID"]).some().map(Box::from),
+            provider: provider(message),
             logged_cost: total.map(|total| LoggedCost { total, parts: None }),
             ..Request::new(id, model(message).unwrap_or_default(), usage)
         }

@@ -65,7 +65,10 @@ impl Format for Entries<'_> {
         match entry["type"].word() {
             "message" => self.message(&entry, entry.children("message").next()?, row, detail),
             "session" | "model_change" => {
-                row.extend(entry["modelId"].some().filter(|model| !is_router(model)).map(EventKind::Model))
+                if let Some(model) = entry["modelId"].some().filter(|model| !is_router(model)) {
+                    row.push(EventKind::Model(model));
+                    row.extend(entry["provider"].some().map(|name| EventKind::Provider(name.into())));
+                }
             }
             "compaction" => {
                 side_request(&entry, &entry, Purpose::Summary, row);
@@ -93,7 +96,7 @@ impl Format for Entries<'_> {
             row.extend(changes_tools.then_some(EventKind::Changed(Changed::Tools)));
         }
         if self.copied_before.is_some_and(|forked| row.at < forked) {
-            row.events.retain(|event| matches!(event.kind, EventKind::Model(_)));
+            row.events.retain(|event| matches!(event.kind, EventKind::Model(_) | EventKind::Provider(_)));
         }
         if entry["type"].word() != "session" {
             row.link(entry["id"], entry["parentId"], detail);
