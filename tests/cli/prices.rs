@@ -42,6 +42,17 @@ fn another_provider_has_its_own_cache_and_its_own_price() {
 }
 
 #[test]
+fn pis_summary_call_on_a_local_model_has_no_price() {
+    let scene = Scene::empty();
+    let compaction =
+        json!({"type": "compaction", "summary": "Done.", "usage": {"input": 50_000, "cost": {"total": 0}}});
+    for (provider, unpriced) in [("ollama", 2), ("zai-coding-plan", 0)] {
+        save_pi(&scene, &[pi_reply(provider, "glm-5.1", 0.0), compaction.clone()]);
+        assert_eq!(scene.json(&["audit", "pi.jsonl"])["totals"]["unpriced_requests"], unpriced, "{provider}");
+    }
+}
+
+#[test]
 fn the_advised_option_heads_the_table_in_every_harness() {
     for harness in ["claude-code", "codex", "opencode", "pi"] {
         let text = Scene::empty().ok(&[&DESCRIBED[..], &["--harness", harness]].concat());

@@ -112,6 +112,10 @@ impl Assembly {
             EventKind::Request(request) => {
                 if request.model.is_empty() {
                     request.model.clone_from(&self.model);
+                    // A logged cost may be another model's, and stands by itself.
+                    if request.logged_cost.is_none() {
+                        request.provider = request.provider.take().or_else(|| self.provider());
+                    }
                 }
                 let is_work = request.purpose == Purpose::Work;
                 if is_work && request.tier == Tier::AsBefore {
@@ -151,5 +155,13 @@ impl Assembly {
             _ => {}
         }
         self.events.push(event);
+    }
+
+    /// Who serves the session's model at present.
+    fn provider(&self) -> Option<Box<str>> {
+        self.events.iter().rev().find_map(|event| match &event.kind {
+            EventKind::Provider(name) => Some(Some(name.clone())),
+            _ => event.work().map(|request| request.provider.clone()),
+        })?
     }
 }
