@@ -23,8 +23,14 @@ pub fn ledgers(log: &Log) -> Result<Vec<Session>, ErrorKind> {
     let logs = logs_under(&folder).flatten().filter(|path| parent(path).is_some_and(|parent| parent.path == log.path));
     let subagents: Vec<Session> = logs.flat_map(|path| ledgers(&Log::new(Harness::Pi, path))).flatten().collect();
     let size = |usage: Usage| usage.prompt() + usage.output;
-    let mut logged: Tokens = subagents.iter().flat_map(Session::requests).map(|(_, it)| size(it.usage)).sum();
+    let mut requests: Vec<_> = subagents.iter().flat_map(Session::requests).collect();
+    requests.sort_by_key(|(at, _)| *at);
+    let (mut requests, mut logged) = (requests.into_iter().peekable(), Tokens::ZERO);
     session.events.retain_mut(|event| {
+        // A total holds only what came before it. Later logs are those of another call.
+        while let Some((_, request)) = requests.next_if(|(at, _)| *at <= event.at) {
+            logged += size(request.usage);
+        }
         let Some(total) = event.request_mut().filter(|it| it.id.starts_with(TOOL_TOTAL)) else { return true };
         let unlogged = (size(total.usage) - logged).as_f64() / size(total.usage).as_f64();
         logged = logged - size(total.usage);

@@ -140,6 +140,22 @@ fn a_pi_subagent_counts_once_with_or_without_its_log() {
 }
 
 #[test]
+fn a_pi_subagents_log_stands_in_for_no_earlier_total() {
+    let folder = TempDir::new().unwrap();
+    let total = |id, at, read| {
+        let usage = json!({"input": INPUT, "cacheRead": read, "output": OUTPUT});
+        json!({"type": "message", "id": id, "timestamp": at, "message": {"role": "toolResult", "usage": usage}})
+    };
+    let log = Log::new(Harness::Pi, folder.path().join("parent.jsonl"));
+    let results = [total("oracle", "2020-01-01T00:00:00Z", 70), total("worker", "2040-01-01T00:00:00Z", 500)];
+    save(&log.path, entries(&[]) + &lines(&results));
+    save(&folder.path().join("parent/run/0/session.jsonl"), entries(&[Prompt, respond(500, 0)]));
+    let ledgers = log.ledgers().unwrap();
+    assert_eq!(totals(&ledgers[0]), (1, [INPUT, 70, 0, OUTPUT]));
+    assert!(ledgers[0].requests().all(|(_, request)| request.id.contains("oracle")));
+}
+
+#[test]
 fn choosing_a_router_in_pi_is_no_switch() {
     let text = entries(&[Prompt, respond(9_000, 0), Switch]);
     for (model, switched) in [("auto", false), ("cost-router", false), ("deepseek-chat", true)] {
