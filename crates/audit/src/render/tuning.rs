@@ -10,6 +10,7 @@ use super::{
 use crate::{
     AutoCompact, Fit, Recommendation, Tuning,
     stats::share,
+    trials::WORTH_A_CHANGE,
     words::{Table, count, model_name, paragraph, rough_percent},
 };
 
@@ -52,7 +53,9 @@ fn what_to_do(tuning: &Tuning, present: &Params) -> String {
         true => "",
         false => " Its `reasoning_multiplier` also changes every saving that is modelled from then on.",
     };
-    let fitted = tuning.advice.filter(|fit| fit.recommended && !tuning.applied).map(|fit| Recommendation {
+    // A fit may win by its fewer resets alone, and cost more.
+    let saves = |fit: &Fit| fit.recommended && fit.saved >= tuning.history.bill * WORTH_A_CHANGE;
+    let fitted = tuning.advice.filter(|fit| saves(fit) && !tuning.applied).map(|fit| Recommendation {
         kind: "fit",
         action: "Run `rewarm tune --apply`".to_owned(),
         explanation: "It fits rewarm's advice to how you work. The saving is beyond that of the advice as set."

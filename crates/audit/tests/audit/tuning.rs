@@ -1,4 +1,4 @@
-use rewarm_audit::{Habits, Settings, Tuning};
+use rewarm_audit::{Fit, Habits, Settings, Tuning, render};
 use rewarm_session::Tokens;
 
 use crate::{machine::Machine, script::*};
@@ -40,6 +40,16 @@ fn the_fit_does_not_see_the_newest_sessions() {
     let [one, other] = [days(9, 367_000), other].map(|days| tune(&days, 0).advice.unwrap());
     assert_eq!((one.horizon, one.growth, one.output), (other.horizon, other.growth, other.output));
     assert_ne!(one.held_out.saved, other.held_out.saved);
+}
+
+#[test]
+fn a_fit_that_saves_nothing_is_not_what_to_do() {
+    let mut tuning = tune(&days(9, 367_000), 0);
+    for (share, is_listed) in [(0.05, true), (-0.05, false)] {
+        tuning.advice = tuning.advice.map(|fit| Fit { recommended: true, saved: tuning.history.bill * share, ..fit });
+        let text = render::tuning(&tuning, &Settings::default().advisor.params);
+        assert_eq!(text.contains("tune --apply"), is_listed, "{text}");
+    }
 }
 
 #[test]
