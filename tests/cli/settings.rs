@@ -153,6 +153,7 @@ fn codex_caps_its_limit_and_heeds_a_trusted_project() {
 fn pi_gets_a_reserve_for_one_model_and_only_from_its_own_window() {
     let scene = scene_with(Some(("pi/print-openai.jsonl", ".pi/agent/sessions/--project--/one.jsonl")));
     assert_no_setting(&scene, "125k", "its own window");
+    assert!(now(&scene).is_null());
     let reported = json!({"format": 1, "models": {"pi/openai/gpt-6.1-sol": {"context": 272_000}}});
     write(&scene.state().join("windows.json"), reported.to_string());
     let setting = r#""compaction": {"modelOverrides":{"openai/gpt-6.1-sol":{"reserveTokens":147000}}}"#;

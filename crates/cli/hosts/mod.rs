@@ -45,6 +45,11 @@ pub trait Host {
     /// What holds for a session on `model` that was started in `folder`.
     fn settings_for(&self, paths: &Paths, folder: &Path, model: &UsedModel) -> HostSettings;
 
+    /// Whether the price table's window is near enough to its own to say where it compacts.
+    fn uses_listed_windows(&self) -> bool {
+        true
+    }
+
     /// The smallest context at which it can be set to compact.
     fn lowest_auto_compaction(&self) -> Tokens {
         Tokens::ZERO

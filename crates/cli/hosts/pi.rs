@@ -61,6 +61,10 @@ impl Host for Pi {
         HostSettings { window: window(paths, model), auto_compaction, ..HostSettings::default() }
     }
 
+    fn uses_listed_windows(&self) -> bool {
+        false
+    }
+
     /// The reserve is for the one model: in a smaller window it would have Pi compact at every prompt.
     fn auto_compact_setting(&self, paths: &Paths, target: &Target) -> Result<String> {
         let model = &target.model;

@@ -58,9 +58,11 @@ impl Setup for Machine<'_> {
     }
 
     fn threshold(&self, used: &UsedModel) -> Option<Tokens> {
-        let present = hosts::of(used.harness).settings_for(&self.app.paths, &self.folder, used);
+        let host = hosts::of(used.harness);
+        let present = host.settings_for(&self.app.paths, &self.folder, used);
         let rule = present.auto_compaction.unwrap_or(used.compactor.auto);
-        present.window.or(self.listed_window(used)).map(|window| rule.threshold(window))
+        let listed = self.listed_window(used).filter(|_| host.uses_listed_windows());
+        present.window.or(listed).map(|window| rule.threshold(window))
     }
 
     fn how_to_compact_at(&self, used: &UsedModel, threshold: Tokens) -> Instruction {
