@@ -66,6 +66,7 @@ impl<'a> MessageReader<'a> {
             "assistant" if message["summary"].is_true() => events.extend(request(Purpose::Aside)),
             "assistant" => {
                 if let Some(values) = &mut self.values {
+                    events.extend(values.note("generation", row.generation.messages(), Changed::Version));
                     let variant = message["variant"].or(message.child("model")["variant"]);
                     let agent = values.note("agent", message["agent"].raw(), Changed::Setting);
                     events.extend(values.note("variant", variant.raw(), Changed::Setting).or(agent));

@@ -77,6 +77,8 @@ fn only_a_change_after_the_first_request_is_an_event() {
     assert_eq!(changes(&Saved::bytes(plain)), []);
     assert_eq!(changes(&Saved::bytes(changed)), [Changed::Setting, Changed::Version, Changed::Tools]);
 
+    assert_eq!(changes(&fixture("opencode-v2/migrated-from-v1.sql um42D")), [Changed::Version]);
+
     let level = json!({"type": "thinking_level_change", "thinkingLevel": "off"});
     let efforts = ["low", "low", "high"].map(|effort| json!({"type": "turn_context", "payload": {"effort": effort}}));
     let stored = fixture("opencode-v2/edits-and-fork.sql QXz4YW");
