@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scene, write};
+use crate::support::{Scene, fixture, write};
 
 fn brief_of_rollout(payloads: &[(&str, Value)]) -> String {
     let scene = Scene::empty();
@@ -139,4 +139,12 @@ fn a_report_that_is_only_in_the_queue_is_quoted_and_a_sent_plan_is_the_agents() 
     scene.log.reply(91_000).row("queue-operation", json!({"operation": "enqueue", "content": notice}));
     let brief = scene.ok(&["handoff", "--stdout"]);
     assert!(brief.contains("accepted:\n| 1. Users\n") && brief.contains("It truncates."), "{brief}");
+}
+
+#[test]
+fn pis_summary_of_a_branch_that_was_left_is_quoted() {
+    let log = fixture("pi/tree-branch-summary.jsonl");
+    let brief = Scene::empty().ok(&["handoff", "--transcript", log.to_str().unwrap(), "--stdout"]);
+    let (_, summary) = brief.split_once("· A model summarised a branch that the person left\n").unwrap();
+    assert!(summary.contains("\n  - Round once, on the total.\n"), "{brief}");
 }

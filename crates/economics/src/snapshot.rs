@@ -267,7 +267,7 @@ pub fn uncounted(events: &[Event]) -> impl Iterator<Item = &Text> {
     since.iter().enumerate().rev().filter_map(move |(at, event)| match &event.kind {
         EventKind::Prompt(prompt) => Some(&prompt.text),
         EventKind::ToolResult(outcome) => Some(&outcome.output),
-        EventKind::Injected(text) | EventKind::Supplied(text) => Some(text),
+        EventKind::Injected(text) | EventKind::Supplied(text) | EventKind::BranchSummary(text) => Some(text),
         EventKind::Report { text, .. } | EventKind::Skill { text, .. } => Some(text),
         EventKind::Summary(text) if !has_summary => Some(text),
         EventKind::Reply(text) if at > unpriced_replies => Some(text),

@@ -73,6 +73,7 @@ fn only_text(event: &Event) -> Option<(Origin, &str)> {
         EventKind::Reply(text) | EventKind::Thought(text) => (Origin::Agent, &text.body),
         EventKind::Summary(text) if stored::locate(&text.body).is_none() => (Origin::Summary, &text.body),
         EventKind::Injected(text) if stored::locate(&text.body).is_none() => (Origin::Harness, &text.body),
+        EventKind::BranchSummary(text) => (Origin::Summary, &text.body),
         EventKind::Report { text, .. } => (Origin::Subagent, &text.body),
         EventKind::Call(call) => match &call.tool {
             Tool::Shell { command, .. } => (Origin::Command, command),

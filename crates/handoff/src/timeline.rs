@@ -64,6 +64,11 @@ impl<'a> Timeline<'a> {
                 EventKind::Report { agent, text } => {
                     self.report(self.delegated.get(&**agent).unwrap_or(&""), &text.body)
                 }
+                // Like a report, it is all that is left of some work.
+                EventKind::BranchSummary(text) => {
+                    let lead = "A model summarised a branch that the person left".into();
+                    self.steps.push(Step { lead, ..Step::said(Kind::Report, &*text.body) });
+                }
                 EventKind::Interrupted => self.note("The person interrupted."),
                 _ => {}
             }

@@ -104,7 +104,9 @@ impl Assembly {
         self.clock = event.at;
         match &mut event.kind {
             EventKind::Prompt(_) => (self.last_input, self.response) = (Some(event.at), None),
-            EventKind::ToolResult(_) | EventKind::Injected(_) => self.last_input = Some(event.at),
+            EventKind::ToolResult(_) | EventKind::Injected(_) | EventKind::BranchSummary(_) => {
+                self.last_input = Some(event.at)
+            }
             EventKind::Responded => self.open_compaction = None,
             EventKind::Compaction(_) => self.open_compaction = Some(self.events.len()),
             EventKind::Summary(_) => self.open_compaction = None,

@@ -132,6 +132,8 @@ pub enum EventKind {
     Thought(Text),
     Call(Box<Call>),
     ToolResult(Box<ToolResult>),
+    /// What a model wrote of a branch that the person left. It is in the context, and the branch is not.
+    BranchSummary(Text),
     /// The report of a subagent that ran in the background. `agent` is the `handle` in its call's result.
     Report {
         agent: String,

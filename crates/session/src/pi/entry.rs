@@ -82,7 +82,7 @@ impl Format for Entries<'_> {
             }
             "branch_summary" => {
                 side_request(&entry, &entry, Purpose::Aside, row);
-                row.push(EventKind::Injected(entry["summary"].sized(words)));
+                row.push(EventKind::BranchSummary(entry["summary"].sized(words)));
             }
             "usage" if entry["kind"].word() == "cache_warm" => side_request(&entry, &entry, Purpose::Warming, row),
             "usage" => side_request(&entry, &entry, Purpose::Aside, row),
