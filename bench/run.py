@@ -93,7 +93,8 @@ def step() -> None:
         config = of.home / ".config/rewarm/config.toml"
         config.parent.mkdir(parents=True, exist_ok=True)
         # These contexts are large, and without a wider margin `full` would compact them.
-        config.write_text(f'autopilot = "{setting}"\nfriction = 10_000_000\n')
+        config.write_text(f'autopilot = "{setting}"\n[advice]\nfriction = 100_000_000\n')
+        assert setting in rewarm(of.home, "autopilot").run().stdout
         assert job.run().stdout.strip() == '{"effects":[]}'
         true, taken = milliseconds(TRUE, job)
         config.unlink()
