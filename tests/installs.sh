@@ -55,6 +55,9 @@ use() {
   echo "$1: ok"
 }
 
+# Cargo would take an earlier run's build of a copied crate for current, since that run's copy has not changed.
+cargo clean --quiet --manifest-path "$repo/Cargo.toml" --workspace
+
 (cd "$repo" && cargo package --quiet --workspace --locked --allow-dirty --no-verify)
 mkdir "$work/crates"
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$repo/Cargo.toml")
