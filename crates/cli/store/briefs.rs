@@ -170,7 +170,7 @@ pub fn save_automatic(paths: &Paths, origin: &Origin, text: &Redacted) -> Result
     }
     let is_alike =
         |other: &Path| is_automatic(other) && other.to_string_lossy().ends_with(UNATTENDED) == origin.unattended;
-    let others = by_age(&folder(paths)).into_iter().filter(|(_, other)| is_alike(other) && *other != path);
+    let others = by_age(&folder(paths), |_| true).into_iter().filter(|(_, other)| is_alike(other) && *other != path);
     for (rank, (age, old)) in others.enumerate() {
         if (rank >= MOST_AUTOMATIC || age > AUTOMATIC_LIFETIME)
             && StoredBrief::read(&old).is_ok_and(|old| !old.is_kept())
@@ -210,10 +210,8 @@ pub fn edits(paths: &Paths, harness: Harness, session: &str) -> Edits {
 }
 
 fn list_named(paths: &Paths, is_wanted: impl Fn(&str) -> bool) -> Vec<StoredBrief> {
-    let fits = |name: &str| is_wanted(name) && name.ends_with(".md");
-    let files = by_age(&folder(paths)).into_iter().map(|(_, path)| path);
-    let files = files.filter(|path| path.file_name().is_some_and(|name| fits(&name.to_string_lossy())));
-    let mut briefs: Vec<StoredBrief> = files.filter_map(|path| StoredBrief::read(&path).ok()).collect();
+    let files = by_age(&folder(paths), |name| is_wanted(name) && name.ends_with(".md"));
+    let mut briefs: Vec<StoredBrief> = files.iter().filter_map(|(_, path)| StoredBrief::read(path).ok()).collect();
     briefs.sort_by_key(|brief| Reverse((brief.origin.as_ref().map(|origin| origin.active), brief.is_kept())));
     briefs
 }

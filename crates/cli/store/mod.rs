@@ -51,12 +51,13 @@ fn state_file(paths: &Paths, folder: &str, harness: Harness, id: &str) -> PathBu
     paths.state.join(folder).join(name_for(harness, id) + ".json")
 }
 
-/// The files in a folder with their ages by the file system's own clock, youngest first.
-fn by_age(folder: &Path) -> Vec<(Duration, PathBuf)> {
+/// The files in a folder whose names fit, with their ages by the file system's own clock, youngest first.
+fn by_age(folder: &Path, fits: impl Fn(&str) -> bool) -> Vec<(Duration, PathBuf)> {
     let aged = |entry: fs::DirEntry| {
         Some((entry.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default(), entry.path()))
     };
-    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(aged).collect();
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries.filter(|it| fits(&it.file_name().to_string_lossy())).filter_map(aged).collect();
     files.sort_unstable();
     files
 }
@@ -65,7 +66,7 @@ fn by_age(folder: &Path) -> Vec<(Duration, PathBuf)> {
 pub fn sweep(paths: &Paths) {
     let expiring = [paths.state.join(sessions::FOLDER), paths.state.join(terminals::FOLDER)];
     for folder in expiring.iter().chain([&paths.state, &paths.data, &briefs::folder(paths)]) {
-        for (age, path) in by_age(folder) {
+        for (age, path) in by_age(folder, |_| true) {
             let unfinished = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(files::UNFINISHED));
             let expired = expiring.contains(folder) && age > STATE_LIFETIME && load::<()>(&path).is_ok();
             if expired || (unfinished && age > Duration::from_mins(1)) {

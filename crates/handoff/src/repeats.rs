@@ -43,6 +43,9 @@ pub fn hide_repeats<'a>(shown: &mut [&mut String], sessions: impl Iterator<Item 
             }
         }
     }
+    if secrets.is_empty() {
+        return;
+    }
     // One may be a part of another.
     let Ok(finder) = builder.match_kind(MatchKind::LeftmostLongest).build(&secrets) else { return };
     let marks = vec![MARK; secrets.len()];

@@ -24,9 +24,9 @@ pub fn holds_secrets(call: &Call) -> bool {
         Tool::Read { path } | Tool::Edit { path, .. } => is_secret_file(path),
         Tool::Shell { command, .. } => {
             // What `export $(cat .env)` prints goes only to the shell.
-            let printing = match command.split_once("export $(") {
-                Some((before, rest)) => [before, rest.split_once(')').map_or(rest, |it| it.1)].join(" "),
-                None => command.clone(),
+            let printing: Cow<str> = match command.split_once("export $(") {
+                Some((before, rest)) => [before, rest.split_once(')').map_or(rest, |it| it.1)].join(" ").into(),
+                None => command.into(),
             };
             // A dot loads a file only where it opens a command: `jq . auth.json` prints one.
             let commands = printing.split(COMMAND_ENDS).filter(|it| !it.trim_start().starts_with(". "));
