@@ -7,7 +7,7 @@ use rewarm_session::Tokens;
 use super::{
     capabilities::Attendance,
     context::HookContext,
-    own_compaction::{self, Prepared},
+    own_compaction::Prepared,
     protocol::{Effect, Summary},
 };
 use crate::{
@@ -61,7 +61,7 @@ pub fn instead_of_summary(context: &HookContext) -> Result<Option<Summary>> {
     }
     let Some(tail) = grown_tail(context)? else { return Ok(None) };
     let prepared = Prepared::of(context, tail)?;
-    let frees_enough = own_compaction::is_offered(&prepared.advice);
+    let frees_enough = prepared.advice.compacts_with_brief();
     frees_enough.then(|| prepared.begin(context, By::Autopilot)).transpose()
 }
 

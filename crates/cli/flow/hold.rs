@@ -10,7 +10,7 @@ use super::{
     capabilities::{HoldStyle, TextHold},
     choice,
     context::HookContext,
-    own_compaction, pending_brief,
+    pending_brief,
     protocol::Effect,
 };
 use crate::{
@@ -60,7 +60,7 @@ pub fn check(context: &HookContext, text: &str, id: &str) -> Result<Option<Effec
         prompt_digest: digest(text.trim()),
         prompt_bytes: text.trim().len(),
         answers: vec![(digest(id), words.clone())],
-        offered_brief: Some(own_compaction::is_offered(&advice)),
+        offered_brief: Some(advice.compacts_with_brief()),
         chosen: None,
     };
     Ok(match (begin(context, &tail, &advice, first)?, in_text) {

@@ -95,11 +95,6 @@ fn last_calls(events: &[Event]) -> Option<Calls> {
     (makes_calls(step) && !makes_calls(&events[closing..])).then_some(Calls { row, bytes })
 }
 
-/// Whether to compact means, in this advice, to compact with the brief.
-pub fn is_offered(advice: &Advice) -> bool {
-    advice.options.iter().any(|option| option.offer.with_brief())
-}
-
 /// The summary for a compaction that the person asks for.
 pub fn asked(context: &HookContext) -> Result<Summary> {
     let tail = context.tail()?.filter(|tail| !tail.last_request().is_empty());

@@ -56,7 +56,7 @@ pub fn days_kept(paths: &Paths) -> u32 {
 }
 
 pub fn cannot_compact(paths: &Paths) -> bool {
-    is_on(Settings::read(paths, &paths.home).variable("DISABLE_COMPACT"))
+    Settings::read(paths, &paths.home).refuses_to_compact()
 }
 
 impl Host for ClaudeCode {
@@ -84,7 +84,7 @@ impl Host for ClaudeCode {
             compacts_when_idle: is_enabled
                 && settings.0.get(&["idleCompaction"]) != Some(false)
                 && !settings.pays_by_the_token(),
-            refuses_to_compact: is_on(settings.variable("DISABLE_COMPACT")),
+            refuses_to_compact: settings.refuses_to_compact(),
         }
     }
 
@@ -170,9 +170,14 @@ impl Settings {
         self.variable(name)?.parse().ok().filter(|&tokens| tokens > Tokens::ZERO)
     }
 
+    fn refuses_to_compact(&self) -> bool {
+        is_on(self.variable("DISABLE_COMPACT"))
+    }
+
     fn is_enabled(&self) -> bool {
         self.0.get(&["autoCompactEnabled"]) != Some(false)
-            && !["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"].iter().any(|name| is_on(self.variable(name)))
+            && !is_on(self.variable("DISABLE_AUTO_COMPACT"))
+            && !self.refuses_to_compact()
     }
 
     /// Idle compaction is for subscribers only.

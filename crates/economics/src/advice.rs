@@ -75,6 +75,11 @@ impl Advice {
         self.options.iter().find(|option| option.offer.action == action).expect("every action is priced")
     }
 
+    /// Whether the option to compact uses the brief, and not the model's summary.
+    pub fn compacts_with_brief(&self) -> bool {
+        self.option(Action::Compact).offer.with_brief()
+    }
+
     pub fn continuing(&self) -> &Priced {
         self.option(Action::Continue)
     }
@@ -104,7 +109,7 @@ impl Advisor {
         let (advice, (model, _)) = (self.decide(snapshot, now), self.cost_model(snapshot, now));
         let forecast = Forecast::new(&model, Start::of(snapshot, &advice.cache), &snapshot.pace);
         let by_model = || forecast.price(Offer::model_summary(&model.compactor).in_phase(snapshot.phase));
-        let alternative = advice.option(Action::Compact).offer.with_brief().then(by_model);
+        let alternative = advice.compacts_with_brief().then(by_model);
         Advice { alternative, autopilot: autopilot(&model, snapshot, &advice.cache), ..advice }
     }
 
