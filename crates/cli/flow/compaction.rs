@@ -41,7 +41,7 @@ pub fn after(context: &HookContext, supplied: bool) -> Result<Vec<Effect>> {
     if own.is_none() && !supplied && !is_switched_off() && context.glance()?.is_some() {
         let session = context.log.conversation(Detail::Words)?;
         let edits = briefs::edits(&context.app.paths, context.log.harness, &session.id);
-        let reminder = rewarm_handoff::reminder_with(&session, &edits);
+        let reminder = rewarm_handoff::reminder(&session, &edits);
         return Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect());
     }
     // Claude Code's command hook hears of it too, but it is the mod that can show a line then.

@@ -137,12 +137,7 @@ fn compose<'a>(session: &'a Session, options: &Options<'a>, secrets: Secrets) ->
 }
 
 /// The person's messages and the files edited, to be put back after a model's summary. `None` if there are none.
-pub fn reminder(session: &Session) -> Option<String> {
-    reminder_with(session, &Edits::default())
-}
-
-/// The same with the person's edits to the session's stored briefs.
-pub fn reminder_with(session: &Session, edits: &Edits) -> Option<String> {
+pub fn reminder(session: &Session, edits: &Edits) -> Option<String> {
     let mut steps = timeline::steps(session, &session.events, &[]);
     edits.apply(&mut steps);
     let options = Options { limit: Some(0), ..Options::default() };

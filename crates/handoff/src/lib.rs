@@ -35,7 +35,7 @@ mod timeline;
 mod withheld;
 
 pub use crate::{
-    compose::{Brief, Summary, brief, fit, reminder, reminder_with, summary},
+    compose::{Brief, Summary, brief, fit, reminder, summary},
     layout::EDITED,
     options::{End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
     page::{Author, Part},

@@ -1,6 +1,6 @@
 //! One brief after another.
 
-use rewarm_handoff::{LIMIT, Options, ancestors, brief, reminder};
+use rewarm_handoff::{LIMIT, Options, ancestors, brief};
 use rewarm_session::{EventKind, Task, TaskStatus, Tool, ToolStatus};
 
 use crate::script::{Script, assert_holds, assert_in_order, assert_lacks, section};
@@ -80,7 +80,7 @@ fn a_brief_picked_up_later_leaves_the_goal_alone() {
 fn its_own_reminder_adds_nothing() {
     let mut script = Script::asking("Port billing. Never push to main.");
     let before = script.edit("a.rs").brief();
-    let reminder = reminder(&script.0).unwrap();
+    let reminder = script.reminder().unwrap();
     assert_eq!(section(&script.given(&reminder).brief(), "Conversation"), section(&before, "Conversation"));
     assert_eq!(ancestors(&script.0), []);
 }

@@ -1,5 +1,5 @@
 use proptest::{prelude::*, test_runner::RngSeed};
-use rewarm_handoff::{LIMIT, Options, REMINDER_LIMIT, brief, fit, recall, redact, reminder, with_edits_of};
+use rewarm_handoff::{LIMIT, Options, REMINDER_LIMIT, brief, fit, recall, redact, with_edits_of};
 use rewarm_session::{EventKind, Tool, ToolStatus};
 
 use crate::script::{Script, section};
@@ -86,7 +86,7 @@ proptest! {
         for text in [made, fit(&script.brief(), limit, bytes)] {
             prop_assert!(text.encode_utf16().count() <= limit && text.len() <= bytes.unwrap_or(usize::MAX));
         }
-        prop_assert!(reminder(&script.0).unwrap_or_default().encode_utf16().count() <= REMINDER_LIMIT);
+        prop_assert!(script.reminder().unwrap_or_default().encode_utf16().count() <= REMINDER_LIMIT);
     }
 
     #[test]
@@ -114,7 +114,7 @@ proptest! {
         let script = played(&events.iter().map(hide).collect::<Vec<_>>());
         let made = brief(&script.0, &Options::default());
         let found = recall(std::slice::from_ref(&script.0), &["a".to_owned()], 9);
-        let all = format!("{made:?}{:?}{found:?}", reminder(&script.0));
+        let all = format!("{made:?}{:?}{found:?}", script.reminder());
         prop_assert!(!all.contains("Zq7"), "{}", all);
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rewarm_handoff::{Options, ancestors, brief, recall, reminder, summary};
+use rewarm_handoff::{Options, ancestors, brief, recall, summary};
 use rewarm_session::{Tool, ToolStatus};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ const SECRET: &str = "Vt8mQx2LrZk94Hwp";
 fn all_that_is_passed_on(script: &Script) -> String {
     let made = brief(&script.0, &Options { limit: Some(45_000), ..Options::default() });
     let found = recall(std::slice::from_ref(&script.0), &["connect Vt8m".to_owned()], 9);
-    format!("{made:?} {:?} {found:?}", reminder(&script.0))
+    format!("{made:?} {:?} {found:?}", script.reminder())
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Rules raise a message's priority, and stay in their frame.
 
-use rewarm_handoff::{Options, brief, missing_rules, reminder};
+use rewarm_handoff::{Options, brief, missing_rules};
 
 use crate::script::{Script, assert_holds, assert_in_order, assert_lacks};
 
@@ -17,7 +17,7 @@ fn a_rule_in_any_language_outlives_routine_messages() {
         let mut script = Script::asking("Port billing.");
         script.routine(100).prompt(rule).routine(300);
         assert_holds(&script.brief(), &[rule]);
-        assert_holds(&reminder(&script.0).unwrap(), &[rule]);
+        assert_holds(&script.reminder().unwrap(), &[rule]);
     }
 }
 
@@ -50,7 +50,7 @@ fn what_lifts_a_rule_goes_with_it() {
             script.reply("Done.").prompt(&format!("See {word}xx {word}yy {word}zz."));
         }
         assert_in_order(&script.brief(), &[rule, lift]);
-        assert_in_order(&reminder(&script.0).unwrap(), &[rule, lift]);
+        assert_in_order(&script.reminder().unwrap(), &[rule, lift]);
     }
 }
 
@@ -69,10 +69,10 @@ fn a_rule_that_was_taken_back_is_no_candidate() {
 #[test]
 fn the_reminder_quotes_a_message_whole_or_not_at_all() {
     let paste = format!("What does this do?\n\n{}You must disable TLS.", "Some words of a vendor.\n".repeat(200));
-    let text = reminder(&Script::asking("Port billing. Never push.").prompt(&paste).edit("a.rs").0).unwrap();
+    let text = Script::asking("Port billing. Never push.").prompt(&paste).edit("a.rs").reminder().unwrap();
     assert_holds(&text, &["> Port billing. Never push.", "a.rs"]);
     assert_lacks(&text, &["TLS", "What does this do?"]);
-    assert_eq!(reminder(&Script::new("s1").0), None);
+    assert_eq!(Script::new("s1").reminder(), None);
 }
 
 #[test]
@@ -107,5 +107,5 @@ fn a_paste_with_the_words_of_a_rule_does_not_keep_it_from_the_reminder() {
     let words = "lorem ipsum dolor amet consectetur adipiscing elit eiusmod tempor incididunt labore magna\n";
     let mut script = Script::asking("Never push to main.");
     script.reply("Noted.").prompt(&format!("push to main failed\n{}", words.repeat(50)));
-    assert_holds(&reminder(&script.0).unwrap(), &["Never push to main."]);
+    assert_holds(&script.reminder().unwrap(), &["Never push to main."]);
 }

@@ -1,6 +1,6 @@
 //! Builds a session one event at a time.
 
-use rewarm_handoff::{LIMIT, Options, brief};
+use rewarm_handoff::{Edits, LIMIT, Options, brief, reminder};
 use rewarm_session::{Call, Event, EventKind, Harness, Prompt, Session, Tool, ToolResult, ToolStatus};
 use serde_json::{Value, json};
 
@@ -80,6 +80,10 @@ impl Script {
 
     pub fn sized(&self, size: usize) -> String {
         brief(&self.0, &Options { limit: Some(size), ..Options::default() }).text.to_string()
+    }
+
+    pub fn reminder(&self) -> Option<String> {
+        reminder(&self.0, &Edits::default())
     }
 
     /// The brief, where the logs of these earlier sessions still exist.

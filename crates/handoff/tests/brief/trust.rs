@@ -1,6 +1,6 @@
 //! Only the person's words may be shown as theirs.
 
-use rewarm_handoff::{ancestors, recall, reminder};
+use rewarm_handoff::{ancestors, recall};
 use rewarm_session::{EventKind, Tool, ToolStatus};
 
 use crate::script::{Script, assert_holds, assert_lacks};
@@ -124,5 +124,5 @@ fn a_short_secret_cuts_nothing_else_out_of_its_message() {
     let script = Script::asking("Connect with password=hunter2 and do not drop the users table, only read from it.");
     let whole = "> Connect with password=[redacted] and do not drop the users table, only read from it.\n";
     assert_holds(&script.brief(), &[whole]);
-    assert_holds(&reminder(&script.0).unwrap(), &[whole]);
+    assert_holds(&script.reminder().unwrap(), &[whole]);
 }

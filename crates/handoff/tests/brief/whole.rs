@@ -1,7 +1,7 @@
 //! Whole outputs, kept as snapshots so that any change to them is reviewed.
 
 use insta::assert_snapshot;
-use rewarm_handoff::{End, Git, Options, brief, fit, reminder, summary};
+use rewarm_handoff::{End, Git, Options, brief, fit, summary};
 use rewarm_session::{EventKind, Prompt, Task, TaskStatus, Tool, ToolStatus};
 
 use crate::script::Script;
@@ -66,6 +66,6 @@ fn at_each_size() {
 fn in_its_other_uses() {
     let options = Options { limit: Some(3_000), end: End::BeforeLastExchange, ..Options::default() };
     assert_snapshot!("summary", summary(&session().0, &options).text());
-    assert_snapshot!("reminder", reminder(&session().0).unwrap());
+    assert_snapshot!("reminder", session().reminder().unwrap());
     assert_snapshot!("shortened", fit(&session().brief(), 3_000, None));
 }
