@@ -21,6 +21,7 @@ mod calls;
 mod compose;
 mod items;
 mod layout;
+mod logged;
 mod options;
 mod pack;
 mod page;
@@ -30,7 +31,6 @@ mod repeats;
 mod rules;
 mod stored;
 mod text;
-mod texts;
 mod timeline;
 mod withheld;
 

@@ -7,10 +7,10 @@ use rewarm_session::{Call, Session, Tool};
 
 use crate::{
     calls::describe,
+    logged::{LoggedText, Origin, all_texts},
     redact::is_asked_secret,
     repeats::hide_repeats,
     text::{Secrets, fold},
-    texts::{Origin, Text, all_texts},
     withheld::{holds_secrets, without_secret_lines},
 };
 
@@ -56,7 +56,7 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     }
     let holding = |word| hits.iter().filter(|(found, _)| found.iter().any(|(_, it)| *it == word)).count().max(1);
     let rarity: Vec<f64> = (0..words.len()).map(|word| 1.0 + (searched / holding(word) as f64).ln_1p()).collect();
-    let worth = |found, text: &Text| densest(found, &rarity).0 * name_and_weight(text.origin).1;
+    let worth = |found, text: &LoggedText| densest(found, &rarity).0 * name_and_weight(text.origin).1;
     let mut ranked: Vec<_> = hits.iter().rev().map(|(found, text)| (worth(found, text), text)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = HashSet::default();
@@ -72,7 +72,7 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
 
 /// `None` if the words stand only in what is secret. They are looked for again after redaction, so that a search cannot
 /// spell out a secret.
-fn passage(text: &Text, words: &[Regex], rarity: &[f64]) -> Option<Passage> {
+fn passage(text: &LoggedText, words: &[Regex], rarity: &[f64]) -> Option<Passage> {
     let call = text.call.filter(|_| text.origin != Origin::Person);
     if call.is_some_and(holds_secrets) || is_asked_secret(text.occasion, &text.body) {
         return None;

@@ -10,8 +10,8 @@ use indexmap::IndexSet;
 use rewarm_session::Session;
 
 use crate::{
-    redact::{MARK, is_asked_secret, is_hash, names, redact, scrambled_words},
-    texts::{Origin, Text, all_texts},
+    logged::{LoggedText, Origin, all_texts},
+    redact::{MARK, is_asked_secret, is_hash, names_a_secret, redact, scrambled_words},
     withheld::holds_secrets,
 };
 
@@ -52,13 +52,13 @@ pub fn hide_repeats<'a>(shown: &mut [&mut String], sessions: impl Iterator<Item 
     shown.iter_mut().for_each(|text| **text = finder.replace_all(text, &marks));
 }
 
-fn gives_away(text: &Text, word: &str, at: usize, is_from_secret_file: impl Fn() -> bool) -> bool {
+fn gives_away(text: &LoggedText, word: &str, at: usize, is_from_secret_file: impl Fn() -> bool) -> bool {
     let body = &*text.body;
     let near = &body[body.ceil_char_boundary(at.saturating_sub(NEAR))..body.floor_char_boundary(at + word.len() + 80)];
     let is_named = || redact(near).matches(word).count() < near.matches(word).count();
     // Other commands, such as a search, often hold a telling word and print no secret.
     let is_answer =
-        || (text.origin == Origin::Person || text.occasion.starts_with("echo ")) && names(text.occasion, word);
+        || (text.origin == Origin::Person || text.occasion.starts_with("echo ")) && names_a_secret(text.occasion, word);
     let is_value = || ["=", ": "].iter().any(|mark| body[..at].trim_end_matches(['"', '\'']).ends_with(mark));
     // An edit that swaps one scrambled word for another lacks the name, and is how a secret is changed.
     let is_swapped = || text.origin == Origin::Edit && body.trim_matches([' ', '"', '\'']) == word;

@@ -13,8 +13,8 @@ use crate::{
 /// How many characters at each end of a message are looked at. The middle of a longer one is mostly a paste.
 const ENDS: usize = 400;
 
-/// In bytes. A message up to this long was most likely typed.
-const TYPED: usize = 300;
+/// In bytes. A message up to this long is about one thing.
+const SHORT: usize = 300;
 
 const FILLER: [&str; 20] = [
     "the", "and", "you", "can", "for", "not", "don", "are", "now", "use", "that", "this", "with", "from", "have",
@@ -91,12 +91,12 @@ impl<'a> Messages<'a> {
         for later in holders.map(|at| *at as usize).filter(|at| *at > rule) {
             *shared.entry(later).or_default() += 1;
         }
-        // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave. One
-        // that was typed may give its reasons too, so for it half of the rule's words are enough.
+        // A third of the later message's words must be the rule's, or fewer if the later one sounds like leave. A
+        // short one may give its reasons too, so for it half of the rule's words are enough.
         let own = self.rare_words(rule).count();
         let needed = |it: &Message| match it.words.len() {
             words if it.sound().lift => own.min(words).div_ceil(6),
-            words if it.ends.len() <= TYPED => 2.max(words / 3).min(own.div_ceil(2)),
+            words if it.ends.len() <= SHORT => 2.max(words / 3).min(own.div_ceil(2)),
             words => 2.max(words / 3),
         };
         let mut near: Vec<_> = shared.into_iter().filter(|(at, shared)| *shared >= needed(&self.all[*at])).collect();

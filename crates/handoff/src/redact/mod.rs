@@ -44,11 +44,11 @@ pub fn is_asked_secret(question: &str, answer: &str) -> bool {
         let line = before(question.trim_end(), question.trim_end().len());
         [". ", "; ", "&&"].iter().fold(line, |rest, end| rest.rsplit(end).next().unwrap_or(rest))
     };
-    is_word && !answer.starts_with(['/', '~']) && names(last_sentence(), answer)
+    is_word && !answer.starts_with(['/', '~']) && names_a_secret(last_sentence(), answer)
 }
 
 /// Whether the last line of `question` has a name that would make a secret of `value`.
-pub fn names(question: &str, value: &str) -> bool {
+pub fn names_a_secret(question: &str, value: &str) -> bool {
     let line = before(question.trim_end(), question.trim_end().len());
     let gives_away = |(at, cue)| matches!(cue, Cue::Word(rank) if named::asks_for(line, at, rank, value));
     cues::all(line).into_iter().any(gives_away)

@@ -20,7 +20,7 @@ pub enum Origin {
     Output,
 }
 
-pub struct Text<'a> {
+pub struct LoggedText<'a> {
     pub origin: Origin,
     pub body: Cow<'a, str>,
     /// What was said just before it, or the question or command that it answers.
@@ -31,7 +31,7 @@ pub struct Text<'a> {
     pub at: Timestamp,
 }
 
-pub fn all_texts<'a>(sessions: impl Iterator<Item = &'a Session>) -> impl Iterator<Item = Text<'a>> {
+pub fn all_texts<'a>(sessions: impl Iterator<Item = &'a Session>) -> impl Iterator<Item = LoggedText<'a>> {
     let (mut calls, mut said) = (HashMap::default(), "");
     let events = sessions.flat_map(|session| session.events.iter().map(move |event| (session, event)));
     events.flat_map(move |(session, event)| {
@@ -40,7 +40,7 @@ pub fn all_texts<'a>(sessions: impl Iterator<Item = &'a Session>) -> impl Iterat
             EventKind::ToolResult(result) => calls.remove(&result.call),
             _ => None,
         };
-        let text = |origin, body, occasion| Text { origin, body, occasion, call, session, at: event.at };
+        let text = |origin, body, occasion| LoggedText { origin, body, occasion, call, session, at: event.at };
         let one = only_text(event).map(|(origin, body)| {
             let occasion = match (origin, call.map(|call| &call.tool)) {
                 (Origin::Person | Origin::Agent, _) => std::mem::replace(&mut said, body),
