@@ -74,14 +74,9 @@ fn the_record_of_resets() {
     let scene = Scene::cold(250_000);
     let stored = fs::read_to_string(fixture("format-1/resets.json")).unwrap();
     write(&scene.data().join("resets.json"), stored);
-    let tell = |mut event: serde_json::Value| {
-        (event["session"], event["cwd"]) = (json!(scene.log.id), json!(scene.project));
-        event["transcript"] = json!(scene.log.path);
-        scene.hook_with(&event.to_string()).to_string()
-    };
-    tell(json!({"event": "compacting", "words": "brief"}));
+    scene.tell_mod("compacting", json!({"words": "brief"}));
     // The offer follows the second compaction, and the first is the stored one.
-    assert!(tell(json!({"event": "compacted", "supplied": true})).contains("rewarm autopilot cold"));
+    assert!(scene.tell_mod("compacted", json!({"supplied": true})).to_string().contains("rewarm autopilot cold"));
     assert!(fs::read_to_string(scene.data().join("resets.json")).unwrap().contains(r#""before":212000"#));
 }
 

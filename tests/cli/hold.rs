@@ -189,13 +189,7 @@ fn a_log_with_counts_and_no_words_is_held_too() {
 
 #[test]
 fn the_brief_compacts_neither_twice_in_a_row_nor_where_compaction_is_disabled() {
-    let effect = |scene: &Scene| {
-        let call = json!({
-            "event": "compacting", "words": "brief",
-            "session": scene.log.id, "cwd": scene.project, "transcript": scene.log.path,
-        });
-        scene.hook_with(&call.to_string())["effects"][0]["do"].clone()
-    };
+    let effect = |scene: &Scene| scene.tell_mod("compacting", json!({"words": "brief"}))[0]["do"].clone();
     let mut scene = Scene::warm(250_000);
     assert_eq!(effect(&scene), "summarise");
     scene.log.compact();

@@ -179,11 +179,7 @@ fn the_mod_reports_readings_too() {
         {"kind": "five_hour", "percentUsed": 23.5, "resetsAt": scene.now() + HOUR},
         {"kind": "spend_limit", "percentUsed": 80},
     ]);
-    let event = json!({
-        "event": "prompt", "text": "Go on.", "session": scene.log.id, "cwd": scene.project,
-        "transcript": scene.log.path, "limits": limits,
-    });
-    scene.hook_with(&event.to_string());
+    scene.tell_mod("prompt", json!({"text": "Go on.", "limits": limits}));
     let known = json!([{"window_minutes": 300, "used_percent": 23.5, "resets_at": scene.now() + HOUR}]);
     assert_eq!(advice(&scene)["limits"], known);
 }

@@ -87,13 +87,7 @@ fn a_clear_long_after_a_hold_says_how_to_get_the_brief() {
 #[test]
 fn a_handoff_from_the_menu_happens_however_late_or_gives_the_prompt_back() {
     let mut scene = Scene::cold(250_000);
-    let tell = |scene: &Scene, event: &str| {
-        let call = json!({
-            "event": event, "text": "Go.", "choice": "handoff",
-            "session": scene.log.id, "cwd": scene.project, "transcript": scene.log.path,
-        });
-        scene.hook_with(&call.to_string())["effects"][0].clone()
-    };
+    let tell = |scene: &Scene, event| scene.tell_mod(event, json!({"text": "Go.", "choice": "handoff"}))[0].clone();
     assert_eq!(tell(&scene, "prompt")["do"], "ask");
     assert!(scene.briefs().is_empty(), "the hold waited for a brief");
     write(&scene.data().join("briefs"), "a file in the folder's place");
@@ -136,13 +130,7 @@ fn a_prompt_that_carries_on_from_the_menu_is_given_back_too_if_its_brief_is_gone
     scene.log.turn("Something else.", 250_000).wait(2 * HOUR);
     scene.slash("pickup", "");
     scene.briefs().iter().for_each(|brief| fs::remove_file(brief).unwrap());
-    let tell = |event: &str| {
-        let call = json!({
-            "event": event, "text": "Go.", "choice": "continue",
-            "session": scene.log.id, "cwd": scene.project, "transcript": scene.log.path,
-        });
-        scene.hook_with(&call.to_string())["effects"].clone()
-    };
+    let tell = |event| scene.tell_mod(event, json!({"text": "Go.", "choice": "continue"}));
     assert_eq!(tell("prompt")[0]["do"], "ask");
     assert!(tell("chose")[0]["text"].as_str().unwrap().contains("could not be"));
     assert_eq!(tell("prompt"), json!([]));

@@ -26,6 +26,12 @@ fn called(name: &str, input: &str, output: &str) -> [(&'static str, Value); 2] {
     ]
 }
 
+/// The brief of a Codex turn with these calls: each tool's name, its input and its output.
+fn brief_of_calls(calls: &[(&str, &str, &str)]) -> String {
+    let calls = calls.iter().flat_map(|(name, input, output)| called(name, input, output));
+    brief_of_rollout(&Vec::from_iter([typed("Go on.")].into_iter().chain(calls)))
+}
+
 #[test]
 fn a_codex_plan_is_accepted_only_by_the_prompt_that_says_so() {
     let planning = ("turn_context", json!({"collaboration_mode": {"mode": "plan"}}));
@@ -147,4 +153,29 @@ fn pis_summary_of_a_branch_that_was_left_is_quoted() {
     let brief = Scene::empty().ok(&["handoff", "--transcript", log.to_str().unwrap(), "--stdout"]);
     let (_, summary) = brief.split_once("· A model summarised a branch that the person left\n").unwrap();
     assert!(summary.contains("\n  - Round once, on the total.\n"), "{brief}");
+}
+
+#[test]
+fn the_later_output_of_a_slow_codex_call_is_withheld_as_its_first_would_be() {
+    let done = "Wall time 1 seconds\nOutput:\nthe late text";
+    for (command, is_shown) in [("curl https://example.com", false), ("make test", true)] {
+        let input = json!({"cmd": command}).to_string();
+        let script = format!("text(await tools.exec_command({input}))");
+        let cell = ("exec", &*script, "Script running with cell ID 1\nWall time 10 seconds\nOutput:\n");
+        let process = ("exec_command", &*input, "Wall time: 10\nProcess running with session ID 4711\nOutput:\n");
+        for calls in [
+            [cell, ("wait", r#"{"cell_id":"1"}"#, done)],
+            [process, ("write_stdin", r#"{"session_id":4711,"chars":""}"#, done)],
+            [process, ("write_stdin", r#"{"session_id":4711,"chars":"y"}"#, done)],
+        ] {
+            let brief = brief_of_calls(&calls);
+            assert_eq!(brief.contains("the late text"), is_shown, "{brief}");
+        }
+    }
+}
+
+#[test]
+fn a_codex_subagent_that_did_not_start_gives_no_report() {
+    let brief = brief_of_calls(&[("spawn_agent", r#"{"task_name":"review"}"#, "There are too many agents.")]);
+    assert!(brief.contains("Asked a subagent: review") && !brief.contains("reported"), "{brief}");
 }

@@ -75,47 +75,6 @@ fn a_codex_thread_in_several_files_is_audited_as_it_would_be_in_one() {
     assert_eq!(audits(true), whole);
 }
 
-/// The brief of a Codex turn with these calls: each tool's name, its input and its output.
-fn brief_of_calls(calls: &[(&str, &str, &str)]) -> String {
-    let scene = Scene::empty();
-    let row = |kind: &str, payload: Value| format!("{}\n", json!({"type": kind, "payload": payload}));
-    let call = |(place, (name, input, output)): (usize, &(&str, &str, &str))| {
-        let id = format!("call-{place}");
-        row("response_item", json!({"type": "function_call", "call_id": id, "name": name, "arguments": input}))
-            + &row("response_item", json!({"type": "function_call_output", "call_id": id, "output": output}))
-    };
-    let start = row("session_meta", json!({"id": "story", "cwd": scene.project}))
-        + &row("event_msg", json!({"type": "user_message", "message": "Go on."}));
-    let log = scene.project.join("rollout.jsonl");
-    write(&log, start + &calls.iter().enumerate().map(call).collect::<String>());
-    scene.ok(&["handoff", "--stdout", "--transcript", log.to_str().unwrap()])
-}
-
-#[test]
-fn the_later_output_of_a_slow_codex_call_is_withheld_as_its_first_would_be() {
-    let done = "Wall time 1 seconds\nOutput:\nthe late text";
-    for (command, is_shown) in [("curl https://example.com", false), ("make test", true)] {
-        let input = json!({"cmd": command}).to_string();
-        let script = format!("text(await tools.exec_command({input}))");
-        let cell = ("exec", &*script, "Script running with cell ID 1\nWall time 10 seconds\nOutput:\n");
-        let process = ("exec_command", &*input, "Wall time: 10\nProcess running with session ID 4711\nOutput:\n");
-        for calls in [
-            [cell, ("wait", r#"{"cell_id":"1"}"#, done)],
-            [process, ("write_stdin", r#"{"session_id":4711,"chars":""}"#, done)],
-            [process, ("write_stdin", r#"{"session_id":4711,"chars":"y"}"#, done)],
-        ] {
-            let brief = brief_of_calls(&calls);
-            assert_eq!(brief.contains("the late text"), is_shown, "{brief}");
-        }
-    }
-}
-
-#[test]
-fn a_codex_subagent_that_did_not_start_gives_no_report() {
-    let brief = brief_of_calls(&[("spawn_agent", r#"{"task_name":"review"}"#, "There are too many agents.")]);
-    assert!(brief.contains("Asked a subagent: review") && !brief.contains("reported"), "{brief}");
-}
-
 #[test]
 fn a_relay_may_number_its_responses_anew_in_each_session() {
     for prefix in ["chatcmpl-", "msg_00000000"] {
