@@ -1,6 +1,6 @@
 //! A terminal UI in a tmux server of its own. The home ends the server when it is dropped.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -107,6 +107,11 @@ impl Terminal {
 
     pub(super) fn wait_for_exit(&self) {
         self.wait_for_frame("the program to exit", |frame| frame.has_exited);
+        // tmux at times misses the exit and leaves a zombie, which a plugin takes for a live terminal. It collects
+        // that when another child of its own ends.
+        let process = Path::new("/proc").join(self.tmux(&["display-message", "-p", "#{pane_pid}"]).trim());
+        self.tmux(&["run-shell", "true"]);
+        assert!(wait::until(|| !process.exists()), "{process:?} is still there");
     }
 
     /// Harnesses draw their input box before they read keys, so this types until a key shows.
