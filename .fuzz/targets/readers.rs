@@ -47,7 +47,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(session) = log.conversation(Detail::Everything) {
         let brief = rewarm_handoff::brief(&session, &Default::default());
         assert!(brief.text.chars().count() <= rewarm_handoff::LIMIT);
-        rewarm_handoff::reminder(&session, &rewarm_handoff::Edits::default());
+        rewarm_handoff::reminder(&session, &rewarm_handoff::Edits::default(), None);
         rewarm_handoff::recall(&[session], &["the".to_owned()], 3);
     }
 });

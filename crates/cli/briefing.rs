@@ -5,7 +5,7 @@ use std::{mem::ManuallyDrop, path::PathBuf, thread};
 use anyhow::{Result, ensure};
 use rewarm_economics::Params;
 use rewarm_handoff::{Brief, End, Options, Summary};
-use rewarm_session::{Detail, EventKind, Log, Session, TailExtent};
+use rewarm_session::{Detail, EventKind, Log, Matcher, Session, TailExtent};
 
 use crate::{
     app::App,
@@ -77,8 +77,12 @@ impl Briefing {
         let chain = Chain::behind(app, log, &session, Detail::Words, MOST_EARLIER_EVENTS);
         let (chain, program) = (ManuallyDrop::new(chain), setup::program_in_shell());
         let edits = briefs::edits(&app.paths, log.harness, &session.id);
-        let (earlier, edits) = (&chain.sessions, Some(&edits));
-        let options = Options { git: git.as_ref(), program: Some(&program), earlier, edits, ..options };
+        let abridged = |matches: Matcher| {
+            let earlier = chain.logs.iter().flat_map(|log| log.abridged(Detail::Words, matches));
+            earlier.chain(log.abridged(Detail::RecentOutput, matches)).collect()
+        };
+        let (earlier, edits, program) = (&chain.sessions, Some(&edits), Some(&*program));
+        let options = Options { git: git.as_ref(), program, earlier, edits, abridged: Some(&abridged), ..options };
         let (brief, other) = (rewarm_handoff::brief(&session, &options), also(&session, &options));
         let mut origin = Origin::of(log, &session, git.and_then(|git| git.branch), brief.goal.clone());
         if log.leaf.is_some() {

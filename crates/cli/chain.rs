@@ -9,6 +9,8 @@ use crate::{app::App, locate, store::briefs};
 pub struct Chain {
     /// Newest first.
     pub sessions: Vec<Session>,
+    /// Where each was read from.
+    pub logs: Vec<Log>,
     /// The ids of those whose logs cannot be read.
     pub gone: Vec<String>,
 }
@@ -22,13 +24,15 @@ impl Chain {
             if chain.sessions.iter().map(|read| read.events.len()).sum::<usize>() >= most_events {
                 break;
             }
-            match earlier_log(app, log, harness, &id).and_then(|log| Ok(log.conversation(detail)?)) {
-                Ok(earlier) if earlier.id == session.id || chain.sessions.iter().any(|it| it.id == earlier.id) => {}
-                Ok(earlier) => {
+            match earlier_log(app, log, harness, &id).and_then(|log| Ok((log.conversation(detail)?, log))) {
+                Ok((earlier, _)) if earlier.id == session.id || chain.sessions.iter().any(|it| it.id == earlier.id) => {
+                }
+                Ok((earlier, log)) => {
                     let mut further = rewarm_handoff::ancestors(&earlier);
                     further.retain(|source| !wanted.contains(source));
                     wanted.extend(further);
                     chain.sessions.push(earlier);
+                    chain.logs.push(log);
                 }
                 Err(_) => chain.gone.push(id),
             }

@@ -50,6 +50,71 @@ fn no_secret_reaches_a_brief_a_suggestion_a_reminder_or_a_stored_file() {
     }
 }
 
+/// A session for each kind of text that a quick read leaves out. Only that text names the secret.
+fn sessions_with_a_hidden_name() -> impl Iterator<Item = Scene> {
+    let namings: [fn(&mut Scene); 5] = [
+        |it| read(it, "settings.py", &format!("DB_PASSWORD = '{SECRET}'")),
+        |it| read(it, ".env", &format!("HOST=db\nMAILGUN={SECRET}")),
+        |it| _ = it.log.call(60_000, "Bash", json!({"command": "echo $DB_PASSWORD"}), Ok(SECRET)),
+        |it| {
+            _ = it.log.call(
+                60_000,
+                "Write",
+                json!({"file_path": "/a.py", "content": format!("token = '{SECRET}'")}),
+                Ok(""),
+            )
+        },
+        |it| _ = it.log.prompt(&format!("{0} password={SECRET} {0}", "and so on ".repeat(5_000))),
+    ];
+    namings.into_iter().map(|name| {
+        let mut scene = Scene::empty();
+        scene.log.turn("Set up staging.", 60_000);
+        name(&mut scene);
+        scene
+    })
+}
+
+fn read(scene: &mut Scene, name: &str, content: &str) {
+    let path = scene.project.join(name);
+    scene.log.respond(60_000, json!({"type": "tool_use", "id": name, "name": "Read", "input": {"file_path": path}}));
+    let block = json!({"type": "tool_result", "tool_use_id": name, "content": content});
+    scene.log.row("user", json!({"message": {"content": [block]}, "toolUseResult": {"filePath": path}}));
+}
+
+/// More often than a word is looked at in one session.
+fn use_without_the_name(scene: &mut Scene) {
+    for _ in 0..20 {
+        scene.log.turn(&format!("Connect as bob with {SECRET} again."), 70_000);
+    }
+}
+
+fn assert_hidden(text: &str) {
+    assert!(text.contains("as bob with [redacted]"), "{text}");
+    assert_clean("the page", text);
+}
+
+#[test]
+fn a_secret_that_was_named_megabytes_ago_stays_out_of_a_brief_and_a_reminder() {
+    for mut scene in sessions_with_a_hidden_name() {
+        scene.log.call(60_000, "Bash", json!({"command": "make"}), Ok(&"built\n".repeat(800_000)));
+        use_without_the_name(&mut scene);
+        assert_hidden(&scene.ok(&["handoff", "--stdout"]));
+        scene.log.compact();
+        assert_hidden(&context_of(&scene.hook("SessionStart", json!({"source": "compact"}))).unwrap());
+    }
+}
+
+#[test]
+fn a_secret_that_was_named_in_an_earlier_session_stays_out() {
+    for mut scene in sessions_with_a_hidden_name() {
+        let first = scene.ok(&["handoff", "--stdout"]);
+        scene.switch_to("second");
+        scene.log.supplied(&first);
+        use_without_the_name(&mut scene);
+        assert_hidden(&scene.ok(&["handoff", "--stdout", "--session", &scene.log.id]));
+    }
+}
+
 #[test]
 fn recall_neither_shows_nor_confirms_a_secret() {
     let scene = careless_session();

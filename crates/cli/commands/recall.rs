@@ -30,7 +30,7 @@ impl Args {
         let stored = || self.target.session.as_ref().and_then(|id| behind_a_brief(app, None, id));
         let log = self.target.log(app).or_else(|error| stored().ok_or(error))?;
         let session = log.conversation(Detail::Everything)?;
-        let Chain { mut sessions, gone } = Chain::behind(app, &log, &session, Detail::Everything, usize::MAX);
+        let Chain { mut sessions, gone, .. } = Chain::behind(app, &log, &session, Detail::Everything, usize::MAX);
         for id in gone {
             eprintln!("rewarm: the log of session {} is gone, so it is not searched", printable(&id));
         }

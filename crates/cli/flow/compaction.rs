@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use rewarm_economics::Action;
-use rewarm_session::Detail;
+use rewarm_session::{Detail, Matcher};
 
 use super::{
     autopilot,
@@ -39,9 +39,10 @@ pub fn before(context: &HookContext, automatic: bool, words: &str) -> Result<Vec
 pub fn after(context: &HookContext, supplied: bool) -> Result<Vec<Effect>> {
     let own = context.session_state()?.own_compaction;
     if own.is_none() && !supplied && !is_switched_off() && context.glance()?.is_some() {
-        let session = context.log.conversation(Detail::Words)?;
+        let session = context.log.conversation(Detail::RecentOutput)?;
         let edits = briefs::edits(&context.app.paths, context.log.harness, &session.id);
-        let reminder = rewarm_handoff::reminder(&session, &edits);
+        let abridged = |matches: Matcher| Vec::from_iter(context.log.abridged(Detail::RecentOutput, matches));
+        let reminder = rewarm_handoff::reminder(&session, &edits, Some(&abridged));
         return Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect());
     }
     // Claude Code's command hook hears of it too, but it is the mod that can show a line then.

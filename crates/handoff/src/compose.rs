@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use rewarm_session::{Event, Session};
 
 use crate::{
-    Edits, LIMIT, Options, REMINDER_LIMIT,
+    Abridged, Edits, LIMIT, Options, REMINDER_LIMIT,
     items::Source,
     layout::{Kind, RECORD, REMINDER_TITLE, SOURCES, SUMMARY_TITLE, Section, Step, TITLE, UNTIL},
     pack::{Queue, pack},
@@ -62,15 +62,16 @@ pub fn brief(session: &Session, options: &Options) -> Brief {
     let title = plan.and_then(|plan| plan.text.lines().next()).map(|title| title.trim_matches(['#', ' ']));
     let goal = options.focus().or(title).or(source.messages.first.map(|at| &*source.steps[at].text));
     let (mut goal, mut rules) = (Secrets::Redact.line(goal.unwrap_or_default(), 120), Vec::from_iter(rules));
-    let text = print_redacted(&page, rules.iter_mut().chain([&mut goal]), options.earlier.iter().chain([session]));
+    let text = print_redacted(&page, rules.iter_mut().chain([&mut goal]), session, options);
     Brief { text: Redacted(text), goal, rules }
 }
 
-/// The page without the secrets that `sessions` name elsewhere, which also go from the texts `beside` it.
-fn print_redacted<'a, 'b>(
+/// The page without the secrets that the sessions name elsewhere, which also go from the texts `beside` it.
+fn print_redacted<'a>(
     page: &Page,
     beside: impl Iterator<Item = &'a mut String>,
-    sessions: impl Iterator<Item = &'b Session>,
+    session: &Session,
+    options: &Options,
 ) -> String {
     // The opening has the sessions' ids, which a later brief needs.
     let printed = page.print();
@@ -81,7 +82,8 @@ fn print_redacted<'a, 'b>(
     let is_note = |line: &str| line.strip_prefix("> ").is_some_and(|words| notes.contains(words.trim_end()));
     let mut lines: Vec<String> = body.split_inclusive('\n').map(str::to_owned).collect();
     let others = lines.iter_mut().filter(|line| !is_note(line));
-    hide_repeats(&mut Vec::from_iter(beside.map(|text| &mut *text).chain(others)), sessions);
+    let mut shown = Vec::from_iter(beside.map(|text| &mut *text).chain(others));
+    hide_repeats(&mut shown, options.earlier.iter().chain([session]), options.abridged);
     opening.to_owned() + &lines.concat()
 }
 
@@ -137,10 +139,10 @@ fn compose<'a>(session: &'a Session, options: &Options<'a>, secrets: Secrets) ->
 }
 
 /// The person's messages and the files edited, to be put back after a model's summary. `None` if there are none.
-pub fn reminder(session: &Session, edits: &Edits) -> Option<String> {
+pub fn reminder(session: &Session, edits: &Edits, abridged: Option<Abridged>) -> Option<String> {
     let mut steps = timeline::steps(session, &session.events, &[]);
     edits.apply(&mut steps);
-    let options = Options { limit: Some(0), ..Options::default() };
+    let options = Options { limit: Some(0), abridged, ..Options::default() };
     let opening = opening(REMINDER_TITLE, FOR_A_REMINDER, session, &session.events, &options);
     let mut page = Page::new(&opening, &steps, REMINDER_LIMIT, None, Secrets::Redact);
     let source = Source::new(steps, session.project.as_deref().unwrap_or_default(), &page);
@@ -149,7 +151,7 @@ pub fn reminder(session: &Session, edits: &Edits) -> Option<String> {
     for group in source.messages.ranked(0).take(100) {
         _ = group.into_iter().flat_map(|at| source.with_occasion(at, usize::MAX)).all(|item| page.put_uncut(&item));
     }
-    page.entries().next().map(|_| print_redacted(&page, [].into_iter(), [session].into_iter()))
+    page.entries().next().map(|_| print_redacted(&page, [].into_iter(), session, &options))
 }
 
 /// Cuts a stored brief, which the person may have edited, to `limit` characters and `byte_limit` bytes, and says so in

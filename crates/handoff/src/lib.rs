@@ -37,7 +37,7 @@ mod withheld;
 pub use crate::{
     compose::{Brief, Summary, brief, fit, reminder, summary},
     layout::EDITED,
-    options::{End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
+    options::{Abridged, End, Git, LIMIT, Options, REMINDER_LIMIT, SIZES},
     page::{Author, Part},
     recall::{Passage, recall},
     redact::{printable, redact},

@@ -37,7 +37,7 @@ pub fn all_texts<'a>(sessions: impl Iterator<Item = &'a Session>) -> impl Iterat
     events.flat_map(move |(session, event)| {
         let call = match &event.kind {
             EventKind::Call(call) => Some(*calls.entry(&call.id).insert_entry(&**call).get()),
-            EventKind::ToolResult(result) => calls.remove(&result.call),
+            EventKind::ToolResult(result) => calls.get(&result.call).copied(),
             _ => None,
         };
         let text = |origin, body, occasion| LoggedText { origin, body, occasion, call, session, at: event.at };

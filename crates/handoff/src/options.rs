@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rewarm_session::{Event, Session};
+use rewarm_session::{Event, Matcher, Session};
 
 use crate::Edits;
 
@@ -26,7 +26,10 @@ pub struct Git {
     pub changes: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// Gives [`Log::abridged`](rewarm_session::Log::abridged) of each session that a brief draws on.
+pub type Abridged<'a> = &'a dyn Fn(Matcher) -> Vec<Session>;
+
+#[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// The next goal. What mentions its words is kept before what does not.
     pub focus: Option<&'a str>,
@@ -42,6 +45,8 @@ pub struct Options<'a> {
     /// What the person did to this session's own stored briefs, which no log shows.
     pub edits: Option<&'a Edits>,
     pub end: End<'a>,
+    /// Needed unless the sessions were read whole, since what was left out may name a secret.
+    pub abridged: Option<Abridged<'a>>,
 }
 
 impl<'a> Options<'a> {

@@ -62,10 +62,8 @@ pub fn recall(sessions: &[Session], words: &[String], most: usize) -> Vec<Passag
     let mut seen = HashSet::default();
     let passages = ranked.into_iter().filter_map(|(_, text)| passage(text, &words, &rarity));
     let mut passages: Vec<Passage> = passages.filter(|it| seen.insert(fold(&it.text))).take(most).collect();
-    hide_repeats(
-        &mut Vec::from_iter(passages.iter_mut().flat_map(|it| [&mut it.text, &mut it.source])),
-        sessions.iter(),
-    );
+    let mut shown = Vec::from_iter(passages.iter_mut().flat_map(|it| [&mut it.text, &mut it.source]));
+    hide_repeats(&mut shown, sessions.iter(), None);
     passages.retain(|passage| !find(&words, &passage.text).is_empty());
     passages
 }

@@ -1,21 +1,22 @@
 //! Hides a secret where it stands without its name, if the session gives it away in another place.
 //!
 //! To redact a whole session would take too long. So this starts from the few scrambled words that are about to be
-//! shown, and looks where else they stand.
+//! shown, and looks where else they stand: in the sessions as they were read, and in what those reads left out.
 
-use std::cell::LazyCell;
+use std::{cell::LazyCell, ptr, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use indexmap::IndexSet;
 use rewarm_session::Session;
 
 use crate::{
+    Abridged,
     logged::{LoggedText, Origin, all_texts},
     redact::{MARK, is_asked_secret, is_hash, names_a_secret, redact, scrambled_words},
     withheld::holds_secrets,
 };
 
-/// In how many texts one word is judged. A secret is nearly always named where it first comes.
+/// In how many texts of a session one word is judged. A secret is nearly always named where it first comes.
 const MOST_LOOKS: usize = 12;
 
 /// How many bytes before a word its name is looked for.
@@ -25,13 +26,24 @@ const NEAR: usize = 400;
 const SHORT_ANSWER: usize = 256;
 
 /// No text grows, since each word that goes is at least as long as its mark.
-pub fn hide_repeats<'a>(shown: &mut [&mut String], sessions: impl Iterator<Item = &'a Session>) {
+pub fn hide_repeats<'a>(
+    shown: &mut [&mut String],
+    sessions: impl Iterator<Item = &'a Session>,
+    abridged: Option<Abridged>,
+) {
     let words: IndexSet<&str> = shown.iter().flat_map(|text| scrambled_words(text)).collect();
     let mut builder = AhoCorasick::builder();
     let finder = builder.kind(Some(AhoCorasickKind::ContiguousNFA)).build(&words);
     let Some(finder) = finder.ok().filter(|_| !words.is_empty()) else { return };
-    let (mut looks, mut secrets) = (vec![(0, usize::MAX); words.len()], Vec::new());
-    for (number, text) in all_texts(sessions).enumerate() {
+    let sessions = Vec::from_iter(sessions);
+    // Each row of a log may have its session's id, which a brief shows in any case.
+    let sought = words.iter().copied().filter(|word| sessions.iter().all(|session| session.id != *word));
+    let unread = abridged.map(|read| holding(&Vec::from_iter(sought), read)).unwrap_or_default();
+    let (mut looks, mut looked_in, mut secrets) = (Vec::new(), ptr::null(), Vec::new());
+    for (number, text) in all_texts(sessions.into_iter().chain(&unread)).enumerate() {
+        if !ptr::eq(std::mem::replace(&mut looked_in, text.session), text.session) {
+            looks = vec![(0, usize::MAX); words.len()];
+        }
         // This reads the whole command, which may hold thousands of the words.
         let is_from_secret_file = LazyCell::new(|| text.call.is_some_and(holds_secrets));
         for found in finder.find_overlapping_iter(&*text.body) {
@@ -50,6 +62,16 @@ pub fn hide_repeats<'a>(shown: &mut [&mut String], sessions: impl Iterator<Item 
     let Ok(finder) = builder.match_kind(MatchKind::LeftmostLongest).build(&secrets) else { return };
     let marks = vec![MARK; secrets.len()];
     shown.iter_mut().for_each(|text| **text = finder.replace_all(text, &marks));
+}
+
+/// What the reads left out and that holds any of the words.
+fn holding(words: &[&str], read: Abridged) -> Vec<Session> {
+    if words.is_empty() {
+        return Vec::new();
+    }
+    // Only this kind of search is vectorised, and it may have to cover a whole log.
+    let finder = LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words));
+    read(&|bytes| finder.as_ref().map_or(true, |finder| finder.is_match(bytes)))
 }
 
 fn gives_away(text: &LoggedText, word: &str, at: usize, is_from_secret_file: impl Fn() -> bool) -> bool {

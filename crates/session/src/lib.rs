@@ -43,7 +43,7 @@ pub use crate::{
     extent::TailExtent,
     harness::{AutoCompaction, Compactor, Harness, SummaryCall},
     json::Lossy,
-    log::{Found, Log, Wanted, logs_under},
+    log::{Found, Log, Matcher, Wanted, logs_under},
     model::*,
     tokens::Tokens,
 };

@@ -61,12 +61,24 @@ pub(crate) enum Scope {
 /// Is given each session of a file with its place among them, in any order and on any thread.
 pub(crate) type TakeLedger<'a> = &'a (dyn Fn(usize, Session) + Sync);
 
+/// Says whether some bytes of a log hold what is looked for.
+pub type Matcher<'a> = &'a (dyn Fn(&[u8]) -> bool + Sync);
+
 /// What each harness's module provides. Nothing outside that module knows its format.
 pub(crate) trait Reader: Sync {
     /// Whether the file, which starts with `head`, is this harness's.
     fn recognises(&self, path: &Path, head: &[u8]) -> Result<bool, ErrorKind>;
 
     fn read(&self, log: &Log, scope: Scope, detail: Detail) -> Result<Session, ErrorKind>;
+
+    /// At least the matching rows that a read at `detail` abridged, whole. The default is for a reader that keeps all
+    /// output at [`Detail::RecentOutput`].
+    fn abridged(&self, log: &Log, detail: Detail, _: Matcher) -> Result<Session, ErrorKind> {
+        if detail >= Detail::RecentOutput {
+            return Ok(Session::new(log.harness, ""));
+        }
+        self.read(log, Scope::Live, Detail::Everything)
+    }
 
     fn ledgers(&self, log: &Log, since: Option<Timestamp>, take: TakeLedger) -> Result<(), ErrorKind>;
 

@@ -10,9 +10,10 @@ use std::{
 use jiff::Timestamp;
 
 use crate::{
-    Detail, Error, ErrorKind, Found, Harness, Log, Session, TailExtent, Wanted, claude_code, codex,
+    Detail, Error, ErrorKind, EventKind, Found, Harness, Log, Matcher, Session, TailExtent, Wanted, claude_code, codex,
     file::open,
     log::{Reader, Scope},
+    model::PASTE_END,
     opencode, pi,
     settle::settle,
 };
@@ -77,6 +78,19 @@ impl Log {
     /// The whole live branch, across compactions.
     pub fn conversation(&self, detail: Detail) -> Result<Session, Error> {
         self.read(Scope::Live, detail)
+    }
+
+    /// What a [`Log::conversation`] at `detail` may have left out or cut: calls, their results, reasoning and long
+    /// pastes. It has at least those that `matches` accepts, and a result may come without its call.
+    pub fn abridged(&self, detail: Detail, matches: Matcher) -> Result<Session, Error> {
+        let mut session =
+            self.harness.reader().abridged(self, detail, matches).map_err(|cause| cause.at(&self.path))?;
+        session.events.retain(|event| match &event.kind {
+            EventKind::Prompt(prompt) => prompt.text.bytes > PASTE_END,
+            EventKind::Reply(_) => false,
+            _ => true,
+        });
+        Ok(session)
     }
 
     /// Every session in the file at [`Detail::Counts`], with every request that was billed, on whichever branch.

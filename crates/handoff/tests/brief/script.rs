@@ -83,7 +83,7 @@ impl Script {
     }
 
     pub fn reminder(&self) -> Option<String> {
-        reminder(&self.0, &Edits::default())
+        reminder(&self.0, &Edits::default(), None)
     }
 
     /// The brief, where the logs of these earlier sessions still exist.

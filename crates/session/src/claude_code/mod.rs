@@ -14,7 +14,7 @@ use std::{
 };
 
 use crate::{
-    Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
+    Detail, ErrorKind, Found, Harness, Log, Matcher, Session, Wanted,
     file::open,
     find::{Naming, children},
     json::peek,
@@ -48,6 +48,10 @@ impl Reader for ClaudeCode {
         row::drop_repeated_notes(&mut session.events);
         user::name_skills(&mut session.events);
         Ok(session)
+    }
+
+    fn abridged(&self, log: &Log, detail: Detail, matches: Matcher) -> Result<Session, ErrorKind> {
+        jsonl::abridged(&row::Rows, log, detail, matches)
     }
 
     fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>, take: TakeLedger) -> Result<(), ErrorKind> {

@@ -8,6 +8,7 @@ use crate::{
     json::{Lazy, Object, text_of},
     jsonl::{Row, SessionFacts},
     markup::inside,
+    model::PASTE_END,
     tools,
     wrappers::Message,
 };
@@ -143,7 +144,7 @@ pub fn read(line: &Object, row: &mut Row, facts: &mut SessionFacts, detail: Deta
 /// A long text without its middle, if the read allows that. A wrapper or a pasted brief has to stay whole.
 fn ends_of_paste(text: Lazy, detail: Detail) -> Option<Text> {
     let may_cut = detail <= Detail::Dialogue && !text.word().starts_with(['<', '#', '[']);
-    may_cut.then(|| text.ends(16 << 10))?.filter(|_| !text.word().contains("from rewarm"))
+    may_cut.then(|| text.ends(PASTE_END))?.filter(|_| !text.word().contains("from rewarm"))
 }
 
 /// The plan as the model was shown it, without the harness's words around it.

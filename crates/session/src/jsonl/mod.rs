@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use self::branch::{Liveness, liveness};
 pub use self::{assemble::plausible_start, branch::Branching, facts::SessionFacts, ledger::ledger};
 use crate::{
-    Detail, ErrorKind, Event, EventKind, Log, Session, TailExtent,
+    Detail, ErrorKind, Event, EventKind, Log, Matcher, Session, TailExtent,
     extent::TailMeter,
     file::{is_compressed, open, open_seekable},
     json::Lazy,
@@ -131,6 +131,18 @@ pub fn read<F: Format>(format: &F, log: &Log, scope: Scope, detail: Detail) -> R
     Ok(scan.finish(log, |at, _| liveness[at] != Liveness::Dead))
 }
 
+/// The matching rows, on whichever branch, in the part of the log that a read at `detail` abridges.
+pub fn abridged<F: Format>(format: &F, log: &Log, detail: Detail, matches: Matcher) -> Result<Session, ErrorKind> {
+    let mut scan = Scan::new(format, log, Detail::Everything, false);
+    if is_compressed(&log.path) {
+        scan.forward(log, |_| false)?;
+    } else {
+        let end = log.path.metadata()?.len().saturating_sub(detail.bytes_kept_whole());
+        scan.in_stretches(log, end, |part, line, _| _ = matches(line).then(|| part.take(line)))?;
+    }
+    Ok(scan.finish(log, |_, _| true))
+}
+
 /// The lines in the first bytes of a file, for telling its format.
 pub fn first_lines(head: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
     head.split(|&byte| byte == b'\n').map(|line| text(trim(line)))
@@ -197,7 +209,6 @@ impl<'a, F: Format> Scan<'a, F> {
         lines::forward(open(&log.path)?, |line| stop_if(self.take(line).is_some_and(&is_last)))
     }
 
-    /// Each thread takes the lines that start in one stretch of the file.
     fn forward_in_parallel(&mut self, log: &Log) -> Result<(), ErrorKind> {
         let length = log.path.metadata()?.len();
         if length < WORTH_THREADS || is_compressed(&log.path) {
@@ -206,19 +217,37 @@ impl<'a, F: Format> Scan<'a, F> {
         // What is recent is counted back from the last responses, since images or a paste after them can be megabytes.
         let tail = || Scan::new(self.format, log, Detail::Counts, true).backward(log, TailExtent::LAST_RESPONSES);
         let last_responses = length.saturating_sub(if self.detail == Detail::RecentOutput { tail()? } else { 0 });
-        let stretch = length.div_ceil(STRETCHES);
-        let read = |start: u64| {
+        let detail = self.detail;
+        self.in_stretches(log, length, |part, line, position| {
+            part.detail = detail.at(last_responses.saturating_sub(position));
+            part.take(line);
+        })
+    }
+
+    /// Shares out the lines that start before byte `end`. Each thread shows those of one stretch to `visit`, with their
+    /// positions and a scan of its own.
+    fn in_stretches(
+        &mut self,
+        log: &Log,
+        end: u64,
+        visit: impl Fn(&mut Self, &[u8], u64) + Sync,
+    ) -> Result<(), ErrorKind> {
+        let stretches = if end < WORTH_THREADS { end.min(1) } else { STRETCHES };
+        let read = |number: u64| {
             // glibc grows a thread's heap with a system call for each page, unless it has once been that large.
             drop(black_box(Vec::<u8>::with_capacity(HEAP_STEP)));
             let mut scan = Scan::new(self.format, log, self.detail, false);
-            lines::starting_in(open_seekable(&log.path)?, start..start + stretch, |line, position| {
-                scan.detail = self.detail.at(last_responses.saturating_sub(position));
-                scan.take(line);
-            })?;
+            let stretch = end * number / stretches..end * (number + 1) / stretches;
+            lines::starting_in(open_seekable(&log.path)?, stretch, |line, position| visit(&mut scan, line, position))?;
             Ok::<_, ErrorKind>(scan)
         };
-        let parts: Vec<Self> = (0..STRETCHES).into_par_iter().map(|at| read(at * stretch)).collect::<Result<_, _>>()?;
-        for part in parts {
+        // Starting threads takes longer than reading a short log.
+        let parts: Result<Vec<Self>, _> = if stretches > 1 {
+            (0..stretches).into_par_iter().map(read).collect()
+        } else {
+            (0..stretches).map(read).collect()
+        };
+        for part in parts? {
             self.stretches.push(part.rows);
             self.facts.then(part.facts);
         }

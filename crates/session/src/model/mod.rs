@@ -234,6 +234,9 @@ impl<S: Into<String>> From<S> for Text {
     }
 }
 
+/// How many bytes from each end of a long paste a read at [`Detail::Dialogue`] keeps.
+pub(crate) const PASTE_END: usize = 16 << 10;
+
 /// How much of a log's text a read keeps. Less is faster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
@@ -244,8 +247,8 @@ pub enum Detail {
     Dialogue,
     /// Also reasoning, the input of calls and the output of commands.
     Words,
-    /// `Everything` in the last few megabytes of a log, and `Dialogue` before them. Where a compaction can keep the last
-    /// two responses, those come on top of the megabytes.
+    /// `Everything` in the last few megabytes of a log, and at least `Dialogue` before them. Where a compaction can keep
+    /// the last two responses, those come on top of the megabytes.
     RecentOutput,
     /// Also all tool output.
     Everything,
@@ -263,7 +266,16 @@ impl Detail {
 
     /// The detail for a line that starts this many bytes before the log's end, or before those responses.
     pub(crate) fn at(self, bytes_before: u64) -> Detail {
-        if self == Detail::RecentOutput && bytes_before > 4 << 20 { Detail::Dialogue } else { self }
+        if self == Detail::RecentOutput && bytes_before > self.bytes_kept_whole() { Detail::Dialogue } else { self }
+    }
+
+    /// How many bytes at a log's end lose none of their text.
+    pub(crate) fn bytes_kept_whole(self) -> u64 {
+        match self {
+            Detail::Everything => u64::MAX,
+            Detail::RecentOutput => 4 << 20,
+            _ => 0,
+        }
     }
 }
 

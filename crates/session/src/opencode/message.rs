@@ -18,15 +18,12 @@ pub struct MessageReader<'a> {
     pub database: &'a Database,
     pub session: &'a SessionRow,
     detail: Detail,
-    /// The size so far of the messages before the last two responses. A read whose detail depends on it goes backward.
-    bytes: usize,
-    responses: usize,
     values: Option<LatestValues>,
 }
 
 impl<'a> MessageReader<'a> {
     pub fn new(database: &'a Database, session: &'a SessionRow, detail: Detail) -> Self {
-        MessageReader { database, session, detail, bytes: 0, responses: 0, values: None }
+        MessageReader { database, session, detail, values: None }
     }
 
     /// For a read of all messages, oldest first.
@@ -40,10 +37,6 @@ impl<'a> MessageReader<'a> {
         let is_v1 = row.generation == Generation::V1;
         let is_inline = !is_v1 && (row.kind != "assistant" || message.children("content").next().is_some());
         let stored = if is_inline { Vec::new() } else { self.database.parts(&row.id, row.generation, self.detail)? };
-        self.detail = self.detail.at(self.bytes as u64);
-        if self.responses >= 2 {
-            self.bytes += row.data.len() + stored.iter().map(String::len).sum::<usize>();
-        }
         let stored: Vec<Object> = stored.iter().filter_map(|part| Object::parse(part, NESTED)).collect();
         let parts: Vec<&Object> = message.children("content").chain(&stored).collect();
 
@@ -71,7 +64,6 @@ impl<'a> MessageReader<'a> {
                     let agent = values.note("agent", message["agent"].raw(), Changed::Setting);
                     events.extend(values.note("variant", variant.raw(), Changed::Setting).or(agent));
                 }
-                self.responses += 1;
                 self.response(&message, &parts, row, &mut events);
                 let is_running = !message.child("time")["completed"].or(message["error"]).is_present();
                 // Its usage comes only once its tools have run, but the provider has had the request.

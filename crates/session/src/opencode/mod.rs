@@ -56,8 +56,7 @@ impl Reader for OpenCode {
         let undone = database.undone_from(&own)?;
         let (mut meter, order) = match scope {
             Scope::Tail(extent) => (Some(TailMeter::new(extent)), Order::NewestFirst),
-            Scope::Live => (None, Order::NewestFirst),
-            Scope::Head => (None, Order::OldestFirst),
+            Scope::Live | Scope::Head => (None, Order::OldestFirst),
         };
         let mut session = blank(&own);
         let is_live = |row: &MessageRow| undone.as_ref().is_none_or(|(at, id)| (row.at, &*row.id) < (*at, id.as_str()));

@@ -10,7 +10,7 @@ use std::{
 
 use self::entry::{Entries, Header};
 use crate::{
-    Detail, ErrorKind, Found, Harness, Log, Session, Wanted,
+    Detail, ErrorKind, Found, Harness, Log, Matcher, Session, Wanted,
     find::{Naming, began_in, children},
     jsonl,
     log::{Reader, Scope, TakeLedger},
@@ -30,6 +30,10 @@ impl Reader for Pi {
         let header = Header::of(log)?;
         let session = jsonl::read(&Entries { folder: &header.folder, copied_before: None }, log, scope, detail)?;
         Ok(header.describe(session))
+    }
+
+    fn abridged(&self, log: &Log, detail: Detail, matches: Matcher) -> Result<Session, ErrorKind> {
+        jsonl::abridged(&Entries { folder: "", copied_before: None }, log, detail, matches)
     }
 
     fn ledgers(&self, log: &Log, _: Option<jiff::Timestamp>, take: TakeLedger) -> Result<(), ErrorKind> {

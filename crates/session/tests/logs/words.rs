@@ -1,6 +1,6 @@
 //! Whose words a message holds, and which of them are still part of the conversation.
 
-use rewarm_session::{Detail, EventKind, TailExtent};
+use rewarm_session::{Detail, EventKind, Matcher, Session, TailExtent};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
@@ -110,13 +110,16 @@ fn all_that_follows_the_leaf_was_rewound() {
     }
 }
 
+/// For each result, whether the read kept its output.
+fn whole_outputs(session: &Session) -> Vec<bool> {
+    pick(session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None })
+}
+
 #[test]
 fn recent_output_leaves_out_only_older_files() {
     let edit = Respond(Response { edits: 1, bulk: 7 << 17, ..Response::default() });
     let session = Saved::bytes(transcript(&vec![edit; 6])).conversation(Detail::RecentOutput).unwrap();
-    let kept =
-        pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
-    assert_eq!(kept, [false, false, true, true, true, true]);
+    assert_eq!(whole_outputs(&session), [false, false, true, true, true, true]);
 }
 
 #[test]
@@ -132,22 +135,30 @@ fn a_response_that_is_only_partly_recent_starts_once() {
     let edits = Respond(Response { edits: 2, bulk: 7 << 18, ..Response::default() });
     let log = Saved::bytes(transcript(&[Prompt, edits, respond(1, 1), respond(1, 1)]));
     let session = log.conversation(Detail::RecentOutput).unwrap();
-    let outputs =
-        pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
     let starts = pick(&session, |kind| matches!(kind, EventKind::Request(_) | EventKind::Responded).then_some(()));
-    assert_eq!((outputs, starts.len()), (vec![false, true], 3));
+    assert_eq!((whole_outputs(&session), starts.len()), (vec![false, true], 3));
 }
 
 #[test]
-fn recent_output_does_the_same_in_a_database() {
+fn a_search_of_what_was_abridged_gives_the_matching_output_whole() {
+    let edit = Respond(Response { edits: 1, bulk: 7 << 17, ..Response::default() });
+    let log = Saved::bytes(transcript(&vec![edit; 6]));
+    let found = |detail, matches: Matcher| whole_outputs(&log.abridged(detail, matches).unwrap());
+    // It counts the megabytes from the end, and so also covers some that the read kept.
+    assert_eq!(found(Detail::RecentOutput, &|_| true), [true; 4]);
+    assert_eq!(found(Detail::Words, &|_| true), [true; 6]);
+    assert!(found(Detail::Words, &|_| false).is_empty() && found(Detail::Everything, &|_| true).is_empty());
+}
+
+#[test]
+fn a_database_keeps_old_files_at_recent_output_and_finds_them_after_a_lesser_read() {
     let edit = Respond(Response { edits: 1, bulk: 7 << 18, ..Response::default() });
     let log = Saved::by(|path| database(&vec![edit; 6], false, path));
     let as_reads = "UPDATE session_message SET data = json_set(data, '$.content[0].name', 'read')";
     Connection::open(&log.path).unwrap().execute_batch(as_reads).unwrap();
-    let session = log.conversation(Detail::RecentOutput).unwrap();
-    let kept =
-        pick(&session, |kind| if let EventKind::ToolResult(it) = kind { Some(it.output.body.len() > 9) } else { None });
-    assert_eq!(kept, [false, true, true, true, true, true]);
+    assert_eq!(whole_outputs(&log.conversation(Detail::RecentOutput).unwrap()), [true; 6]);
+    assert_eq!(whole_outputs(&log.conversation(Detail::Words).unwrap()), [false; 6]);
+    assert_eq!(whole_outputs(&log.abridged(Detail::Words, &|_| true).unwrap()), [true; 6]);
 }
 
 #[test]
