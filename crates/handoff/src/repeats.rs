@@ -5,7 +5,7 @@
 
 use std::{cell::LazyCell, ptr, sync::LazyLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind, packed};
 use indexmap::IndexSet;
 use rewarm_session::Session;
 
@@ -38,7 +38,7 @@ pub fn hide_repeats<'a>(
     let sessions = Vec::from_iter(sessions);
     // Each row of a log may have its session's id, which a brief shows in any case.
     let sought = words.iter().copied().filter(|word| sessions.iter().all(|session| session.id != *word));
-    let unread = abridged.map(|read| holding(&Vec::from_iter(sought), read)).unwrap_or_default();
+    let unread = abridged.map(|read| holding(&Vec::from_iter(sought), &finder, read)).unwrap_or_default();
     let (mut looks, mut looked_in, mut secrets) = (Vec::new(), ptr::null(), Vec::new());
     for (number, text) in all_texts(sessions.into_iter().chain(&unread)).enumerate() {
         if !ptr::eq(std::mem::replace(&mut looked_in, text.session), text.session) {
@@ -64,14 +64,14 @@ pub fn hide_repeats<'a>(
     shown.iter_mut().for_each(|text| **text = finder.replace_all(text, &marks));
 }
 
-/// What the reads left out and that holds any of the words.
-fn holding(words: &[&str], read: Abridged) -> Vec<Session> {
+/// What the reads left out and that holds any of the `words`, which are among those that `all` finds.
+fn holding(words: &[&str], all: &AhoCorasick, read: Abridged) -> Vec<Session> {
     if words.is_empty() {
         return Vec::new();
     }
-    // Only this kind of search is vectorised, and it may have to cover a whole log.
-    let finder = LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words));
-    read(&|bytes| finder.as_ref().map_or(true, |finder| finder.is_match(bytes)))
+    // The search may cover a whole log. This kind is vectorised, but takes only some dozens of words.
+    let quick = LazyLock::new(|| packed::Searcher::new(words));
+    read(&|bytes| quick.as_ref().map_or_else(|| all.is_match(bytes), |quick| quick.find(bytes).is_some()))
 }
 
 fn gives_away(text: &LoggedText, word: &str, at: usize, is_from_secret_file: impl Fn() -> bool) -> bool {
