@@ -210,9 +210,14 @@ fn where_compaction_is_disabled_it_is_never_advised() {
         let mut scene = Scene::warm(400_000);
         scene.log.wait(2 * HOUR);
         assert_eq!(scene.json(&["advise"])["action"], "compact");
+        assert!(!scene.ok(&["advise"]).contains("switch this off"));
         disable(&mut scene);
         let advice = scene.json(&["advise"]);
         assert_eq!([&advice["action"], &advice["options"][3]["action"]], ["handoff", "compact"]);
         assert!(advice["autopilot"].is_null());
+        let menu = scene.tell_mod("prompt", json!({"text": "Go on."})).to_string();
+        for shown in [scene.ok(&["advise"]), menu] {
+            assert!(shown.contains("switch this off") && !shown.contains("Keeps a summary"), "{shown}");
+        }
     }
 }

@@ -10,6 +10,7 @@ use crate::config::Units;
 
 /// What follows from sending a held prompt as it is.
 const THEN_QUIET: &str = "rewarm then stays quiet until the context has grown by a quarter, or for a day.";
+const SWITCHED_OFF: &str = "Your settings switch this off.";
 
 pub struct MenuRow {
     pub action: Action,
@@ -71,7 +72,7 @@ impl<'a> AdviceText<'a> {
             let advised = if action == self.advice.action() { " (advised)" } else { "" };
             let share = self.share(option).map(|share| format!(" ({share})")).unwrap_or_default();
             let label = format!("{}: {now} now{share}, {in_all} in all{advised}", capitalised(&action.to_string()));
-            MenuRow { action, label, keeps: keeps_when_held(option.offer) }
+            MenuRow { action, label, keeps: self.outcome(option.offer, keeps_when_held) }
         };
         let mut menu: Vec<_> = self.advice.options.iter().map(row).collect();
         menu.sort_by_key(|row| row.action);
@@ -175,10 +176,15 @@ impl<'a> AdviceText<'a> {
         let indented = textwrap::Options::new(WIDTH).initial_indent("    ").subsequent_indent("    ");
         let below = self.advice.options.iter().map(|option| {
             let share = self.share(option).map(|share| format!("Now: {share}.\n")).unwrap_or_default();
-            format!("\n{}", textwrap::fill(&(share + &keeps(option.offer)), &indented))
+            format!("\n{}", textwrap::fill(&(share + &self.outcome(option.offer, keeps)), &indented))
         });
         let lines = aligned.lines().zip([String::new()].into_iter().chain(below));
         lines.map(|(line, below)| format!("{line}{below}")).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A refused option keeps its row, or the digit that meant Compact would start a fresh session.
+    fn outcome(&self, offer: Offer, keeps: fn(Offer) -> String) -> String {
+        if self.advice.refused == Some(offer.action) { SWITCHED_OFF.to_owned() } else { keeps(offer) }
     }
 
     fn now(&self, option: &Priced) -> String {

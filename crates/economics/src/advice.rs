@@ -48,6 +48,8 @@ pub struct Advice {
     pub cache: Cache,
     /// The advised option first, then the others by rank.
     pub options: Vec<Priced>,
+    /// The action that the harness's settings switch off, which is the last option.
+    pub refused: Option<Action>,
     /// The model's summary, where the option to compact uses the brief.
     pub alternative: Option<Priced>,
     /// A compaction with the brief, whether or not it is among the options.
@@ -121,7 +123,8 @@ impl Advisor {
         let by_brief = forecast.price(Offer::brief_of(snapshot, &self.params).in_phase(snapshot.phase));
         let price = |offer: Offer| if offer.with_brief() { by_brief } else { forecast.price(offer) };
         let mut options = Offer::all(snapshot, &self.params).map(price).to_vec();
-        let is_refused = |action| action == Action::Compact && snapshot.settings.refuses_to_compact;
+        let refused = snapshot.settings.refuses_to_compact.then_some(Action::Compact);
+        let is_refused = |action| refused == Some(action);
         let rank = |option: &Priced| if is_refused(option.offer.action) { f64::INFINITY } else { option.rank() };
         options.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
 
@@ -142,6 +145,7 @@ impl Advisor {
             context,
             cache,
             options,
+            refused,
             alternative: None,
             by_brief,
             autopilot: None,
