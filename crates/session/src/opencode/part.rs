@@ -62,7 +62,7 @@ fn result(state: &Object, tool: &Tool, detail: Detail) -> ToolResult {
         let answers = answers.iter().map(|picked| picked.join(", "));
         result.status = ToolStatus::Answered(questions.iter().cloned().zip(answers).collect());
     } else if let Tool::Read { .. } = tool {
-        let content = inside(&result.output.body, "content").filter(|_| result.output.body.starts_with("<path>"));
+        let content = result.output.body.strip_prefix("<path>").and_then(|rest| inside(rest, "content"));
         let content = content.or_else(|| result.output.body.strip_prefix("<file>")?.strip_suffix("</file>"));
         result.output = content.map(|content| result.output.narrowed(content)).unwrap_or(result.output);
     } else if let Tool::Delegate { background, .. } = tool {
