@@ -74,11 +74,16 @@ def place(harness: str, home: Path, session: str, project: str = PROJECT, day: i
     return path
 
 
-def made_up(home: Path, size: int, turns: int, pasted: bool) -> Session:
-    """A Claude Code session of `turns` like turns. Its bulk is in the prompts if `pasted`, and else in command output."""
+def made_up(home: Path, size: int, turns: int, pasted: bool, ids: bool = False) -> Session:
+    """A Claude Code session of `turns` like turns. Its bulk is in the prompts if `pasted`, and else in command output.
+
+    With `ids`, the bulk is words that look like secrets, and the command holds them too.
+    """
     session, chance = str(uuid.uuid4()), random.Random(1)
     words = [f"{first}{second}" for first in ("led", "tax", "inv", "ref", "pay", "rep") for second in ("ger", "Rate", "oice", "_id", "ort")]
     lines = [" ".join(chance.choices(words, k=10)) for _ in range(1_000)]
+    if ids:
+        lines = [" ".join(f"id=Vt8m{chance.getrandbits(48):012x}Qx" for _ in range(4)) for _ in lines]
     usage = {"input_tokens": 5, "cache_read_input_tokens": EXTRA_CONTEXT, "output_tokens": 80}
     rows: list[dict[str, object]] = []
 
@@ -95,7 +100,7 @@ def made_up(home: Path, size: int, turns: int, pasted: bool) -> Session:
     for turn in range(turns):
         bulk = "\n".join(chance.choices(lines, k=(size // turns - 2_000) // (len(lines[0]) + 2)))
         add("user", f"Convert report {turn}, and don't rename its columns. {chance.choice(lines)}" + f"\n\n{bulk}" * pasted)
-        add("assistant", [{"type": "tool_use", "id": f"toolu_{turn}", "name": "Bash", "input": {"command": f"make report{turn}"}}])
+        add("assistant", [{"type": "tool_use", "id": f"toolu_{turn}", "name": "Bash", "input": {"command": f"make report{turn}" + f" <<END\n{bulk}\nEND" * ids}}])
         add("user", [{"type": "tool_result", "tool_use_id": f"toolu_{turn}", "content": "ok" if pasted else bulk}])
         add("assistant", [{"type": "text", "text": f"Report {turn} is converted. {chance.choice(lines)}"}])
     path = place("claude-code", home, session)

@@ -164,6 +164,7 @@ def briefs() -> None:
         "50 MB": session("claude-code", LARGE),
         "50 MB in 7,000 short turns": made_up(HOMES / "turns", LARGE, 7_000, pasted=False),
         "50 MB in 250 long pastes": made_up(HOMES / "pastes", LARGE, 250, pasted=True),
+        "1 MB of random ids": made_up(HOMES / "ids", SMALL, 4, pasted=True, ids=True),
     }
     heading = ["Log", "rewarm, ms", "At 45k, ms", "claude-handoff, ms", "× as fast"]
     table("`handoff` beside claude-handoff", heading, (row(*log) for log in logs.items()))

@@ -1,7 +1,5 @@
 //! A secret that is named in one place of a session stays out of the others too.
 
-use std::time::{Duration, Instant};
-
 use rewarm_handoff::{Options, ancestors, brief, recall, summary};
 use rewarm_session::{Tool, ToolStatus};
 use serde_json::json;
@@ -88,13 +86,11 @@ fn an_edit_in_the_middle_of_a_long_file_with_a_secret_stays() {
 }
 
 #[test]
-fn a_command_with_thousands_of_scrambled_words_is_read_once() {
+fn thousands_of_scrambled_words_that_nothing_names_stay() {
     let rows: String = (0..4_000).map(|number| format!("id: Vt8mQx{number}LrZk9Hwp\n")).collect();
     let mut script = Script::asking("Make a fixture.");
     script.run(&format!("cat > ids.yaml <<END\n{rows}END"), ToolStatus::Done, "").prompt(&rows);
-    let start = Instant::now();
     assert_holds(&script.sized(400_000), &["Vt8mQx3999LrZk9Hwp"]);
-    assert!(start.elapsed() < Duration::from_secs(10), "{:?}", start.elapsed());
 }
 
 #[test]
