@@ -20,6 +20,9 @@ use crate::{
 /// A hook has little time, so past this many events of earlier logs, their briefs stand in for them.
 const MOST_EARLIER_EVENTS: usize = 100_000;
 
+/// How a session's own log is read for a brief or a reminder.
+const DETAIL: Detail = Detail::RecentOutput;
+
 pub struct Briefing {
     pub brief: Brief,
     pub origin: Origin,
@@ -71,16 +74,13 @@ impl Briefing {
         let folder = || log.tail(TailExtent::LAST_RESPONSES, Detail::Counts).ok()?.folder.map(PathBuf::from);
         let (session, git) = thread::scope(|scope| {
             let git = scope.spawn(|| git::state(&folder()?));
-            (log.conversation(Detail::RecentOutput), git.join().unwrap_or_default())
+            (log.conversation(DETAIL), git.join().unwrap_or_default())
         });
         let session = ManuallyDrop::new(session?);
         let chain = Chain::behind(app, log, &session, Detail::Words, MOST_EARLIER_EVENTS);
         let (chain, program) = (ManuallyDrop::new(chain), setup::program_in_shell());
         let edits = briefs::edits(&app.paths, log.harness, &session.id);
-        let abridged = |matches: Matcher| {
-            let earlier = chain.logs.iter().flat_map(|log| log.abridged(Detail::Words, matches));
-            earlier.chain(log.abridged(Detail::RecentOutput, matches)).collect()
-        };
+        let abridged = |matches: Matcher| chain.abridged(matches).chain(log.abridged(DETAIL, matches)).collect();
         let (earlier, edits, program) = (&chain.sessions, Some(&edits), Some(&*program));
         let options = Options { git: git.as_ref(), program, earlier, edits, abridged: Some(&abridged), ..options };
         let (brief, other) = (rewarm_handoff::brief(&session, &options), also(&session, &options));
@@ -100,4 +100,12 @@ impl Briefing {
         }
         Ok((Briefing { brief, origin, session }, other))
     }
+}
+
+/// What is put back after a model's summary, if there is anything.
+pub fn reminder(app: &App, log: &Log) -> Result<Option<String>> {
+    let session = log.conversation(DETAIL)?;
+    let edits = briefs::edits(&app.paths, log.harness, &session.id);
+    let abridged = |matches: Matcher| Vec::from_iter(log.abridged(DETAIL, matches));
+    Ok(rewarm_handoff::reminder(&session, &edits, Some(&abridged)))
 }

@@ -1,7 +1,7 @@
 //! Finds the sessions that handed off to one.
 
 use anyhow::Result;
-use rewarm_session::{Detail, Harness, Log, Session};
+use rewarm_session::{Detail, Harness, Log, Matcher, Session};
 
 use crate::{app::App, locate, store::briefs};
 
@@ -9,8 +9,8 @@ use crate::{app::App, locate, store::briefs};
 pub struct Chain {
     /// Newest first.
     pub sessions: Vec<Session>,
-    /// Where each was read from.
-    pub logs: Vec<Log>,
+    /// Where each was read from, and in how much detail.
+    reads: Vec<(Log, Detail)>,
     /// The ids of those whose logs cannot be read.
     pub gone: Vec<String>,
 }
@@ -24,20 +24,25 @@ impl Chain {
             if chain.sessions.iter().map(|read| read.events.len()).sum::<usize>() >= most_events {
                 break;
             }
-            match earlier_log(app, log, harness, &id).and_then(|log| Ok((log.conversation(detail)?, log))) {
-                Ok((earlier, _)) if earlier.id == session.id || chain.sessions.iter().any(|it| it.id == earlier.id) => {
-                }
-                Ok((earlier, log)) => {
-                    let mut further = rewarm_handoff::ancestors(&earlier);
-                    further.retain(|source| !wanted.contains(source));
-                    wanted.extend(further);
-                    chain.sessions.push(earlier);
-                    chain.logs.push(log);
-                }
-                Err(_) => chain.gone.push(id),
+            let read = earlier_log(app, log, harness, &id).and_then(|log| Ok((log.conversation(detail)?, log)));
+            let Ok((earlier, log)) = read else {
+                chain.gone.push(id);
+                continue;
+            };
+            if earlier.id != session.id && chain.sessions.iter().all(|it| it.id != earlier.id) {
+                let mut further = rewarm_handoff::ancestors(&earlier);
+                further.retain(|source| !wanted.contains(source));
+                wanted.extend(further);
+                chain.sessions.push(earlier);
+                chain.reads.push((log, detail));
             }
         }
         chain
+    }
+
+    /// [`Log::abridged`] of each session.
+    pub fn abridged(&self, matches: Matcher) -> impl Iterator<Item = Session> {
+        self.reads.iter().flat_map(move |(log, detail)| log.abridged(*detail, matches))
     }
 }
 

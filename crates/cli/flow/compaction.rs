@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use rewarm_economics::Action;
-use rewarm_session::{Detail, Matcher};
 
 use super::{
     autopilot,
@@ -13,8 +12,9 @@ use super::{
 };
 use crate::{
     app::is_switched_off,
+    briefing,
     show::printable,
-    store::{briefs, resets::Reset, sessions::OwnCompaction},
+    store::{resets::Reset, sessions::OwnCompaction},
     tail::SessionTail,
 };
 
@@ -39,10 +39,7 @@ pub fn before(context: &HookContext, automatic: bool, words: &str) -> Result<Vec
 pub fn after(context: &HookContext, supplied: bool) -> Result<Vec<Effect>> {
     let own = context.session_state()?.own_compaction;
     if own.is_none() && !supplied && !is_switched_off() && context.glance()?.is_some() {
-        let session = context.log.conversation(Detail::RecentOutput)?;
-        let edits = briefs::edits(&context.app.paths, context.log.harness, &session.id);
-        let abridged = |matches: Matcher| Vec::from_iter(context.log.abridged(Detail::RecentOutput, matches));
-        let reminder = rewarm_handoff::reminder(&session, &edits, Some(&abridged));
+        let reminder = briefing::reminder(context.app, &context.log)?;
         return Ok(reminder.into_iter().map(|text| Effect::Supply { text }).collect());
     }
     // Claude Code's command hook hears of it too, but it is the mod that can show a line then.
